@@ -222,3 +222,19 @@ func (o *Origin) Site() source.Span {
 }
 
 func own(s source.Span) bool { return !s.IsZero() && !s.File.Builtin }
+
+// Onto returns inner as if it had been passed to composites in the way that o was.
+func (o *Origin) Onto(inner *Origin) *Origin {
+	if !o.IsParameter() {
+		return inner
+	}
+	return Wrap(Parameter, o.Span, Detail{From: o.From.Onto(inner), Call: o.Call, Path: o.Path})
+}
+
+// Bare returns o without the composite calls, conditions and defaults that only handed it on.
+func (o *Origin) Bare() *Origin {
+	for o != nil && (o.How == Parameter || o.How == Chosen || o.How == Defaulted) && o.From != nil {
+		o = o.From
+	}
+	return o
+}

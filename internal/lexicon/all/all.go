@@ -1,0 +1,11 @@
+// Package all lists the lexicons that are built into cantor.
+package all
+
+import (
+	"github.com/cantor-iac/cantor/internal/lexicon"
+)
+
+// Lexicons returns them in the order in which they are applied, and asked to recognize a file.
+func Lexicons() []lexicon.Lexicon {
+	return []lexicon.Lexicon{}
+}

@@ -1,0 +1,124 @@
+// Package lexicon is the contract between cantor's core and a provider. A lexicon
+// has an offline half (exports, render) and an online half (observe, apply).
+package lexicon
+
+import (
+	"io/fs"
+	"iter"
+
+	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/secret"
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// A Lexicon is all that cantor knows about one provider.
+type Lexicon interface {
+	// Name is the end of its package name, and its key in the config: k8s.
+	Name() string
+	Exports
+	Renderer
+	Observer
+}
+
+// Exports are what source imports from a lexicon's package.
+type Exports interface {
+	// Export returns a class, function or constant, or undefined. The core adds
+	// output and stackOutput, asks once for a name, and gives constants their origin.
+	Export(name string) value.Value
+	// Class returns a generated class, also one that another export shadows, or nil.
+	Class(name string) *entity.Class
+	// ExportNames yields all that Export knows.
+	ExportNames() iter.Seq[string]
+	// Library holds the embedded TypeScript, with index.ts at its root, whose exports
+	// shadow the others. It may be nil.
+	Library() fs.FS
+}
+
+// A Renderer makes a provider's native output.
+type Renderer interface {
+	// Render builds this lexicon's entities, which come in entity order and may be
+	// none. It is pure, and reports all problems at once. It must not change the entities.
+	Render(entities []*entity.Entity, c *Context) (*Output, source.Diagnostics)
+	// Recognizes reports whether file is native input of this lexicon. It is
+	// cheap, and the last lexicon to be asked takes anything.
+	Recognizes(file *source.File) bool
+	// Load reads native input for apply -f. Its values have Unknown origins.
+	Load(files []*source.File, c *Context) (*Output, source.Diagnostics)
+}
+
+// A Context is what a build tells a lexicon.
+type Context struct {
+	Config value.Value // the whole config, as plain data with origins; may be undefined
+	Dir    string      // the folder that holds the config
+
+	// Owner is the stack and environment to stamp. Without a stack, markers are off.
+	Owner plan.Owner
+	// Marker is the origin to give to ownership markers.
+	Marker *value.Origin
+	// Env is the selected environment, which picks the profile. EnvNamed means
+	// that the command line named it.
+	Env      string
+	EnvNamed bool
+
+	Validate bool // false with --no-validate
+	// Secrets receives every secret that the lexicon renders or reads, before any message can quote it.
+	Secrets *secret.Set
+	// Build evaluates another folder, given relative to the file of span, for a
+	// nested stack. It returns this lexicon's entities.
+	Build func(dir string, from source.Span) ([]*entity.Entity, source.Diagnostics)
+}
+
+// Profile returns the settings under <lexicon>.profiles.<env> in the config.
+func (c *Context) Profile(lexicon string) value.Value {
+	return c.Config.Get(lexicon, "profiles", c.Env)
+}
+
+// An Output is one lexicon's share of a build.
+type Output struct {
+	Lexicon string
+	// Document is what build prints: a template, or with Stream an array of documents.
+	Document value.Value
+	Stream   bool
+	// Files are further templates to write beside it, by file name.
+	Files     map[string]value.Value
+	Resources []*Resource
+	// Info is the lexicon's own.
+	Info any
+}
+
+// A Resource is one declared thing on a target.
+type Resource struct {
+	Name string // the entity's
+	Type string
+	// Body is the tree that a plan's paths lead through, with an origin on every node.
+	// It shares its nodes with the output's document.
+	Body value.Value
+	// Envelope is an object of whatever else is emitted for the resource, such as
+	// a template's Type and DependsOn. It may be undefined.
+	Envelope value.Value
+	Holds    []plan.Hold
+	// After names the entities that must be applied first.
+	After []string
+
+	Span source.Span // the declaration, in the user's files
+	Call *value.Call // the composite whose body made it, if any
+	// Info is the lexicon's own.
+	Info any
+}
+
+// NewResource returns the resource of e. It takes the heldElsewhere markers out of body.
+func NewResource(e *entity.Entity, body value.Value) *Resource {
+	r := &Resource{Name: e.Name, Type: e.Instance.Class.Type, Body: body, Span: e.Instance.Site(), Call: e.Instance.Call}
+	for path, leaf := range body.Leaves() {
+		if held, ok := leaf.Data.(*entity.Held); ok {
+			hold := plan.Hold{Path: append(value.Path(nil), path...), By: held.By, Reason: held.Reason, Initial: held.Initial, Origin: leaf.Origin}
+			r.Holds = append(r.Holds, hold)
+		}
+	}
+	for _, hold := range r.Holds {
+		body.Put(hold.Path, value.Value{})
+	}
+	return r
+}

@@ -1,0 +1,182 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// SchemaList pairs elements as the list's schema says: by its key fields, in
+// any order if it is unordered, and otherwise by position. A key field at its
+// default is left out of the key, so that port 80 over TCP is [#80].
+func SchemaList(n Node) ListRule {
+	t := n.Type
+	if t == nil || len(t.Keys) == 0 {
+		return ListRule{Ordered: t == nil || !t.Unordered}
+	}
+	return ListRule{Key: func(element value.Value) string {
+		if len(t.Keys) == 1 {
+			return element.Get(t.Keys[0]).Text()
+		}
+		var parts []string
+		for _, key := range t.Keys {
+			part, field := element.Get(key), t.Element().Field(key)
+			if part.Text() != "" && (field == nil || !value.Equal(field.Default, part)) {
+				parts = append(parts, part.Text())
+			}
+		}
+		return strings.Join(parts, "/")
+	}}
+}
+
+func (n Node) element(key string, index int, declared, live value.Value) Node {
+	step := value.Step{Key: key, Index: index, Element: true}
+	return Node{Path: append(n.Path, step), Type: n.Type.Element(), Declared: declared, Live: live}
+}
+
+func (c *comparison) listRule(n Node) ListRule {
+	if c.rules.List != nil {
+		return c.rules.List(n)
+	}
+	return SchemaList(n)
+}
+
+func (c *comparison) list(n Node) {
+	rule := c.listRule(n)
+	declared, live := n.Declared.Items(), n.Live.Items()
+	switch {
+	case c.keyed(n, rule):
+	case !rule.Ordered && (rule.Key == nil || len(declared) != len(live)):
+		c.unordered(n)
+	case len(declared) != len(live):
+		c.report(n, Changed)
+	default:
+		for i := range declared {
+			c.node(n.element("", i, declared[i], live[i]))
+		}
+	}
+}
+
+// elements judges each element of a list that is only live.
+func (c *comparison) elements(n Node) {
+	if !c.keyed(n, c.listRule(n)) {
+		for i, item := range n.Live.Items() {
+			c.liveOnly(n.element("", i, value.Value{}, item))
+		}
+	}
+}
+
+// keysOf returns the key of each element and the position of each key, if all are distinct.
+func keysOf(items []value.Value, key func(value.Value) string) (keys []string, at map[string]int, ok bool) {
+	keys, at = make([]string, len(items)), make(map[string]int, len(items))
+	for i, item := range items {
+		keys[i] = key(item)
+		if _, repeated := at[keys[i]]; repeated || keys[i] == "" {
+			return nil, nil, false
+		}
+		at[keys[i]] = i
+	}
+	return keys, at, true
+}
+
+func (c *comparison) keyed(n Node, rule ListRule) bool {
+	if rule.Key == nil {
+		return false
+	}
+	declared, live := n.Declared.Items(), n.Live.Items()
+	declaredKeys, declaredAt, ok := keysOf(declared, rule.Key)
+	liveKeys, liveAt, liveOK := keysOf(live, rule.Key)
+	if !ok || !liveOK {
+		return false
+	}
+	for i, key := range declaredKeys {
+		var other value.Value
+		if j, ok := liveAt[key]; ok {
+			other = live[j]
+		}
+		c.node(n.element(key, i, declared[i], other))
+	}
+	for j, key := range liveKeys {
+		if _, ok := declaredAt[key]; !ok {
+			c.liveOnly(n.element(key, -1, value.Value{}, live[j]))
+		}
+	}
+	if rule.Ordered {
+		ours, theirs := shared(declaredKeys, liveAt), shared(liveKeys, declaredAt)
+		if !value.Equal(ours, theirs) {
+			n.Declared, n.Live = ours.From(n.Declared.Origin), theirs
+			f := c.report(n, Changed)
+			f.Reordered, f.Detail = true, "the order differs"
+		}
+	}
+	return true
+}
+
+func shared(keys []string, other map[string]int) value.Value {
+	var both []value.Value
+	for _, key := range keys {
+		if _, ok := other[key]; ok {
+			both = append(both, value.String(key))
+		}
+	}
+	return value.List(both...)
+}
+
+// unordered pairs elements that match. A sole pair left over is one changed
+// element. Otherwise the list has changed, unless all that is left over is live
+// and the lexicon lets it be.
+func (c *comparison) unordered(n Node) {
+	declared, live := n.Declared.Items(), n.Live.Items()
+	partner := c.pair(n)
+	unmatched := 0
+	for _, j := range partner {
+		if j < 0 {
+			unmatched++
+		}
+	}
+	var spare []int
+	for j := range live {
+		if !slices.Contains(partner, j) {
+			spare = append(spare, j)
+		}
+	}
+	if unmatched == 1 && len(spare) == 1 {
+		partner[slices.Index(partner, -1)], unmatched, spare = spare[0], 0, nil
+	}
+	matters := func(j int) bool {
+		return c.rules.LiveOnly == nil || c.rules.LiveOnly(n.element("", j, value.Value{}, live[j])) != Same
+	}
+	if unmatched > 0 || slices.ContainsFunc(spare, matters) {
+		c.report(n, Changed)
+		return
+	}
+	for i, j := range partner {
+		c.node(n.element("", i, declared[i], live[j]))
+	}
+}
+
+// pair gives each declared element a live one that it matches, or -1. A sparse
+// element may match several, so an earlier choice is given up when another needs it.
+func (c *comparison) pair(n Node) []int {
+	declared, live := n.Declared.Items(), n.Live.Items()
+	partner, taker := slices.Repeat([]int{-1}, len(declared)), slices.Repeat([]int{-1}, len(live))
+	var place func(i int, tried []bool) bool
+	place = func(i int, tried []bool) bool {
+		for k := range live {
+			j := (i + k) % len(live)
+			if tried[j] || !c.matches(n.element("", i, declared[i], live[j])) {
+				continue
+			}
+			if tried[j] = true; taker[j] < 0 || place(taker[j], tried) {
+				partner[i], taker[j] = j, i
+				return true
+			}
+		}
+		return false
+	}
+	for i := range declared {
+		place(i, make([]bool, len(live)))
+	}
+	return partner
+}

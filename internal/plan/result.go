@@ -1,0 +1,64 @@
+package plan
+
+import "slices"
+
+// A Ref names a resource in an apply's result.
+type Ref struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+func (r Ref) String() string { return r.Kind + " " + r.Name }
+
+// Status is what became of a resource in an apply.
+type Status string
+
+// Statuses of an outcome.
+const (
+	Created      Status = "created"
+	Updated      Status = "updated"
+	Unchanged    Status = "unchanged"
+	Deleted      Status = "deleted"
+	AlreadyGone  Status = "gone"
+	NotAttempted Status = "not attempted"
+	Failed       Status = "failed"
+)
+
+// An Outcome is the one thing that happened to a resource in an apply.
+type Outcome struct {
+	Ref
+	Status Status
+	Reason Reason // with NotAttempted
+	Detail string // with NotAttempted, or the error with Failed
+	// Refused marks a failure that trying again cannot cure, such as a field conflict.
+	Refused bool
+}
+
+// Done returns an outcome of e that needs no words.
+func (e *Entry) Done(status Status) Outcome { return Outcome{Ref: e.Ref, Status: status} }
+
+// Skipped returns the outcome of e when it is not attempted.
+func (e *Entry) Skipped(reason Reason, detail string) Outcome {
+	return Outcome{Ref: e.Ref, Status: NotAttempted, Reason: reason, Detail: detail}
+}
+
+// Fail returns the outcome of e when its apply fails.
+func (e *Entry) Fail(err error) Outcome {
+	return Outcome{Ref: e.Ref, Status: Failed, Detail: err.Error()}
+}
+
+// OK reports whether o is no failure. What the user chose to leave out is none.
+func (o Outcome) OK() bool {
+	return o.Status != Failed && (o.Status != NotAttempted || o.Reason == Filtered)
+}
+
+// A Result holds one outcome for each resource of an apply.
+type Result struct {
+	Outcomes []Outcome
+	DryRun   bool
+}
+
+// OK reports whether every outcome is.
+func (r *Result) OK() bool {
+	return !slices.ContainsFunc(r.Outcomes, func(o Outcome) bool { return !o.OK() })
+}

@@ -1,0 +1,155 @@
+// Package secret remembers which values are secrets, so that whatever holds one,
+// or was derived from one, can be hidden before it is shown or stored.
+package secret
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// Searching for a secret's text finds it where no origin leads. A short text
+// would also match what is no secret, so there is a least length: a lower one
+// for messages from servers, where a false match costs little.
+const (
+	minInMessage = 4
+	minInValue   = 8
+)
+
+// A Set holds the secrets of one run. The zero Set is empty, and it is safe for concurrent use.
+type Set struct {
+	mu       sync.Mutex
+	texts    map[string]bool
+	written  map[source.Span]bool // the expressions that made them
+	replacer *strings.Replacer
+}
+
+// Add records every leaf of v as a secret, and masks the source that wrote it.
+// v may be declared or live.
+func (s *Set) Add(v value.Value) {
+	for _, leaf := range v.Leaves() {
+		if leaf.Container() || leaf.Nullish() {
+			continue
+		}
+		s.AddText(leaf.Text())
+		mask(leaf.Origin)
+		if o := leaf.Origin.Bare(); o != nil && !o.Span.IsZero() && o.How != value.Added {
+			s.mu.Lock()
+			if s.written == nil {
+				s.written = map[source.Span]bool{}
+			}
+			s.written[o.Span] = true
+			s.mu.Unlock()
+		}
+	}
+}
+
+func mask(origin *value.Origin) {
+	origin.Walk(func(o *value.Origin) bool {
+		switch o.How {
+		case value.Literal, value.TemplateText, value.Unknown:
+			o.Span.Mask()
+		case value.Chosen, value.Defaulted:
+			mask(o.From)
+			return false
+		}
+		return true
+	})
+}
+
+// AddText records a secret that no source wrote, with its escaped and base64 forms.
+func (s *Set) AddText(text string) {
+	if len(text) < minInMessage {
+		return
+	}
+	quoted := value.String(text).JSON()
+	forms := []string{text, quoted[1 : len(quoted)-1], strings.TrimSpace(text), base64.StdEncoding.EncodeToString([]byte(text))}
+	if plain, err := base64.StdEncoding.DecodeString(text); err == nil {
+		forms = append(forms, string(plain))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.texts == nil {
+		s.texts = map[string]bool{}
+	}
+	for _, form := range forms {
+		if len(form) >= minInMessage {
+			s.texts[form] = true
+		}
+	}
+	s.replacer = nil
+}
+
+// Holds reports whether the scalar v is a secret, contains one, or was derived from one.
+func (s *Set) Holds(v value.Value) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if v.Container() || len(s.written)+len(s.texts) == 0 {
+		return false
+	}
+	if s.derived(v.Origin) {
+		return true
+	}
+	if text := v.Str(); len(text) >= minInValue {
+		for secret := range s.texts {
+			if len(secret) >= minInValue && strings.Contains(text, secret) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *Set) derived(origin *value.Origin) (found bool) {
+	origin.Walk(func(o *value.Origin) bool {
+		if o.How == value.Chosen || o.How == value.Defaulted {
+			found = found || s.derived(o.From)
+			return false
+		}
+		found = found || o.How != value.Added && s.written[o.Span]
+		return !found
+	})
+	return found
+}
+
+// Within reports whether any leaf of v is one that the set [Set.Holds].
+func (s *Set) Within(v value.Value) bool {
+	for _, leaf := range v.Leaves() {
+		if s.Holds(leaf) {
+			return true
+		}
+	}
+	return false
+}
+
+// Hide returns a copy of v with (secret) for each leaf that the set [Set.Holds].
+// Digests are taken of such a copy.
+func (s *Set) Hide(v value.Value) value.Value {
+	return v.Map(func(leaf value.Value) value.Value {
+		if s.Holds(leaf) {
+			return value.String(source.Masked).From(leaf.Origin)
+		}
+		return leaf
+	})
+}
+
+// Redact returns a message with (secret) for each secret in it.
+func (s *Set) Redact(message string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.replacer == nil {
+		var pairs []string
+		longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
+		for _, text := range slices.SortedFunc(maps.Keys(s.texts), longestFirst) {
+			pairs = append(pairs, text, source.Masked)
+		}
+		s.replacer = strings.NewReplacer(pairs...)
+	}
+	return s.replacer.Replace(message)
+}
