@@ -1,0 +1,11 @@
+// Package codec reads users' JSON and YAML files into values that know where
+// they were written, and writes values as YAML.
+package codec
+
+import (
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// ParseJSON reads a JSON file. Every node's origin is its exact span.
+func ParseJSON(file *source.File) (value.Value, error) { return value.DecodeJSONFile(file) }
