@@ -36,6 +36,9 @@ type Module struct {
 	source.Span
 	Body     []Stmt
 	Comments []source.Span // in order, with their delimiters
+	// Types are the top-level names that were dropped as types. Importing or
+	// exporting one without the keyword type is legal, and binds nothing.
+	Types []string
 }
 
 // Expressions.

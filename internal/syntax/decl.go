@@ -1,0 +1,154 @@
+package syntax
+
+// declaration parses a declaration if one begins here. One that exists only
+// for the type checker gives a nil statement.
+func (p *parser) declaration() (s Stmt, ok bool) {
+	start := p.start
+	switch {
+	case p.atClass():
+		c := p.class(true)
+		return &ClassDecl{Span: c.Span, Class: c}, true
+	case p.kind != tName:
+		return nil, false
+	case p.text == "function" || p.atAsyncFunction():
+		f := p.function(true)
+		if f.Name == nil {
+			p.failAt(start, start+len("function"), "expected a name for this function")
+		}
+		if f.Body == nil {
+			return nil, true
+		}
+		return &FuncDecl{Span: f.Span, Func: f}, true
+	}
+	ahead := p.peek(1)
+	switch {
+	case p.text == "enum" || p.text == "const" && ahead.isWord("enum"):
+		return p.enum(), true
+	case p.atVariables():
+		decl := p.variables(0)
+		p.semicolon()
+		decl.Span = p.from(start)
+		return decl, true
+	case ahead.newline:
+	case p.text == "declare" && ahead.kind == tName:
+		p.next()
+		outer := p.scope
+		p.ambient = true
+		p.statement()
+		p.scope = outer
+		return nil, true
+	case (p.text == "type" || p.text == "interface") && ahead.isIdent():
+		p.skipTypeDeclaration()
+		return nil, true
+	case (p.text == "namespace" || p.text == "module") && (ahead.isIdent() || ahead.kind == tString),
+		p.text == "global" && ahead.kind == tLBrace && p.ambient:
+		return p.namespace(), true
+	case p.text == "using" && ahead.isIdent():
+		p.variables(0)
+		p.semicolon()
+		return p.unsupported(start, "a using declaration", "use const"), true
+	}
+	return nil, false
+}
+
+func (p *parser) atClass() bool {
+	if p.isWord("abstract") {
+		ahead := p.peek(1)
+		return ahead.isWord("class") && !ahead.newline
+	}
+	return p.kind == tAt || p.isWord("class")
+}
+
+func (p *parser) atVariables() bool { return p.isWord("const") || p.isWord("let") || p.isWord("var") }
+
+func (p *parser) variables(at place) *VarDecl {
+	start, s := p.start, &VarDecl{}
+	switch p.text {
+	case "let":
+		s.Kind = Let
+	case "var":
+		s.Kind = Var
+	}
+	p.next()
+	for more := true; more; more = p.eat(tComma) {
+		first, d := p.start, Declarator{}
+		d.Target = p.binding()
+		p.nextIf(p.isOp(Not) && !p.newline)
+		p.skipAnnotation()
+		d.Init = p.initializer(at)
+		_, simple := d.Target.(*Ident)
+		iterates := at&forHead != 0 && (p.isWord("of") || p.isWord("in"))
+		if d.Init == nil && (s.Kind == Const || !simple) && !iterates && !p.ambient {
+			p.expected(`"=" and a value`)
+		}
+		d.Span = p.from(first)
+		s.Decls = append(s.Decls, d)
+	}
+	s.Span = p.from(start)
+	return s
+}
+
+func (p *parser) enum() Stmt {
+	start := p.start
+	p.eatWord("const")
+	p.next()
+	s := &EnumDecl{Name: p.ident("an enum name")}
+	for p.expect(tLBrace); !p.eat(tRBrace); p.separator(tRBrace) {
+		first, name := p.start, p.text
+		if !p.eat(tName) && !p.eat(tString) {
+			p.expected("a member name")
+		}
+		init := p.initializer(0)
+		s.Members = append(s.Members, EnumMember{Span: p.from(first), Name: name, Init: init})
+	}
+	s.Span = p.from(start)
+	return s
+}
+
+func (p *parser) skipTypeDeclaration() {
+	alias := p.text == "type"
+	p.next()
+	p.noteType(p.ident("a type name").Name)
+	p.skipTypeParameters()
+	if !alias {
+		if p.eatWord("extends") {
+			p.skipTypeList()
+		}
+		p.skipObjectType()
+		return
+	}
+	if !p.nextIf(p.isEquals()) {
+		p.expected(`"="`)
+	}
+	p.skipType()
+	p.semicolon()
+}
+
+func (p *parser) noteType(name string) {
+	if !p.inFunction {
+		p.types = append(p.types, name)
+	}
+}
+
+// namespace returns nil for one that holds only types.
+func (p *parser) namespace() Stmt {
+	defer p.leave(p.enter())
+	start := p.start
+	p.next()
+	name, types := p.text, len(p.types)
+	if p.kind != tLBrace && !p.eat(tString) {
+		p.skipQualifiedName()
+	}
+	head := p.unsupported(start, "a namespace", `move its contents to a file, and write import * as name from "./file"`)
+	if p.ambient && p.kind != tLBrace {
+		p.semicolon()
+		return nil
+	}
+	p.expect(tLBrace)
+	body := p.moduleItems(tRBrace)
+	if p.types = p.types[:types]; len(body) > 0 {
+		return head
+	}
+	p.noteType(name)
+	return nil
+}

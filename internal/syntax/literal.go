@@ -1,0 +1,257 @@
+package syntax
+
+import (
+	"errors"
+	"math/big"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+func (p *parser) scanString(quote byte) {
+	src, escaped := p.src, false
+	for i := p.start + 1; i < len(src) && src[i] != '\n' && src[i] != '\r'; i++ {
+		switch src[i] {
+		case quote:
+			p.kind, p.end, p.text = tString, i+1, src[p.start+1:i]
+			if escaped {
+				p.text = p.cook(p.start+1, i, false)
+			}
+			return
+		case '\\':
+			escaped = true
+			if i++; p.at(i) == '\r' && p.at(i+1) == '\n' {
+				i++
+			}
+		}
+	}
+	p.failAt(p.start, p.start+1, "string is not closed: expected %c before the end of the line", quote)
+}
+
+// templateText reads from the current ` or } up to the next ${ or `, and moves past it.
+func (p *parser) templateText(open int, tagged bool) (text TemplateText, last bool) {
+	start, i := p.end, p.end
+	for ; p.at(i) != '`' && (p.at(i) != '$' || p.at(i+1) != '{'); i++ {
+		if i >= len(p.src) {
+			p.failAt(open, open+1, "template is not closed: expected `")
+		}
+		if p.src[i] == '\\' {
+			i++
+		}
+	}
+	raw := strings.ReplaceAll(strings.ReplaceAll(p.src[start:i], "\r\n", "\n"), "\r", "\n")
+	text = TemplateText{Span: p.file.Span(start, i), Cooked: raw, Raw: raw}
+	if strings.Contains(raw, `\`) {
+		text.Cooked = p.cook(start, i, tagged)
+	}
+	last, p.end = p.src[i] == '`', i+1
+	if !last {
+		p.end++
+	}
+	p.next()
+	return text, last
+}
+
+// cook resolves the escapes between start and end. A tagged template is
+// lenient: a malformed escape stays as written.
+func (p *parser) cook(start, end int, lenient bool) string {
+	out := make([]byte, 0, end-start)
+	for i := start; i < end; {
+		switch c := p.src[i]; c {
+		case '\r':
+			if i++; p.at(i) != '\n' {
+				out = append(out, '\n')
+			}
+		case '\\':
+			r, after := p.escape(i)
+			switch {
+			case r == badEscape && !lenient:
+				p.failAt(i, i+2, `malformed escape: expected \xHH, \uHHHH or \u{H}; write a backslash as \\`)
+			case r == badEscape:
+				r, after = '\\', i+1
+			}
+			if r != lineContinuation {
+				out = utf8.AppendRune(out, r)
+			}
+			i = after
+		default:
+			out = append(out, c)
+			i++
+		}
+	}
+	return string(out)
+}
+
+const (
+	badEscape        rune = 0x7FFFFFFF
+	lineContinuation rune = badEscape - 1
+)
+
+// escape decodes the escape whose backslash is at i.
+func (p *parser) escape(i int) (r rune, end int) {
+	r, size := utf8.DecodeRuneInString(p.src[i+1:])
+	end = i + 1 + size
+	switch n := strings.IndexRune("bfnrtv", r); {
+	case n >= 0:
+		return rune("\b\f\n\r\t\v"[n]), end
+	case r == '\r' && p.at(end) == '\n':
+		return lineContinuation, end + 1
+	case isLineEnd(r):
+		return lineContinuation, end
+	case r == '0' && !isDigit(p.at(end)):
+		return 0, end
+	case '0' <= r && r <= '9':
+		return badEscape, end
+	case r == 'x':
+		return p.hex(end, end+2), end + 2
+	case r == 'u':
+		r, end = p.unicodeEscape(i)
+		if utf16.IsSurrogate(r) && strings.HasPrefix(p.src[end:], `\u`) {
+			low, after := p.unicodeEscape(end)
+			if pair := utf16.DecodeRune(r, low); pair != unicode.ReplacementChar {
+				return pair, after
+			}
+		}
+	}
+	return r, end
+}
+
+func (p *parser) unicodeEscape(i int) (r rune, end int) {
+	if p.at(i+2) != '{' {
+		return p.hex(i+2, i+6), i + 6
+	}
+	for end = i + 3; digitValue(p.at(end)) < 16; {
+		end++
+	}
+	if p.at(end) != '}' {
+		return badEscape, end
+	}
+	return p.hex(i+3, end), end + 1
+}
+
+func (p *parser) hex(start, end int) rune {
+	if end > len(p.src) {
+		return badEscape
+	}
+	n, err := strconv.ParseUint(p.src[start:end], 16, 32)
+	if err != nil || n > unicode.MaxRune {
+		return badEscape
+	}
+	return rune(n)
+}
+
+func digitValue(c byte) int {
+	switch {
+	case isDigit(c):
+		return int(c - '0')
+	case (c|0x20)-'a' < 6:
+		return int((c|0x20)-'a') + 10
+	}
+	return 16
+}
+
+// digits returns the end of the one or more digits, with separators, at i.
+func (p *parser) digits(i, base int) int {
+	for {
+		if digitValue(p.at(i)) >= base {
+			p.failAt(p.start, i, "malformed number: expected a digit")
+		}
+		for digitValue(p.at(i)) < base {
+			i++
+		}
+		if p.at(i) != '_' {
+			return i
+		}
+		i++
+	}
+}
+
+const maxNumberLength = 2000
+
+func (p *parser) scanNumber() {
+	i, base, whole := p.start, 10, true
+	if p.src[i] == '0' {
+		if n := strings.IndexByte("box", p.at(i+1)|0x20); n >= 0 {
+			base, i = [...]int{2, 8, 16}[n], i+2
+		} else if isDigit(p.at(i+1)) || p.at(i+1) == '_' {
+			p.failAt(i, i+2, "a number cannot begin with 0: write octal as 0o644, and text in quotes")
+		}
+	}
+	first := i
+	if base != 10 || p.src[i] != '.' {
+		i = p.digits(i, base)
+	}
+	if base == 10 && p.at(i) == '.' {
+		if i, whole = i+1, false; isDigit(p.at(i)) {
+			i = p.digits(i, base)
+		}
+	}
+	if c := p.at(i + 1); base == 10 && p.at(i)|0x20 == 'e' {
+		if c == '+' || c == '-' {
+			i++
+		}
+		i, whole = p.digits(i+1, base), false
+	}
+	if i-first > maxNumberLength {
+		p.failAt(p.start, i, "number is longer than the limit of %d digits", maxNumberLength)
+	}
+	p.kind, p.number = tNumber, numberValue(strings.ReplaceAll(p.src[first:i], "_", ""), base)
+	if whole && p.at(i) == 'n' {
+		p.kind, i = tBigInt, i+1
+	}
+	if c := p.at(i); isLetter(c) || isDigit(c) {
+		p.failAt(p.start, i+1, "malformed number: expected a space or an operator after it; put text in quotes")
+	}
+	p.end = i
+}
+
+func numberValue(digits string, base int) float64 {
+	if base == 10 {
+		f, err := strconv.ParseFloat(digits, 64)
+		if err == nil || errors.Is(err, strconv.ErrRange) { // out of range is Infinity
+			return f
+		}
+	}
+	n, _ := new(big.Int).SetString(digits, base)
+	f, _ := n.Float64()
+	return f
+}
+
+// regexp rereads the current / or /= as the start of a regular expression.
+func (p *parser) regexp() Expr {
+	start, i, inClass := p.start, p.start+1, false
+	for escaped := false; escaped || inClass || p.at(i) != '/'; i++ {
+		c := p.at(i)
+		if i >= len(p.src) || c == '\n' || c == '\r' {
+			p.failAt(start, start+1, "regular expression is not closed: expected / before the end of the line")
+		}
+		if !escaped && (c == '[' || c == ']') {
+			inClass = c == '['
+		}
+		escaped = !escaped && c == '\\'
+	}
+	for p.end = i + 1; isLetter(p.at(p.end)); p.end++ {
+		if c := p.src[p.end]; strings.IndexByte("dgimsuvy", c) < 0 || strings.IndexByte(p.src[i+1:p.end], c) >= 0 {
+			p.failAt(p.end, p.end+1, "expected a regular expression flag, each of dgimsuvy at most once")
+		}
+	}
+	x := &RegexpLit{Span: p.here(), Pattern: p.src[start+1 : i], Flags: p.src[i+1 : p.end]}
+	p.next()
+	return x
+}
+
+func (p *parser) template(start int, tag Expr) Expr {
+	x, open := &TemplateLit{Tag: tag}, p.start
+	for {
+		text, last := p.templateText(open, tag != nil)
+		if x.Texts = append(x.Texts, text); last {
+			x.Span = p.from(start)
+			return x
+		}
+		if x.Exprs = append(x.Exprs, p.expression(0)); p.kind != tRBrace {
+			p.expected(`"}"`)
+		}
+	}
+}

@@ -1,0 +1,238 @@
+package syntax
+
+// Types are checked for form and skipped.
+
+func (p *parser) skipAnnotation() {
+	if p.eat(tColon) {
+		p.skipType()
+	}
+}
+
+func (p *parser) skipType() { p.skipTypeIn(true) }
+
+// skipTypeIn skips a type. A conditional type is not allowed directly after
+// another's extends.
+func (p *parser) skipTypeIn(conditional bool) {
+	defer p.leave(p.enter())
+	_ = p.eatOp(BitOr) || p.eatOp(BitAnd)
+	for more := true; more; more = p.eatOp(BitOr) || p.eatOp(BitAnd) {
+		p.skipTypeOperand(conditional)
+	}
+	if conditional && !p.newline && p.eatWord("extends") {
+		p.skipTypeIn(false)
+		p.expect(tQuestion)
+		p.skipType()
+		p.expect(tColon)
+		p.skipType()
+	}
+}
+
+func (p *parser) skipTypeList() {
+	for more := true; more; more = p.eat(tComma) {
+		p.skipType()
+	}
+}
+
+func (p *parser) skipTypeOperand(conditional bool) {
+	for p.isWord("keyof") || p.isWord("readonly") || p.isWord("unique") {
+		p.next()
+	}
+	if p.isWord("abstract") {
+		ahead := p.peek(1)
+		p.nextIf(ahead.isWord("new"))
+	}
+	switch {
+	case p.eatWord("new") || p.isOp(Less):
+		p.skipTypeParameters()
+		p.parameters(&Function{})
+		p.expect(tArrow)
+		p.skipReturnType(conditional)
+	case p.kind == tLParen && p.attempt(asFunctionType, p.functionTypeHead):
+		p.skipReturnType(conditional)
+	case p.isWord("infer") && p.peek(1).kind == tName:
+		p.next()
+		p.next()
+		p.attempt(asInferConstraint, func() bool {
+			if !p.eatWord("extends") {
+				return false
+			}
+			p.skipTypeIn(false)
+			return !conditional || p.kind != tQuestion
+		})
+	default:
+		p.skipPrimaryType()
+		for !p.newline && p.eat(tLBracket) {
+			if p.kind != tRBracket {
+				p.skipType()
+			}
+			p.expect(tRBracket)
+		}
+	}
+}
+
+func (p *parser) functionTypeHead() bool {
+	p.parameters(&Function{})
+	return p.eat(tArrow)
+}
+
+// skipReturnType also allows the predicates x is T and asserts x.
+func (p *parser) skipReturnType(conditional bool) {
+	if p.kind == tName {
+		switch ahead := p.peek(1); {
+		case ahead.newline || ahead.kind != tName:
+		case ahead.text == "is":
+			p.next()
+			p.next()
+		case p.text == "asserts":
+			p.next()
+			if p.next(); p.newline || !p.eatWord("is") {
+				return
+			}
+		}
+	}
+	p.skipTypeIn(conditional)
+}
+
+func (p *parser) skipPrimaryType() {
+	switch {
+	case p.kind == tName:
+		p.skipTypeReference()
+	case p.eat(tString), p.eat(tNumber), p.eat(tBigInt):
+	case p.eatOp(Sub):
+		if !p.eat(tNumber) && !p.eat(tBigInt) {
+			p.expected("a number")
+		}
+	case p.eat(tLParen):
+		p.skipType()
+		p.expect(tRParen)
+	case p.kind == tLBrace:
+		p.skipObjectType()
+	case p.eat(tLBracket):
+		p.skipTupleElements()
+	case p.kind == tBacktick:
+		for open := p.start; ; {
+			if _, last := p.templateText(open, false); last {
+				break
+			}
+			if p.skipType(); p.kind != tRBrace {
+				p.expected(`"}"`)
+			}
+		}
+	default:
+		p.expected("a type")
+	}
+}
+
+func (p *parser) skipTypeReference() {
+	p.eatWord("typeof")
+	switch {
+	case p.eatWord("import"):
+		if p.arguments(); p.eat(tDot) {
+			p.skipQualifiedName()
+		}
+	case p.eatWord("void"), p.eatWord("null"), p.eatWord("true"), p.eatWord("false"), p.eatWord("const"):
+		return
+	case p.isIdent() || p.isWord("this"):
+		first := p.text
+		if p.skipQualifiedName(); first == "number" || first == "any" {
+			return // so that x as number < y is a comparison
+		}
+	default:
+		p.expected("a type")
+	}
+	if !p.newline && (p.isOp(Less) || p.isOp(Shl)) {
+		p.skipTypeArguments()
+	}
+}
+
+func (p *parser) skipQualifiedName() {
+	for more := true; more; more = p.eat(tDot) {
+		if !p.eat(tName) && !p.eat(tPrivate) {
+			p.expected("a name")
+		}
+	}
+}
+
+func (p *parser) skipTupleElements() {
+	for ; !p.eat(tRBracket); p.separator(tRBracket) {
+		p.eat(tEllipsis)
+		if p.kind == tName {
+			if k := p.peek(1).kind; k == tColon || k == tQuestion && p.peek(2).kind == tColon {
+				p.next()
+				p.eat(tQuestion)
+				p.next()
+			}
+		}
+		p.skipType()
+		p.eat(tQuestion)
+	}
+}
+
+func (p *parser) skipObjectType() {
+	for p.expect(tLBrace); !p.eat(tRBrace); {
+		p.skipTypeMember()
+	}
+}
+
+// skipTypeMember skips a member of an interface, an object type or a mapped type.
+func (p *parser) skipTypeMember() {
+	_ = p.eatOp(Add) || p.eatOp(Sub)
+	for (p.isWord("readonly") || p.isWord("get") || p.isWord("set")) && p.keyFollows() {
+		p.next()
+	}
+	switch {
+	case p.eat(tLBracket):
+		p.assignment(forHead)
+		if p.eat(tColon) || p.eatWord("in") {
+			if p.skipType(); p.eatWord("as") {
+				p.skipType()
+			}
+		}
+		p.expect(tRBracket)
+	case p.kind != tLParen && !p.isOp(Less):
+		p.key(&Property{})
+	}
+	_ = p.eatOp(Add) || p.eatOp(Sub)
+	if p.eat(tQuestion); p.kind == tLParen || p.isOp(Less) {
+		p.signature(&Function{})
+	} else {
+		p.skipAnnotation()
+	}
+	if !p.eat(tComma) {
+		p.semicolon()
+	}
+}
+
+func (p *parser) skipTypeArguments() {
+	p.end = p.start + 1 // takes one < of <<
+	p.next()
+	for more := true; more; more = p.eat(tComma) && !p.isOp(Greater) {
+		p.skipType()
+	}
+	p.closeAngle()
+}
+
+func (p *parser) skipTypeParameters() {
+	if !p.eatOp(Less) {
+		return
+	}
+	for more := true; more; more = p.eat(tComma) && !p.isOp(Greater) {
+		for p.isWord("const") || p.isWord("in") || p.isWord("out") && p.peek(1).kind == tName {
+			p.next()
+		}
+		p.ident("a type parameter")
+		if p.eatWord("extends") {
+			p.skipType()
+		}
+		if p.nextIf(p.isEquals()) {
+			p.skipType()
+		}
+	}
+	p.closeAngle()
+}
+
+func (p *parser) closeAngle() {
+	if !p.eatOp(Greater) {
+		p.expected(`"," or ">"`)
+	}
+}
