@@ -4,6 +4,9 @@
 package entity
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -89,6 +92,23 @@ type Attr struct {
 	Name string // [Attribute.Name]
 }
 
+// UnknownAttribute returns the undefined that a misspelt attribute gives. It
+// remembers why, for [AttributeError].
+func UnknownAttribute(class *Class, member, hint string, at source.Span) value.Value {
+	message := class.Name + " has no attribute " + strconv.Quote(member)
+	return value.Value{Origin: value.Wrap(value.Missing, at, value.Detail{Note: message + "\n" + hint})}
+}
+
+// AttributeError returns an error if v is an [UnknownAttribute].
+func AttributeError(v value.Value) error {
+	o := v.Origin.Bare()
+	if v.Defined() || o == nil || o.How != value.Missing || o.Note == "" || o.Span.IsZero() || o.Span.File.Builtin {
+		return nil
+	}
+	message, hint, _ := strings.Cut(o.Note, "\n")
+	return source.Errorf(o.Span, "%s", message).WithHint(hint)
+}
+
 // An Intrinsic is an expression that its lexicon writes out: Sub`…`, Concat(…), AWS.Region.
 type Intrinsic struct {
 	Lexicon string
@@ -108,6 +128,9 @@ type Held struct {
 
 // A Date is an instant that source wrote out, in milliseconds since 1970.
 type Date struct{ Millis float64 }
+
+// DateLayout is how a Date is written.
+const DateLayout = "2006-01-02T15:04:05.000Z"
 
 // A Func is a function written in Go. Its result gets a Computed origin unless it has its own.
 // An error without a position gets that of the call.

@@ -53,7 +53,9 @@ func (f *Flattener) Flatten(v value.Value) value.Value {
 		return value.Value{}
 	}
 	switch d := v.Data.(type) {
-	case nil, value.Null, bool, value.BigInt:
+	case value.Null, bool, value.BigInt:
+	case nil:
+		f.Diagnostics.Add(AttributeError(v))
 	case string:
 		f.Bytes += len(d)
 	case float64:
@@ -68,7 +70,7 @@ func (f *Flattener) Flatten(v value.Value) value.Value {
 	case *Held:
 		return value.Value{Data: &Held{By: d.By, Reason: d.Reason, Initial: f.Flatten(d.Initial)}, Origin: v.Origin}
 	case *Date:
-		return value.String(time.UnixMilli(int64(d.Millis)).UTC().Format("2006-01-02T15:04:05.000Z")).From(v.Origin)
+		return value.String(time.UnixMilli(int64(d.Millis)).UTC().Format(DateLayout)).From(v.Origin)
 	case *Instance:
 		if d.Exported() && d.Class.Role != Property {
 			return f.reference(v)
@@ -120,6 +122,7 @@ func (f *Flattener) object(v value.Value, o *value.Object) value.Value {
 	fields := make([]value.Field, 0, len(o.Fields()))
 	for _, field := range o.Fields() {
 		if !field.Value.Defined() {
+			f.Diagnostics.Add(AttributeError(field.Value))
 			continue
 		}
 		f.Bytes += len(field.Key)

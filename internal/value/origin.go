@@ -1,10 +1,6 @@
 package value
 
-import (
-	"slices"
-
-	"github.com/cantor-iac/cantor/internal/source"
-)
+import "github.com/cantor-iac/cantor/internal/source"
 
 // How says in what way a value came to be.
 type How uint8
@@ -25,9 +21,9 @@ const (
 	Chosen
 	// Parameter: From, read at Path in the argument of Call.
 	Parameter
-	// Missing: undefined, because the object at Span lacks the key in Note.
+	// Missing: undefined, because the object at Span lacks the keys in Path.
 	Missing
-	// Defaulted: From, used because the parameter in Inputs was not given.
+	// Defaulted: From, used in place of the missing or empty value in Inputs.
 	Defaulted
 	// External: a build parameter or an environment variable, named by Note.
 	External
@@ -42,6 +38,7 @@ const (
 type Origin struct {
 	Span    source.Span
 	How     How
+	open    bool   // a parameter or an external value lies below
 	weight  uint16 // nodes below this one, to keep walks short
 	*Detail        // nil for Literal and TemplateText
 }
@@ -91,7 +88,7 @@ func Unknowable(span source.Span, why string) *Origin {
 
 // Outside returns the origin of a build parameter or environment variable read at span.
 func Outside(span source.Span, what string) *Origin {
-	return &Origin{Span: span, How: External, Detail: &Detail{Note: what}}
+	return &Origin{Span: span, How: External, open: true, Detail: &Detail{Note: what}}
 }
 
 // Convert returns the origin of from in another form. invert takes a value of the new form back.
@@ -113,8 +110,10 @@ func Wrap(how How, span source.Span, detail Detail) *Origin {
 	o := &both.Origin
 	o.Detail = &both.detail
 	weight := 1 + detail.From.load()
+	o.open = how == Parameter || detail.From.Open()
 	for _, in := range detail.Inputs {
 		weight += in.Origin.load()
+		o.open = o.open || in.Origin.Open()
 	}
 	if weight > maxWeight && how != Parameter {
 		o.How, both.detail, weight = Computed, Detail{Inputs: o.roots()}, 1
@@ -122,6 +121,14 @@ func Wrap(how How, span source.Span, detail Detail) *Origin {
 	o.weight = uint16(min(weight, maxWeight))
 	return o
 }
+
+// Open reports whether o depends on a composite's parameter or on an external value.
+func (o *Origin) Open() bool { return o != nil && o.open }
+
+// Calculated returns a Computed origin that keeps no inputs.
+func Calculated(span source.Span) Origin { return Origin{Span: span, How: Computed, Detail: &noDetail} }
+
+var noDetail Detail
 
 func (o *Origin) load() int {
 	if o == nil {
@@ -185,24 +192,6 @@ func (o *Origin) Walk(visit func(*Origin) bool) {
 	walk(o)
 }
 
-// IsParameter reports whether o is read straight from a composite's argument.
-func (o *Origin) IsParameter() bool { return o != nil && o.How == Parameter }
-
-// Through returns child as read at step from a container of origin o. A
-// composite's argument is not copied: what is read from it is marked on the way out.
-func (o *Origin) Through(step Step, child Value) Value {
-	if !o.IsParameter() || child.Origin.IsParameter() && child.Origin.Call == o.Call {
-		return child
-	}
-	from := o.From.Through(step, child).Origin
-	path := append(slices.Clip(o.Path), step)
-	span := o.Span
-	if from != nil {
-		span = from.Span
-	}
-	return child.From(Wrap(Parameter, span, Detail{From: from, Call: o.Call, Path: path}))
-}
-
 // Site returns the best place to show for o: in the user's own files wherever it leads to one.
 func (o *Origin) Site() source.Span {
 	if o == nil {
@@ -222,19 +211,3 @@ func (o *Origin) Site() source.Span {
 }
 
 func own(s source.Span) bool { return !s.IsZero() && !s.File.Builtin }
-
-// Onto returns inner as if it had been passed to composites in the way that o was.
-func (o *Origin) Onto(inner *Origin) *Origin {
-	if !o.IsParameter() {
-		return inner
-	}
-	return Wrap(Parameter, o.Span, Detail{From: o.From.Onto(inner), Call: o.Call, Path: o.Path})
-}
-
-// Bare returns o without the composite calls, conditions and defaults that only handed it on.
-func (o *Origin) Bare() *Origin {
-	for o != nil && (o.How == Parameter || o.How == Chosen || o.How == Defaulted) && o.From != nil {
-		o = o.From
-	}
-	return o
-}

@@ -1,0 +1,89 @@
+package value
+
+import "slices"
+
+// A composite's argument is not copied. The argument alone is marked as a
+// Parameter, and what is read from it is marked on the way out, by the
+// functions here. Calls that hand a value on nest their marks, innermost first.
+
+// IsParameter reports whether o is read straight from a composite's argument.
+func (o *Origin) IsParameter() bool { return o != nil && o.How == Parameter }
+
+// Through returns child as read at step from a container of origin o. A child
+// without an origin takes the container's.
+func (o *Origin) Through(step Step, child Value) Value {
+	if child.Origin != nil && (o == nil || o.How != Parameter && o.How != Defaulted) {
+		return child
+	}
+	return child.From(o.through(step, child.Origin))
+}
+
+func (o *Origin) through(step Step, child *Origin) *Origin {
+	switch {
+	case o.IsParameter():
+		if child.IsParameter() && child.Call == o.Call {
+			return child
+		}
+		return o.deeper(step, o.From.through(step, child))
+	case o != nil && o.How == Defaulted:
+		gap := o.Inputs[0].Origin.Lacking(step, nil)
+		return Wrap(Defaulted, o.Span, Detail{From: o.From.through(step, child), Inputs: []Value{{Origin: gap}}})
+	case child == nil:
+		return o
+	}
+	return child
+}
+
+func (o *Origin) deeper(step Step, from *Origin) *Origin {
+	span := o.Span
+	if from != nil {
+		span = from.Span
+	}
+	return Wrap(Parameter, span, Detail{From: from, Call: o.Call, Path: append(slices.Clip(o.Path), step)})
+}
+
+// Lacking returns the origin of the undefined found at step in a container of
+// origin o. spread is the container's [Object.Spread].
+func (o *Origin) Lacking(step Step, spread *Origin) *Origin {
+	switch {
+	case o.IsParameter():
+		return o.deeper(step, o.From.Lacking(step, spread))
+	case spread != nil:
+		return spread.Lacking(step, nil)
+	case o == nil:
+		return nil
+	case o.How == Defaulted:
+		return o.Inputs[0].Origin.Lacking(step, nil)
+	case o.How == Missing:
+		return Wrap(Missing, o.Span, Detail{Path: append(slices.Clip(o.Path), step)})
+	}
+	return Wrap(Missing, o.Span, Detail{Path: Path{step}})
+}
+
+// Onto returns inner as if it had been passed to composites in the way that o was.
+func (o *Origin) Onto(inner *Origin) *Origin {
+	if !o.IsParameter() {
+		return inner
+	}
+	return Wrap(Parameter, o.Span, Detail{From: o.From.Onto(inner), Call: o.Call, Path: o.Path})
+}
+
+// OrElse returns the origin of a fallback that stands in for the parameter o.
+func (o *Origin) OrElse(fallback *Origin) *Origin {
+	gap := o
+	for gap.IsParameter() {
+		gap = gap.From
+	}
+	if gap == o || gap == nil {
+		return fallback
+	}
+	return o.Onto(Wrap(Defaulted, gap.Span, Detail{From: fallback, Inputs: []Value{{Origin: gap}}}))
+}
+
+// Bare returns o without the composite calls, conditions and defaults that only handed it on.
+func (o *Origin) Bare() *Origin {
+	for o != nil && (o.How == Parameter || o.How == Chosen || o.How == Defaulted) && o.From != nil {
+		o = o.From
+	}
+	return o
+}
