@@ -12,9 +12,10 @@ import (
 // classes are rows of export, kind, type, taggable and attributes. Projects
 // import these names, so a row is never renamed or dropped.
 type classes struct {
-	rows    [][]string
-	exports map[string]bool
-	types   map[string]bool
+	rows     [][]string
+	exports  map[string]bool
+	types    map[string]bool
+	taggable map[string]bool
 }
 
 func readClasses(path string) (*classes, error) {
@@ -22,7 +23,7 @@ func readClasses(path string) (*classes, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &classes{exports: map[string]bool{}, types: map[string]bool{}}
+	c := &classes{exports: map[string]bool{}, types: map[string]bool{}, taggable: map[string]bool{}}
 	number := 0
 	for line := range strings.Lines(string(text)) {
 		number++
@@ -40,6 +41,7 @@ func readClasses(path string) (*classes, error) {
 func (c *classes) put(row []string) {
 	c.rows = append(c.rows, row)
 	c.exports[row[0]], c.types[row[2]] = true, true
+	c.taggable[row[2]] = len(row) > 3 && row[3] == "yes"
 }
 
 // add names a type that has no class yet after its service and resource.

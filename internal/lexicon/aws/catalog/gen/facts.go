@@ -37,6 +37,17 @@ func (d *document) facts(t *schema.Type) meta.Facts {
 	return facts
 }
 
+// addTags gives the usual list of tags to a type that gained them after its schema was published.
+func (d *document) addTags() {
+	if property := dotted(d.Tagging.TagProperty); d.Properties["Tags"] != nil || property != "" && property != "Tags" {
+		return
+	}
+	text := &node{Type: typeNames{"string"}}
+	d.Properties["Tags"] = &node{Type: typeNames{"array"}, InsertionOrder: new(false), Items: &node{
+		Properties: map[string]*node{"Key": text, "Value": text}, Required: []string{"Key"},
+	}}
+}
+
 func tagShape(t *schema.Type) meta.TagShape {
 	if t == nil {
 		return ""

@@ -51,6 +51,9 @@ func generate(input, names, out string) error {
 	}
 	var archive schema.Writer
 	for _, doc := range docs {
+		if classes.taggable[doc.TypeName] {
+			doc.addTags()
+		}
 		t := doc.convert()
 		facts := doc.facts(t)
 		classes.add(doc.TypeName, facts)
