@@ -4,9 +4,10 @@ package all
 import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws"
+	"github.com/cantor-iac/cantor/internal/lexicon/k8s"
 )
 
 // Lexicons returns them in the order in which they are applied, and asked to recognize a file.
 func Lexicons() []lexicon.Lexicon {
-	return []lexicon.Lexicon{aws.Lexicon{}}
+	return []lexicon.Lexicon{aws.Lexicon{}, k8s.New()}
 }

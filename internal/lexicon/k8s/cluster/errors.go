@@ -88,7 +88,9 @@ type transportError struct {
 	cause  error
 }
 
-func (e *transportError) Error() string { return fmt.Sprintf("no answer from %s: %v", e.server, e.cause) }
+func (e *transportError) Error() string {
+	return fmt.Sprintf("no answer from %s: %v", e.server, e.cause)
+}
 func (e *transportError) Unwrap() error { return e.cause }
 
 // passing reports whether the same request may succeed a moment later.
