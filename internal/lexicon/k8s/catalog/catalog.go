@@ -52,6 +52,12 @@ func Lookup(apiVersion, kind string) *Kind {
 	}
 }
 
+// IsBuiltIn reports whether [Lookup] knows a kind, without decoding its schema.
+func IsBuiltIn(apiVersion, kind string) bool {
+	_, ok := kindTable.Lookup(apiVersion + " " + kind)
+	return ok
+}
+
 // Kinds yields the apiVersion and the name of each built-in kind.
 func Kinds() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
