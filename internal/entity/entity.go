@@ -6,6 +6,7 @@ package entity
 import (
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
@@ -64,6 +65,8 @@ type Instance struct {
 	// Entities are the names under which it is exported, in entity order. An
 	// attribute refers to the first, a bare reference to the last.
 	Entities []*Entity
+	// Inlined is set once an unexported instance has been used as a value.
+	Inlined atomic.Bool
 }
 
 // Exported reports whether i is an entity.

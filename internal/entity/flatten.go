@@ -138,6 +138,7 @@ func (f *Flattener) inline(v value.Value, i *Instance) value.Value {
 		f.Errorf(v, "this %s is used but not exported", i.Class.Name).WithNote(i.Site(), "export it")
 		return value.Value{}
 	}
+	i.Inlined.Store(true)
 	props := i.Props
 	if v.Origin.IsParameter() {
 		props = props.From(v.Origin.Onto(props.Origin))

@@ -146,7 +146,11 @@ func propagate(c *call) any {
 	if !ok || c.arg(1).Object() == nil {
 		panic(c.typeError(c.span, "propagate takes an instance of a composite and an object of props"))
 	}
-	instance.Shared = append(instance.Shared, c.arg(1))
+	shared := c.arg(1)
+	if c.composite == nil {
+		shared.Origin = value.Share(shared.Origin)
+	}
+	instance.Shared = append(instance.Shared, shared)
 	return c.arg(0)
 }
 

@@ -77,8 +77,8 @@ func heldElsewhere(c *call) any {
 }
 
 func environmentName(c *call) any {
-	if c.host.Env == "" {
+	if c.host.Env() == "" {
 		return c.arg(0)
 	}
-	return value.String(c.host.Env).From(value.Outside(c.span, "the environment's name"))
+	return value.String(c.host.Env()).From(value.Outside(c.span, "the environment's name"))
 }

@@ -70,7 +70,7 @@ func (in *Interp) compound(x syntax.Expr, s *scope) value.Value {
 	case *syntax.RegexpLit:
 		return in.literal(in.newRegexp(e.Pattern, e.Flags, e.Span), e.Span)
 	case *syntax.Unsupported:
-		if strings.HasPrefix(e.Text(), "import.meta") {
+		if e.Construct == "import.meta" {
 			return in.importMeta(e)
 		}
 		panic(in.unsupported(e))
@@ -82,11 +82,7 @@ func (in *Interp) compound(x syntax.Expr, s *scope) value.Value {
 func (in *Interp) importMeta(e *syntax.Unsupported) value.Value {
 	here, file := value.String("."), value.String("./"+path.Base(e.File.Name))
 	meta := value.Record(value.F("dirname", here), value.F("dir", here), value.F("filename", file), value.F("url", file))
-	v := in.computed(meta.Data, e.Span)
-	if member := strings.TrimPrefix(e.Text(), "import.meta."); member != e.Text() {
-		return in.get(v, member, e.Span)
-	}
-	return v
+	return in.computed(meta.Data, e.Span)
 }
 
 func (in *Interp) list(exprs []syntax.Expr, s *scope) []value.Value {

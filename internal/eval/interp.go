@@ -41,8 +41,8 @@ type Host struct {
 	Import func(specifier string, at source.Span) (*Module, error)
 	// Getenv reads process.env. An error refuses the name.
 	Getenv func(name string) (text string, set bool, err error)
-	// Env is what env() returns, if it is not empty.
-	Env string
+	// Env gives what env() returns, if it is not empty.
+	Env func() string
 }
 
 // An Interp holds the state of one build. It is not safe for concurrent use.

@@ -25,6 +25,8 @@ const (
 	Missing
 	// Defaulted: From, used in place of the missing or empty value in Inputs.
 	Defaulted
+	// Shared: From, given to a resource from outside its composite, as default labels are.
+	Shared
 	// External: a build parameter or an environment variable, named by Note.
 	External
 	// Added: written by cantor, for the reason in Note, because of what is at Span.
@@ -149,7 +151,7 @@ func (o *Origin) roots() []Value {
 	o.Walk(func(n *Origin) bool {
 		id := identity{span: n.Span}
 		switch n.How {
-		case Joined, Computed, Converted, Chosen, Defaulted:
+		case Joined, Computed, Converted, Chosen, Defaulted, Shared:
 			return true
 		case Parameter:
 			id.call = n.Call

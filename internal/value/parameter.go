@@ -12,7 +12,7 @@ func (o *Origin) IsParameter() bool { return o != nil && o.How == Parameter }
 // Through returns child as read at step from a container of origin o. A child
 // without an origin takes the container's.
 func (o *Origin) Through(step Step, child Value) Value {
-	if child.Origin != nil && (o == nil || o.How != Parameter && o.How != Defaulted) {
+	if child.Origin != nil && (o == nil || o.How != Parameter && o.How != Defaulted && o.How != Shared) {
 		return child
 	}
 	return child.From(o.through(step, child.Origin))
@@ -28,6 +28,8 @@ func (o *Origin) through(step Step, child *Origin) *Origin {
 	case o != nil && o.How == Defaulted:
 		gap := o.Inputs[0].Origin.Lacking(step, nil)
 		return Wrap(Defaulted, o.Span, Detail{From: o.From.through(step, child), Inputs: []Value{{Origin: gap}}})
+	case o != nil && o.How == Shared:
+		return Share(o.From.through(step, child))
 	case child == nil:
 		return o
 	}
@@ -82,8 +84,16 @@ func (o *Origin) OrElse(fallback *Origin) *Origin {
 
 // Bare returns o without the composite calls, conditions and defaults that only handed it on.
 func (o *Origin) Bare() *Origin {
-	for o != nil && (o.How == Parameter || o.How == Chosen || o.How == Defaulted) && o.From != nil {
+	for o != nil && (o.How == Parameter || o.How == Chosen || o.How == Defaulted || o.How == Shared) && o.From != nil {
 		o = o.From
 	}
 	return o
+}
+
+// Share marks o as given from outside any composite.
+func Share(o *Origin) *Origin {
+	if o == nil || o.How == Shared {
+		return o
+	}
+	return Wrap(Shared, o.Span, Detail{From: o})
 }

@@ -1,0 +1,139 @@
+// Package clitest runs txtar scripts against the real command.
+//
+// Beside testscript's own commands, a script has:
+//
+//	exit N program args…     run a program and require that exit status
+//	json file path want      require the JSON at a path, such as entries[name=web].fields[0].kind;
+//	                         file may be stdout, path may end in .length, and want may be (none)
+//	replace file old new     edit a file; old must be there
+//	copydir from to          copy a folder, such as $REPO/examples/shop
+//
+// UPDATE_SCRIPTS=1 rewrites the files that a failing cmp expects.
+package clitest
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/cantor-iac/cantor/internal/cli"
+	"github.com/cantor-iac/cantor/internal/testenv"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// Main is a package's TestMain. It puts cantor on the PATH of scripts and of the test itself.
+func Main(m testscript.TestingM) {
+	testscript.Main(m, map[string]func(){"cantor": func() { os.Exit(cli.Main()) }})
+}
+
+// Run runs the scripts of params.Dir, or of testdata/script. No script can find the user's own credentials.
+func Run(t *testing.T, params testscript.Params) {
+	if params.Dir == "" && params.Files == nil {
+		params.Dir = filepath.Join("testdata", "script")
+	}
+	params.UpdateScripts = os.Getenv("UPDATE_SCRIPTS") != ""
+	commands := map[string]func(*testscript.TestScript, bool, []string){
+		"exit": requireExit, "json": requireJSON, "replace": replace, "copydir": copyDir,
+	}
+	maps.Copy(commands, params.Cmds)
+	params.Cmds = commands
+	setup := params.Setup
+	params.Setup = func(env *testscript.Env) error {
+		env.Setenv("REPO", testenv.Root())
+		env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+		env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+		if setup != nil {
+			return setup(env)
+		}
+		return nil
+	}
+	testscript.Run(t, params)
+}
+
+func usage(ts *testscript.TestScript, ok bool, form string) {
+	if !ok {
+		ts.Fatalf("usage: %s", form)
+	}
+}
+
+func requireExit(ts *testscript.TestScript, negated bool, args []string) {
+	usage(ts, !negated && len(args) >= 2, "exit N program args…")
+	status, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+func requireJSON(ts *testscript.TestScript, negated bool, args []string) {
+	usage(ts, len(args) == 3, "json file path want")
+	v, err := value.DecodeJSON([]byte(ts.ReadFile(args[0])))
+	ts.Check(err)
+	found, got := Select(v, args[1]), "(none)"
+	if found.Defined() {
+		got = found.JSON()
+	}
+	if matches := got == args[2] || found.Kind() == value.KindString && found.Str() == args[2]; matches == negated {
+		ts.Fatalf("%s is %s; compared with %s", args[1], got, args[2])
+	}
+}
+
+// Select follows a path of .key, [index], [key=text] and ["key"] steps.
+func Select(v value.Value, path string) value.Value {
+	for path = strings.TrimPrefix(path, "."); path != ""; path = strings.TrimPrefix(path, ".") {
+		if path[0] != '[' {
+			end := strings.IndexAny(path+".", ".[")
+			if key := path[:end]; key == "length" && v.Container() {
+				v = value.Number(len(v.Items()) + len(v.Fields()))
+			} else {
+				v = v.Get(key)
+			}
+			path = path[end:]
+			continue
+		}
+		end, depth := 1, 1
+		for ; end < len(path) && depth > 0; end++ {
+			depth += strings.Count(path[end:end+1], "[") - strings.Count(path[end:end+1], "]")
+		}
+		v, path = selectElement(v, path[1:end-1]), path[end:]
+	}
+	return v
+}
+
+func selectElement(v value.Value, step string) value.Value {
+	if key, err := strconv.Unquote(step); err == nil {
+		return v.Get(key)
+	}
+	key, text, keyed := strings.Cut(step, "=")
+	for i, item := range v.Items() {
+		if keyed && Select(item, key).Text() == text || step == strconv.Itoa(i) {
+			return item
+		}
+	}
+	return value.Value{}
+}
+
+func replace(ts *testscript.TestScript, negated bool, args []string) {
+	usage(ts, !negated && len(args) == 3, "replace file old new")
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s does not hold %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o644))
+}
+
+func copyDir(ts *testscript.TestScript, negated bool, args []string) {
+	usage(ts, !negated && len(args) == 2, "copydir from to")
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
+}

@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+)
+
+// firstCollection is the heap size below which collecting garbage is not worth its time.
+const firstCollection = 160 << 20
+
+// deferCollection puts off the first collection. Nearly all that a build
+// allocates stays live until it ends, so early collections free little.
+func deferCollection() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(firstCollection)
+	runtime.AddCleanup(new([32]byte), func(percent int) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(math.MaxInt64)
+	}, 60)
+}

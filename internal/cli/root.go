@@ -1,0 +1,70 @@
+// Package cli is the command line: one file a command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cantor-iac/cantor/internal/source"
+)
+
+// An exitCode ends the command with a status, after it has said all that it has to.
+type exitCode int
+
+const (
+	exitFailed     exitCode = 1
+	exitChanges    exitCode = 2
+	exitUnobserved exitCode = 3
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// Main runs the command in os.Args and returns its exit status.
+func Main() int {
+	deferCollection()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first interrupt lets a command report what it did. A second one ends it.
+	context.AfterFunc(ctx, stop)
+
+	a := newApp()
+	err := a.root().ExecuteContext(ctx)
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	} else if err != nil {
+		a.fail(err)
+		return int(exitFailed)
+	}
+	return 0
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "cantor",
+		Short: "Infrastructure as typed data, with no state file",
+		Long: `cantor reads Kubernetes, AWS and Azure resources from TypeScript without running it,
+compares them with the live system, applies them, prunes only what is provably its
+own, and writes live drift back to the line that it came from.`,
+		Example: `  cantor plan prod
+  cantor apply prod --prune
+  cantor reconcile prod --write`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return source.Errorf(source.Span{}, "%v", err).WithHint("see " + cmd.CommandPath() + " --help")
+	})
+	root.AddCommand(
+		a.buildCommand(),
+		a.planCommand(),
+		a.applyCommand(),
+		a.destroyCommand(),
+	)
+	return root
+}

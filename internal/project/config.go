@@ -1,0 +1,148 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/codec"
+	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+const (
+	scriptConfig = "chant.config.ts"
+	jsonConfig   = "chant.config.json"
+)
+
+// A Config is a project's settings, as plain data with origins.
+type Config struct {
+	value.Value
+	// Path is the config file, or empty if the project has none.
+	Path string
+	// LintOnly holds the lint-only JSON configs met on the way up, nearest first.
+	LintOnly []value.Value
+}
+
+// Environments returns the names of the declared environments.
+func (c Config) Environments() []string {
+	var names []string
+	for _, e := range c.Get("environments").Items() {
+		names = append(names, e.Str()+e.Get("name").Str())
+	}
+	return names
+}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
+}
+
+// readConfig walks up from start to the project's root.
+func (p *Project) readConfig(start string) error {
+	for dir := start; ; dir = filepath.Dir(dir) {
+		p.setRoot(dir)
+		if path := filepath.Join(dir, scriptConfig); exists(path) {
+			return p.readScriptConfig(path)
+		}
+		if path := filepath.Join(dir, jsonConfig); exists(path) {
+			config, err := p.readJSON(path)
+			if err != nil {
+				return err
+			} else if !isLintOnly(config) {
+				return p.setConfig(path, config)
+			}
+			p.Config.LintOnly = append(p.Config.LintOnly, config)
+		}
+		if exists(dir, ".git") || exists(dir, "package.json") {
+			return nil
+		}
+		if dir == filepath.Dir(dir) {
+			if within(p.WorkDir, start) {
+				start = p.WorkDir
+			}
+			p.setRoot(start)
+			return nil
+		}
+	}
+}
+
+// setRoot also finds the repository: the nearest git checkout, else the outermost npm package, else the root itself.
+func (p *Project) setRoot(root string) {
+	p.Root, p.Repository = root, root
+	for dir := root; ; dir = filepath.Dir(dir) {
+		if exists(dir, ".git") {
+			p.Repository = dir
+			return
+		} else if exists(dir, "package.json") {
+			p.Repository = dir
+		}
+		if dir == filepath.Dir(dir) {
+			return
+		}
+	}
+}
+
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+func (p *Project) readJSON(path string) (value.Value, error) {
+	file, err := p.Read(path)
+	if err != nil {
+		return value.Value{}, err
+	}
+	return codec.ParseJSON(file)
+}
+
+func isLintOnly(config value.Value) bool {
+	found := false
+	for key := range config.Object().Keys() {
+		if slices.Contains([]string{"$schema", "extends", "rules", "overrides", "plugins", "policies"}, key) {
+			found = true
+		} else if !strings.HasPrefix(key, "_") {
+			return false
+		}
+	}
+	return found
+}
+
+func (p *Project) readScriptConfig(path string) error {
+	exports, err := p.Exports(path)
+	if err != nil {
+		return err
+	}
+	config := value.Record(exports...)
+	for _, name := range []string{"config", "default"} {
+		if chosen := value.Record(exports...).Get(name); chosen.Defined() {
+			config = chosen
+		}
+	}
+	// Unknown keys are allowed, so what is not data is dropped without complaint.
+	return p.setConfig(path, new(entity.Flattener).Flatten(config))
+}
+
+func (p *Project) setConfig(path string, config value.Value) error {
+	p.Config.Path, p.Config.Value = path, config
+	var problems source.Diagnostics
+	if config.Object() == nil {
+		problems.Errorf(config.Span(), "%s must hold an object, not %s", p.Name(path), entity.Describe(config))
+	}
+	for _, setting := range []struct {
+		path string
+		kind value.Kind
+	}{
+		{"lexicons", value.KindArray}, {"sourceDir", value.KindString}, {"stacks", value.KindArray},
+		{"environments", value.KindArray}, {"buildParams", value.KindObject}, {"lint", value.KindObject},
+		{"ownership", value.KindObject}, {"ownership.stack", value.KindString}, {"ownership.env", value.KindString},
+		{"ownership.enabled", value.KindBool}, {"build.allowEnv", value.KindArray},
+	} {
+		if v := config.Get(strings.Split(setting.path, ".")...); !v.Nullish() && v.Kind() != setting.kind {
+			problems.Errorf(v.Span(), "%s in the config must be of type %s, not %s", setting.path, setting.kind, v.Kind())
+		}
+	}
+	return problems.Err()
+}

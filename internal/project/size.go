@@ -1,0 +1,58 @@
+package project
+
+import (
+	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// Limits on a whole build's output. Entities can share one large value, so each
+// may be within its own limit while together they would fill any memory.
+const (
+	MaxOutputValues = 6_000_000
+	MaxOutputBytes  = 256 << 20
+)
+
+type gauge struct{ values, bytes int }
+
+func (g *gauge) full() bool { return g.values > MaxOutputValues || g.bytes > MaxOutputBytes }
+
+func (g *gauge) measure(v value.Value, depth int) {
+	if g.values++; depth > value.MaxDepth || g.full() {
+		return
+	}
+	g.bytes += 2 * depth
+	var children []value.Value
+	switch d := v.Data.(type) {
+	case string:
+		g.bytes += len(d)
+	case *value.Object:
+		for _, f := range d.Fields() {
+			g.bytes += len(f.Key)
+			g.measure(f.Value, depth+1)
+		}
+	case *value.Array:
+		children = d.Items
+	case *entity.Intrinsic:
+		children = d.Args
+	case *entity.Instance:
+		if !d.Exported() {
+			g.measure(d.Props, depth+1)
+		}
+	}
+	for _, child := range children {
+		g.measure(child, depth+1)
+	}
+}
+
+func checkSize(entities []*entity.Entity) error {
+	var g gauge
+	for _, e := range entities {
+		g.measure(e.Props, 0)
+		if g.measure(e.Instance.Options, 0); g.full() {
+			return source.Errorf(e.Instance.Site(), "with %s the output passes the limit of %d values or %d MiB", e.Name, MaxOutputValues, MaxOutputBytes>>20).
+				WithHint("look for a value that contains itself, or that doubles in size")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package report
+
+import "github.com/cantor-iac/cantor/internal/plan"
+
+// A Result is the JSON of apply --json.
+type Result struct {
+	Version      string         `json:"apply"`
+	DryRun       bool           `json:"dryRun,omitempty"`
+	Applied      []applied      `json:"applied"`
+	Pruned       []pruned       `json:"pruned"`
+	NotAttempted []notAttempted `json:"notAttempted"`
+	Failed       []failed       `json:"failed"`
+}
+
+type applied struct {
+	plan.Ref
+	Action plan.Status `json:"action"`
+}
+
+type pruned struct {
+	plan.Ref
+	Deleted bool `json:"deleted"`
+}
+
+type notAttempted struct {
+	plan.Ref
+	Reason plan.Reason `json:"reason"`
+	Detail string      `json:"detail,omitempty"`
+}
+
+type failed struct {
+	plan.Ref
+	Error string `json:"error"`
+}
+
+// ViewResult sorts outcomes into the four lists.
+func ViewResult(r *plan.Result) *Result {
+	view := &Result{Version: "v1", DryRun: r.DryRun, Applied: []applied{}, Pruned: []pruned{}, NotAttempted: []notAttempted{}, Failed: []failed{}}
+	for _, o := range r.Outcomes {
+		switch o.Status {
+		case plan.Created, plan.Updated, plan.Unchanged:
+			view.Applied = append(view.Applied, applied{o.Ref, o.Status})
+		case plan.Deleted, plan.AlreadyGone:
+			view.Pruned = append(view.Pruned, pruned{o.Ref, o.Status == plan.Deleted})
+		case plan.NotAttempted:
+			view.NotAttempted = append(view.NotAttempted, notAttempted{o.Ref, o.Reason, o.Detail})
+		default:
+			view.Failed = append(view.Failed, failed{o.Ref, o.Detail})
+		}
+	}
+	return view
+}
