@@ -197,13 +197,9 @@ func checkMarkers(r *lexicon.Resource, owner plan.Owner) (problems source.Diagno
 
 // checkAutoscaler warns about an autoscaler whose target does not leave its replicas to it.
 func checkAutoscaler(r *lexicon.Resource, byKey map[object.Key]*lexicon.Resource) (problems source.Diagnostics) {
-	if object.KindOf(r.Body) != object.Autoscaler {
+	key, scales := object.Scaled(r.Body, object.Meta(r.Body, "namespace"))
+	if !scales {
 		return nil
-	}
-	ref := r.Body.Get("spec", "scaleTargetRef")
-	key := object.Key{GroupKind: object.KindOf(ref), Namespace: object.Meta(r.Body, "namespace"), Name: ref.Get("name").Str()}
-	if !ref.Get("apiVersion").Defined() {
-		key.Group = "apps"
 	}
 	target := byKey[key]
 	if target == nil || slices.ContainsFunc(target.Holds, func(h plan.Hold) bool { return value.Within("spec.replicas", h.Path.String()) }) {

@@ -102,6 +102,8 @@ func (v *view) liveOnly(n plan.Node) plan.Verdict {
 	}
 	divisible := !n.Live.Empty() && n.Live.Container() && !writtenWhole(n.Type, n.Live)
 	switch {
+	case roles == 0 && isScale(n.Path) && v.key.Group == "apps" && !v.autoscaled && !isDefault():
+		return plan.Undecided
 	case roles == 0 && (stays || !asked):
 		return plan.Same
 	case divisible && (n.Type == nil || n.Type.Kind != schema.Object):

@@ -16,6 +16,9 @@ import (
 // clientSideApply is the manager that plain kubectl apply writes as.
 const clientSideApply = "kubectl-client-side-apply"
 
+// keeperSuffix ends the name of the manager that owns held replicas until their holder first writes them.
+const keeperSuffix = ":held"
+
 // A role is what a field manager is to us.
 type role uint8
 
@@ -53,6 +56,7 @@ func managersOf(o value.Value, us string, takingOver bool) []manager {
 		switch subresource := entry.Get("subresource").Str(); {
 		case isApplyBy(entry, us):
 			m.role = ours
+		case object.IsToolManager(m.name) && strings.HasSuffix(m.name, keeperSuffix):
 		case subresource == "" && (object.IsToolManager(m.name) || takingOver && m.name == clientSideApply):
 			m.role = inherited
 		default:
@@ -181,6 +185,7 @@ func disown(set value.Value, keys []string) {
 // held fields, because leaving out a field that we own would reset it.
 func (v *view) handOver() value.Value {
 	var released [][]string
+	var keeper value.Value
 	for _, hold := range v.holds {
 		p := v.locate(v.keyed(hold.Path))
 		for _, c := range p.claims {
@@ -188,13 +193,20 @@ func (v *view) handOver() value.Value {
 				released = append(released, v.setKeys(c.fields, v.keyed(hold.Path)))
 			}
 		}
+		if roles := p.roles(); isScale(hold.Path) && roles != 0 && roles&foreign == 0 && !p.inside {
+			keeper = v.newEntry(v.manager + keeperSuffix)
+			keeper.Put(value.Keys("fieldsV1", "f:spec", "f:replicas"), value.Record())
+		}
 	}
 	rollout := v.outdatedRollout()
 	if released == nil && rollout == nil && !slices.ContainsFunc(v.managers, func(m manager) bool { return m.role == inherited }) {
 		return value.Value{}
 	}
-	mine := value.Of(map[string]any{"manager": v.manager, "operation": "Apply", "apiVersion": v.live.Get("apiVersion"), "fieldsType": "FieldsV1"})
+	mine := v.newEntry(v.manager)
 	set, entries := value.Record(), []value.Value{mine}
+	if keeper.Defined() {
+		entries = append(entries, keeper)
+	}
 	for _, m := range v.managers {
 		if m.role == foreign {
 			entries = append(entries, m.entry.Clone())
@@ -217,6 +229,10 @@ func (v *view) handOver() value.Value {
 	}
 	mine.Object().Set("fieldsV1", set)
 	return value.List(entries...)
+}
+
+func (v *view) newEntry(manager string) value.Value {
+	return value.Of(map[string]any{"manager": manager, "operation": "Apply", "apiVersion": v.live.Get("apiVersion"), "fieldsType": "FieldsV1"})
 }
 
 // setKeys returns the keys that lead through a field set to the live node at path.

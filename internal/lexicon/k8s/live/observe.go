@@ -62,6 +62,8 @@ type target struct {
 	crd   *target           // of this build, if one defines its kind
 	shape *schema.Type
 
+	autoscaled bool // an autoscaler of this build targets it
+
 	desired value.Value // the body as the server should see it, without the digest
 	holds   []plan.Hold // with paths through desired
 	digest  string
@@ -179,6 +181,11 @@ func (s *session) declare() error {
 				WithNote(first.Span, "%s is declared here", first.Name)
 		}
 		s.byKey[t.key] = t
+	}
+	for _, t := range s.targets {
+		if key, ok := object.Scaled(t.Body, t.key.Namespace); ok && s.byKey[key] != nil {
+			s.byKey[key].autoscaled = true
+		}
 	}
 	return problems.Err()
 }

@@ -54,6 +54,12 @@ func isController(name string) bool {
 	return strings.Contains(name, "controller") || strings.Contains(name, "operator") || strings.Contains(name, "cainjector")
 }
 
+// isScale reports whether path is what the scale subresource writes. The server
+// records who scaled an object only if somebody owned the field before.
+func isScale(path value.Path) bool {
+	return len(path) == 2 && path[0].Key == "spec" && path[1].Key == "replicas"
+}
+
 // orderMatters reports whether the order of the keyed list under key has a meaning.
 func orderMatters(key string) bool { return key == "env" || key == "initContainers" }
 
@@ -150,9 +156,12 @@ func immutableFields(err error) (fields []string) {
 		"updates to statefulset spec for fields other than", "are forbidden.",
 	}
 	for _, cause := range refusal.Causes {
-		// The message quotes the rejected value first, and that may hold any text.
-		ending := cause.Message[strings.LastIndex(cause.Message, `": `)+1:]
-		if !slices.ContainsFunc(wordings, func(wording string) bool { return strings.Contains(ending, wording) }) {
+		// Values may hold any text. One is quoted before the verdict, or a diff of them follows it.
+		verdict, _, _ := strings.Cut(cause.Message, "\n")
+		if cause.Reason == "FieldValueInvalid" {
+			verdict = verdict[strings.LastIndex(verdict, ": ")+1:]
+		}
+		if !slices.ContainsFunc(wordings, func(wording string) bool { return strings.Contains(verdict, wording) }) {
 			return nil
 		}
 		fields = append(fields, cause.Field)

@@ -77,6 +77,19 @@ func (k Key) ID() string { return strings.TrimPrefix(k.Group+"/"+k.Kind+"/"+k.Re
 
 func (k Key) String() string { return k.Ref().String() }
 
+// Scaled returns the key of the workload that o scales, if o is an autoscaler in namespace.
+func Scaled(o value.Value, namespace string) (Key, bool) {
+	if KindOf(o) != Autoscaler {
+		return Key{}, false
+	}
+	ref := o.Get("spec", "scaleTargetRef")
+	key := Key{KindOf(ref), namespace, ref.Get("name").Str()}
+	if !ref.Get("apiVersion").Defined() {
+		key.Group = "apps"
+	}
+	return key, true
+}
+
 // Meta returns a string in the metadata of o.
 func Meta(o value.Value, key string) string { return o.Get("metadata", key).Str() }
 

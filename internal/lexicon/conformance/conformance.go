@@ -1,0 +1,177 @@
+// Package conformance is the one suite that every lexicon passes. It runs the
+// real command, and judges writes and deletes by what the target received,
+// never by what the command reports.
+//
+// A lexicon's test package needs clitest.Main as its TestMain, and calls [Run].
+package conformance
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// A Thing is a resource, of a type that the target chooses, with one field of text.
+type Thing struct {
+	Name       string // its entity name, and the end of its live name: lower-case letters
+	Text       string
+	Protected  bool // it carries the protect marker
+	StoresData bool // it is of a type whose deletion loses data; its text is never read
+}
+
+// A Target is one empty place to deploy to: a namespace, a stack, a resource group.
+type Target interface {
+	// Env returns the variables with which the command reaches the target.
+	Env() []string
+	// Project returns the files of a project that declares things, by path. Its
+	// config names owner, and binds every environment to this same place. Each
+	// Text is a string literal in double quotes.
+	Project(owner plan.Owner, things []Thing) map[string]string
+
+	// Read returns a thing's live text.
+	Read(name string) (text string, exists bool)
+	// Edit changes a thing's text behind the command's back.
+	Edit(name, text string)
+	// Plant creates somebody else's thing, with a copy of the markers of the thing called like.
+	Plant(name, like string)
+	// Traffic returns what the command has sent since the last call: the number
+	// of requests that change something, and the things that they deleted.
+	Traffic() (writes int, deleted []string)
+	// Outage makes every later request fail.
+	Outage()
+}
+
+// Run runs the suite. Each case opens a target of its own.
+func Run(t *testing.T, open func(t *testing.T) Target) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			c.run(&trial{T: t, Target: open(t), dir: t.TempDir(), owner: plan.Owner{Stack: "suite-" + c.name, Env: "prod"}})
+		})
+	}
+}
+
+type trial struct {
+	*testing.T
+	Target
+	dir   string
+	owner plan.Owner
+	files map[string]string
+}
+
+func (t *trial) must(err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (t *trial) declare(things ...Thing) {
+	t.Helper()
+	for name := range t.files {
+		t.must(os.Remove(filepath.Join(t.dir, name)))
+	}
+	t.files = t.Project(t.owner, things)
+	for name, text := range t.files {
+		t.must(os.MkdirAll(filepath.Dir(filepath.Join(t.dir, name)), 0o755))
+		t.must(os.WriteFile(filepath.Join(t.dir, name), []byte(text), 0o644))
+	}
+}
+
+// deploy declares and applies things, and forgets the traffic.
+func (t *trial) deploy(things ...Thing) {
+	t.Helper()
+	t.declare(things...)
+	t.cantor(0, "apply", "--yes")
+	t.Traffic()
+}
+
+const anyStatus = -1
+
+// cantor runs a command with --json, requires its exit status, and returns what it printed.
+func (t *trial) cantor(status int, args ...string) value.Value {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "cantor", append(args, "--json")...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = t.dir, &stdout, &stderr
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.dir, "AWS_EC2_METADATA_DISABLED=true"}, t.Env()...)
+	err := cmd.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
+		t.must(err)
+	}
+	t.Logf("cantor %s\n%s%s", strings.Join(args, " "), &stderr, &stdout)
+	if got := cmd.ProcessState.ExitCode(); status != anyStatus && got != status {
+		t.Fatalf("exit status %d, want %d", got, status)
+	}
+	if stdout.Len() == 0 {
+		return value.Value{}
+	}
+	output, err := value.DecodeJSON(stdout.Bytes())
+	t.must(err)
+	return output
+}
+
+func (t *trial) entry(p value.Value, name string) value.Value {
+	t.Helper()
+	for _, e := range p.Get("entries").Items() {
+		if e.Get("name").Str() == name || strings.HasSuffix(e.Get("id").Str(), name) {
+			return e
+		}
+	}
+	t.Fatalf("the plan has no entry for %s", name)
+	return value.Value{}
+}
+
+func (t *trial) want(v value.Value, key, want string) {
+	t.Helper()
+	if got := v.Get(strings.Split(key, ".")...).Text(); got != want {
+		t.Fatalf("%s is %q, want %q, in %s", key, got, want, v.JSON())
+	}
+}
+
+// wantOutcome requires that a thing is in exactly one list of a result, and returns its row.
+func (t *trial) wantOutcome(result value.Value, name, list string) (row value.Value) {
+	t.Helper()
+	var lists []string
+	for _, f := range result.Fields() {
+		for _, item := range f.Value.Items() {
+			if strings.HasSuffix(item.Get("name").Str(), name) {
+				lists, row = append(lists, f.Key), item
+			}
+		}
+	}
+	if len(lists) != 1 || list != "" && lists[0] != list {
+		t.Fatalf("%s is in the lists %q, want it once, in %q", name, lists, list)
+	}
+	return row
+}
+
+func (t *trial) wantDeleted(names ...string) {
+	t.Helper()
+	_, deleted := t.Traffic()
+	if slices.Sort(deleted); !slices.Equal(deleted, names) {
+		t.Fatalf("the target received deletes of %q, want %q", deleted, names)
+	}
+}
+
+func (t *trial) wantNoWrites() {
+	t.Helper()
+	if writes, deleted := t.Traffic(); writes > 0 || len(deleted) > 0 {
+		t.Fatalf("the target received %d writes, and deletes of %q; want none", writes, deleted)
+	}
+}
+
+func (t *trial) wantLive(name, want string) {
+	t.Helper()
+	if text, exists := t.Read(name); !exists || text != want {
+		t.Fatalf("%s is %q (exists: %v), want %q", name, text, exists, want)
+	}
+}
