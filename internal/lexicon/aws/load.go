@@ -59,7 +59,7 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 		}
 		envelope := f.Value.Clone()
 		envelope.Object().Delete("Properties")
-		m := &template.Member{ID: f.Key, Resource: &lexicon.Resource{
+		m := &template.Member{ID: f.Key, Path: f.Key, Resource: &lexicon.Resource{
 			Name: f.Key, Type: f.Value.Get("Type").Str(), Body: properties, Envelope: envelope, Span: f.Span(),
 		}}
 		m.Info, s.Members[f.Key] = m, m

@@ -41,7 +41,7 @@ func (r *renderer) nested(f *entity.Flattener, e *entity.Entity) {
 	if *r.found = append(*r.found, found...); found.Err() != nil {
 		return
 	}
-	child := &renderer{Context: r.Context, out: r.out, found: r.found, prefix: member.Name + "/", parents: append(slices.Clip(r.parents), file)}
+	child := &renderer{Context: r.Context, out: r.out, found: r.found, prefix: member.Name + "/", paths: member.Path + "/", parents: append(slices.Clip(r.parents), file)}
 	member.Nested = child.render(entities)
 	member.Nested.File = file
 	if r.out.Files == nil {

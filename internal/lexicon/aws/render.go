@@ -20,6 +20,7 @@ type renderer struct {
 	stack   *template.Stack
 	doc     *value.Object
 	prefix  string   // of the entity names in a nested stack
+	paths   string   // of its logical IDs
 	parents []string // the files of the stacks around this one
 
 	ids     map[*entity.Entity]string
@@ -136,7 +137,7 @@ func (r *renderer) resource(f *entity.Flattener, e *entity.Entity, body, options
 	if !body.Empty() {
 		envelope = append(envelope, value.F("Properties", body))
 	}
-	member := &template.Member{Resource: resource, ID: r.ids[e], Custom: class.Custom}
+	member := &template.Member{Resource: resource, ID: r.ids[e], Path: r.paths + r.ids[e], Custom: class.Custom}
 	if r.declare("Resources", member.ID, value.Record(envelope...), site) {
 		resource.Info, r.stack.Members[member.ID] = member, member
 		r.out.Resources = append(r.out.Resources, resource)

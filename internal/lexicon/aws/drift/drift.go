@@ -97,7 +97,7 @@ func (c comparer) declared(n plan.Node) plan.Verdict {
 		return plan.Unknowable
 	case n.Field != nil && n.Field.Flags.Has(schema.ReadOnly):
 		return plan.Same
-	case n.Field != nil && n.Field.Flags.Has(schema.WriteOnly) && (n.Live.Empty() || c.Type.HoldsSecret(n.Path, n.Declared)):
+	case n.Field != nil && n.Field.Flags.Has(schema.WriteOnly):
 		return plan.Unknowable
 	case n.Live.Nullish() || n.Live.Empty() && !n.Declared.Empty() && !c.keyedOnceEmpty(n):
 		return c.missing(n)

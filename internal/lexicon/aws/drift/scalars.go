@@ -25,6 +25,8 @@ func (c comparer) scalars(n plan.Node) plan.Verdict {
 	switch {
 	case declared == live, sameNumber(n):
 		return plan.Same
+	case masked(declared, live):
+		return plan.Unknowable
 	case n.Live.Kind() == value.KindBool || n.Declared.Kind() == value.KindBool:
 		return same(strings.EqualFold(declared, live))
 	case isTag(n.Path) || isEnvironment(n.Path) && c.Type.Secret(n.Path) || c.exact:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/template"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/schema"
@@ -173,4 +174,28 @@ func (c comparer) defaultSetting(n plan.Node) bool {
 	}
 	known, is := c.matchesDefault(plan.Node{Path: n.Path[:len(n.Path)-1].Key(setting(n.Live))}, v)
 	return is || !known && switchedOff(v) && !isEnvironment(n.Path)
+}
+
+// Writable returns a live value as a template may hold it: without read-only fields and the tags that AWS adds.
+func Writable(t *catalog.Type, path value.Path, live value.Value) value.Value {
+	reserved := func(key string) bool { return isTag(path) && strings.HasPrefix(key, "aws:") }
+	switch live.Kind() {
+	case value.KindArray:
+		var items []value.Value
+		for i, item := range live.Items() {
+			if !reserved(item.Get("Key").Str()) {
+				items = append(items, Writable(t, path.Index(i), item))
+			}
+		}
+		return value.List(items...)
+	case value.KindObject:
+		var fields []value.Field
+		for _, f := range live.Fields() {
+			if at := path.Key(f.Key); !reserved(f.Key) && !t.Flags(at).Has(schema.ReadOnly) {
+				fields = append(fields, value.F(f.Key, Writable(t, at, f.Value)))
+			}
+		}
+		return value.Record(fields...)
+	}
+	return live
 }

@@ -16,6 +16,7 @@ type Stack struct {
 type Member struct {
 	*lexicon.Resource
 	ID     string
+	Path   string // the ID, after those of the stacks around it
 	Custom bool   // source vouches for its type
 	Nested *Stack // the stack that it creates, if source builds that too
 }

@@ -1,0 +1,161 @@
+package stack
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+)
+
+// AWS publishes no rate for these reads, so a pacer finds it: it starts fast,
+// slows by a share when throttled, and speeds up a little with each success.
+const (
+	firstRate = 200 // requests a second
+	leastRate = 4
+	slowDown  = 0.6
+	speedUp   = 0.25
+
+	maxThrottled   = 10 // attempts of one request
+	maxFaults      = 3
+	requestTimeout = 30 * time.Second
+	// patience is how long a service may throttle everything before requests stop waiting for it.
+	patience = 15 * time.Second
+)
+
+// A pacer spaces and retries the requests to one service.
+type pacer struct {
+	limiter *rate.Limiter
+
+	mu        sync.Mutex
+	slowed    time.Time // when the rate was last cut
+	throttled time.Time // since when no request has got through; zero if the last did
+}
+
+func newPacer() *pacer { return &pacer{limiter: rate.NewLimiter(firstRate, parallelism/4)} }
+
+// call makes one request of the SDK at p's pace.
+func call[In, Out, Options any](ctx context.Context, p *pacer, request func(context.Context, In, ...func(Options)) (Out, error), in In) (out Out, err error) {
+	for attempt, faults := 1, 0; ; attempt++ {
+		if !p.exhausted() {
+			if err := p.limiter.Wait(ctx); err != nil {
+				return out, err
+			}
+		}
+		sent := time.Now()
+		limited, cancel := context.WithTimeout(ctx, requestTimeout)
+		out, err = request(limited, in)
+		cancel()
+		switch {
+		case isThrottle(err):
+			if p.refused(sent); attempt >= maxThrottled || p.exhausted() {
+				return out, err
+			}
+		case isFault(err):
+			if faults++; faults >= maxFaults {
+				return out, err
+			}
+		default:
+			p.answered()
+			return out, err
+		}
+		backoff := min(25*time.Millisecond<<attempt, 2*time.Second)
+		if err := sleep(ctx, backoff/2+rand.N(backoff/2)); err != nil {
+			return out, err
+		}
+	}
+}
+
+// refused slows down, once for all the requests that were sent at the old rate.
+func (p *pacer) refused(sent time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.throttled.IsZero() {
+		p.throttled = time.Now()
+	}
+	if sent.After(p.slowed.Add(time.Second / 4)) {
+		p.slowed = time.Now()
+		p.limiter.SetLimit(max(p.limiter.Limit()*slowDown, leastRate))
+	}
+}
+
+func (p *pacer) answered() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.throttled = time.Time{}
+	step := rate.Limit(speedUp)
+	if p.slowed.IsZero() {
+		step = 2
+	}
+	p.limiter.SetLimit(p.limiter.Limit() + step)
+}
+
+func (p *pacer) exhausted() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !p.throttled.IsZero() && time.Since(p.throttled) > patience
+}
+
+// isThrottle goes by the code, because throttling arrives as HTTP 400. Cloud
+// Control also passes on, under other codes, the throttling of the service behind it.
+func isThrottle(err error) bool {
+	if err == nil {
+		return false
+	}
+	_, listed := retry.DefaultThrottleErrorCodes[code(err)]
+	return listed || status(err) == http.StatusTooManyRequests || strings.Contains(err.Error(), "Rate exceeded")
+}
+
+// isFault reports whether err may pass by itself.
+func isFault(err error) bool {
+	switch code(err) {
+	case "NetworkFailureException", "ServiceInternalErrorException", "HandlerInternalFailureException":
+		return true
+	}
+	return err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, errFinal) &&
+		retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool()
+}
+
+// errFinal marks an error after which a request must not be repeated.
+var errFinal = errors.New("the request is not repeated")
+
+func status(err error) int {
+	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok {
+		return response.HTTPStatusCode()
+	}
+	return 0
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// A poller waits between looks at something slow: briefly at first, and then longer.
+type poller struct{ pause time.Duration }
+
+func (p *poller) wait(ctx context.Context) error {
+	p.pause = min(max(p.pause*3/2, 50*time.Millisecond), 4*time.Second)
+	return sleep(ctx, p.pause)
+}
+
+// each calls f for every item, several at a time.
+func each[T any](items []T, f func(T)) {
+	var group errgroup.Group
+	group.SetLimit(parallelism)
+	for _, item := range items {
+		group.Go(func() error { f(item); return nil })
+	}
+	_ = group.Wait() // f returns no error
+}
