@@ -12,10 +12,9 @@ func scopeFunctions() map[string]function {
 	context := function{0, 0, func(c *call) value.Value { return c.result(c.Context(c.name, c.property)) }}
 	return map[string]function{
 		"resourcegroup": context, "subscription": context, "tenant": context, "managementgroup": context, "deployment": context,
-		"environment": context,
-		"parameters":  {1, 1, parameter},
-		"variables":   {1, 1, func(c *call) value.Value { return c.definition(Get(c.Variables, c.str(0))) }},
-		"reference":   {1, 3, reference},
+		"parameters": {1, 1, parameter},
+		"variables":  {1, 1, func(c *call) value.Value { return c.definition(Get(c.Variables, c.str(0))) }},
+		"reference":  {1, 3, reference},
 		"resourceid": {2, many, func(c *call) value.Value {
 			return c.id(2, func(given []string) string {
 				at := append([]string{c.Subscription, c.ResourceGroup}[:2-len(given)], given...)
@@ -80,9 +79,12 @@ func (c *call) id(most int, scope func(given []string) string) value.Value {
 }
 
 func parameter(c *call) value.Value {
-	p := c.Parameters[strings.ToLower(c.str(0))]
-	if c.secret = c.secret || p.Secure; p.Default || !p.Value.Defined() {
+	p, declared := c.Parameters[strings.ToLower(c.str(0))]
+	switch c.secret = c.secret || p.Secure; {
+	case !declared || p.Default:
 		return c.definition(p.Value)
+	case !p.Value.Defined():
+		return c.fail("%s is %w: it has no value", c.str(0), ErrUnknown)
 	}
 	return p.Value
 }
@@ -93,7 +95,7 @@ func (c *call) definition(written value.Value) value.Value {
 	v, seen := c.named[key]
 	switch {
 	case !written.Defined():
-		return c.fail("%q has no value", c.str(0))
+		return c.fail("%q is not declared", c.str(0))
 	case seen && !v.Defined():
 		return c.fail("%q refers to itself", c.str(0))
 	case seen:

@@ -1,0 +1,107 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// compareAll fills in the entries of the declared resources. All are read
+// first, because an expression may refer to any.
+func (s *session) compareAll(ctx context.Context) {
+	each(s.resources, s.concurrency, func(r *resource) {
+		if r.entry.Unobserved != "" || !s.group.Defined() && isBelow(r.id, s.groupID) {
+			return
+		}
+		var err error
+		if r.live, err = s.read(ctx, r); err != nil {
+			s.unread(r.entry, err)
+		}
+		r.ledger = readLedger(r.id, r.live)
+	})
+	each(s.resources, s.concurrency, func(r *resource) {
+		if r.entry.Unobserved == "" {
+			r.state = s.compare(ctx, r, r.live)
+		}
+	})
+	for _, r := range s.resources {
+		if r.state != nil {
+			s.settle(r)
+		}
+	}
+}
+
+// claim records on e whose the live resource is. One without tags goes by its holder.
+func (s *session) claim(e *plan.Entry, r *resource, live value.Value) {
+	switch {
+	case r.kind.Taggable():
+		s.owner.Claim(e, marksOf(live))
+	case r.holder != nil && r.holder.live.Defined():
+		s.owner.Claim(e, marksOf(r.holder.live))
+	default:
+		e.Ownership = plan.UnknownOwner
+	}
+}
+
+func (s *session) settle(r *resource) {
+	e, c := r.entry, r.state
+	note := func(applies bool, text string) {
+		if applies {
+			e.Notes = append(e.Notes, text)
+		}
+	}
+	note(!r.kind.Taggable() && r.holder == nil && !r.isSetting(), "it has no tags and no declared parent to record it, so it is never pruned")
+	if _, dropped := packChildren(r.recordedChildren()); dropped > 0 {
+		s.Warn("%s: its tags have no room to record %d of its children, so those are never pruned", r.Name, dropped)
+	}
+	if c.fault != nil {
+		e.Blocked = s.Secrets.Redact(c.fault.Error())
+	}
+	if e.Exists = r.live.Defined(); !e.Exists {
+		e.Action, e.Ownership = plan.Create, plan.UnknownOwner
+		return
+	}
+	e.Fields, e.PhysicalID = c.fields, r.id
+	e.Status, e.LastUpdated = r.live.Get("properties", "provisioningState").Str(), r.live.Get("systemData", "lastModifiedAt").Str()
+	if s.claim(e, r, r.live); s.OwnedOnly && e.Ownership == plan.Foreign {
+		e.Unread(plan.Filtered, "it is not marked as ours")
+		return
+	}
+	e.Settle()
+	var failedRead error
+	awaited := false
+	for _, err := range c.unknown {
+		if _, failed := errors.AsType[unreadable](err); failed {
+			failedRead = err
+		}
+		awaited = awaited || s.awaitsCreation(r)
+	}
+	if e.Action == plan.Noop && (c.differs() || awaited) {
+		e.Action = plan.Update
+	}
+	note(awaited, "it takes a value from a resource that is still to be created")
+	note(c.editedBlind(), "a write-only property changed in source")
+	note(c.broken(), "its last operation did not succeed, so it is written again")
+	note(c.alwaysWritten() && len(c.unknown) == 0, "it holds a secret or write-only value that cannot be read back, so it is always written")
+	if e.Blocked == "" && (e.Action != plan.Noop || c.alwaysWritten()) {
+		e.Blocked = c.obstacle()
+	}
+	if failedRead != nil {
+		action, ownership, fields := e.Action, e.Ownership, e.Fields
+		if s.unread(e, failedRead); action != plan.Noop {
+			e.Action = action
+		}
+		e.Ownership, e.Fields = ownership, fields
+	}
+}
+
+func (s *session) awaitsCreation(r *resource) bool {
+	for _, other := range r.needs {
+		if other.state != nil && !other.live.Defined() {
+			return r.state.runtime
+		}
+	}
+	return false
+}

@@ -1,0 +1,234 @@
+package deploy
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lexicon/azure/armexpr"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+const (
+	tagManagedBy = "chant-managed-by"
+	tagLegacy    = "managed-by"
+	tagStack     = "chant-stack"
+	tagEnv       = "chant-env"
+	tagID        = "chant-id"
+	tagDigest    = "chant-digest"
+	tagFields    = "chant-fields"
+	tagChildren  = "chant-children"
+	tagProtect   = "chant-protect"
+	managedValue = "chant"
+)
+
+// A value longer than a tag can hold goes on in name-2, name-3 and so on.
+const (
+	maxTagLength    = 256
+	maxFieldTags    = 3
+	maxChildrenTags = 4
+	tokenLength     = 5
+)
+
+// Markers returns the ownership tags that a build emits.
+func Markers(owner plan.Owner) []value.Field {
+	all := []value.Field{
+		value.F(tagManagedBy, value.String(managedValue)), value.F(tagStack, value.String(owner.Stack)), value.F(tagEnv, value.String(owner.Env)),
+	}
+	return slices.DeleteFunc(all, func(f value.Field) bool { return f.Value.Str() == "" })
+}
+
+// SetTag puts f in tags, in place of any whose name differs only in case.
+func SetTag(tags value.Value, f value.Field) {
+	if key := armexpr.Key(tags, f.Key); key != f.Key {
+		tags.Object().Delete(key)
+	}
+	tags.Object().Put(f)
+}
+
+func tag(resource value.Value, name string) string { return armexpr.Get(resource, "tags", name).Text() }
+
+// isLedger reports whether apply alone decides a tag.
+func isLedger(name string) bool {
+	name = strings.TrimRight(fold(name), "-0123456789")
+	return name == tagID || name == tagDigest || name == tagFields || name == tagChildren
+}
+
+func isMarker(f value.Field) bool {
+	name := fold(f.Key)
+	return isLedger(name) || name == tagManagedBy || name == tagStack || name == tagEnv || name == tagLegacy && f.Value.Str() == managedValue
+}
+
+// withoutMarkers returns a shallow copy of a resource that lacks our tags and the given keys.
+func withoutMarkers(resource value.Value, keys ...string) value.Value {
+	fields := slices.DeleteFunc(slices.Clone(resource.Fields()), func(f value.Field) bool { return slices.Contains(keys, f.Key) })
+	out := value.Record(fields...).From(resource.Origin)
+	if tags := out.Get("tags"); tags.Kind() == value.KindObject {
+		out.Object().Set("tags", value.Record(slices.DeleteFunc(slices.Clone(tags.Fields()), isMarker)...).From(tags.Origin))
+	}
+	return out
+}
+
+func marksOf(live value.Value) plan.Marks {
+	return plan.Marks{
+		Managed: tag(live, tagManagedBy) == managedValue || tag(live, tagLegacy) == managedValue,
+		Owner:   plan.Owner{Stack: tag(live, tagStack), Env: tag(live, tagEnv)},
+	}
+}
+
+// judge decides about a live resource as if source did not declare it.
+func (s *session) judge(id string, live value.Value) (action plan.Action, listed bool) {
+	marks, bound := marksOf(live), tag(live, tagID)
+	if marks.Env == "" { // it is enough that no other is named
+		marks.Env = s.owner.Env
+	}
+	return s.owner.Undeclared(marks, live.Get("managedBy").Str() == "" && (bound == "" || bound == digest(fold(id))))
+}
+
+func (s *session) proven(id string, live value.Value) bool {
+	action, _ := s.judge(id, live)
+	return action == plan.Delete
+}
+
+func isProtected(live value.Value) bool { return strings.EqualFold(tag(live, tagProtect), "true") }
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// token is the short hash under which a fact is recorded.
+func token(fact string) string {
+	sum := sha256.Sum256([]byte(fact))
+	return base64.RawURLEncoding.EncodeToString(sum[:])[:tokenLength]
+}
+
+// A ledger is what the last apply recorded on a resource.
+type ledger struct {
+	facts    map[string]bool // tokens
+	children []string        // IDs, relative to its own
+}
+
+func partName(name string, i int) string {
+	if i == 0 {
+		return name
+	}
+	return name + "-" + strconv.Itoa(i+1)
+}
+
+// readLedger ignores tags that were copied from another resource.
+func readLedger(id string, live value.Value) ledger {
+	l := ledger{facts: map[string]bool{}}
+	if tag(live, tagID) != digest(fold(id)) {
+		return l
+	}
+	for i := range maxFieldTags {
+		for rest := tag(live, partName(tagFields, i)); len(rest) >= tokenLength; rest = rest[tokenLength:] {
+			l.facts[rest[:tokenLength]] = true
+		}
+	}
+	for i := range maxChildrenTags {
+		folder := ""
+		for item := range strings.SplitSeq(tag(live, partName(tagChildren, i)), ",") {
+			if at := strings.LastIndex(item, "/"); at >= 0 {
+				folder, item = item[:at+1], item[at+1:]
+			}
+			child, err := url.PathUnescape(folder + item)
+			if err == nil && strings.Count(child, "/")%2 == 1 && checkID(id+"/"+child) == nil {
+				l.children = append(l.children, child)
+			}
+		}
+	}
+	return l
+}
+
+// packChildren writes relative IDs as subnets/a,b,c. It also returns how many found no room.
+func packChildren(children []string) (parts []string, dropped int) {
+	previous := ""
+	for _, child := range slices.Sorted(slices.Values(children)) {
+		item := strings.ReplaceAll(url.PathEscape(child), "%2F", "/")
+		name := lastSegment(item)
+		folder, short := strings.TrimSuffix(item, name), item
+		if folder == previous {
+			short = name
+		}
+		switch last := len(parts) - 1; {
+		case last >= 0 && len(parts[last])+1+len(short) <= maxTagLength:
+			parts[last], previous = parts[last]+","+short, folder
+		case len(parts) < maxChildrenTags && len(item) <= maxTagLength:
+			parts, previous = append(parts, item), folder
+		default:
+			dropped++
+		}
+	}
+	return parts, dropped
+}
+
+// relative returns the ID of a descendant of r as r's ledger has it.
+func (r *resource) relative(id string) string { return id[len(r.id)+1:] }
+
+// isSetting reports whether r is a fixed part of its parent, which cannot be deleted by itself.
+func (r *resource) isSetting() bool {
+	name := r.kind.Schema.Child("name")
+	return r.kind.Segments() > 1 && (name != nil && len(name.Enum) == 1 || r.kind.Schema != nil && r.kind.Schema.Discriminator == "name")
+}
+
+func (r *resource) recordedChildren() (children []string) {
+	for _, child := range r.children {
+		if !child.isSetting() {
+			children = append(children, r.relative(child.id))
+		}
+	}
+	for _, o := range r.leftovers {
+		if !o.gone {
+			children = append(children, r.relative(o.id))
+		}
+	}
+	return children
+}
+
+// markers returns the tags that apply stamps on r.
+func (s *session) markers(r *resource, c *comparison) value.Value {
+	if !r.kind.Taggable() {
+		return value.Record()
+	}
+	tags := value.Record(Markers(s.owner)...)
+	set := func(name, text string) { tags.Object().Set(name, value.String(text)) }
+	if declared := tag(c.want, tagLegacy); declared == "" || declared == managedValue {
+		set(tagLegacy, managedValue)
+	}
+	set(tagID, digest(fold(r.id)))
+	set(tagDigest, c.digest)
+	facts := slices.Clone(c.facts)
+	for _, child := range r.children {
+		if !child.kind.Taggable() && child.state != nil {
+			facts = append(facts, child.state.facts...)
+			if !child.written.Defined() {
+				facts = append(facts, child.state.owed...)
+			}
+		}
+	}
+	for i, part := range slices.Collect(slices.Chunk(facts, maxTagLength/tokenLength)) {
+		if i < maxFieldTags {
+			set(partName(tagFields, i), strings.Join(part, ""))
+		}
+	}
+	parts, _ := packChildren(r.recordedChildren())
+	for i, part := range parts {
+		set(partName(tagChildren, i), part)
+	}
+	return tags
+}
+
+// stamped reports whether live has exactly these markers.
+func stamped(live, markers value.Value) bool {
+	return !slices.ContainsFunc(markers.Fields(), func(f value.Field) bool { return tag(live, f.Key) != f.Value.Str() }) &&
+		(markers.Empty() || !slices.ContainsFunc(live.Get("tags").Fields(), func(f value.Field) bool {
+			return isLedger(f.Key) && !armexpr.Get(markers, f.Key).Defined()
+		}))
+}

@@ -1,0 +1,249 @@
+package azure
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lexicon/azure/catalog"
+	"github.com/cantor-iac/cantor/internal/lexicon/azure/deploy"
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// A declaration is a resource on its way into a template.
+type declaration struct {
+	*entity.Entity
+	kind catalog.Type
+
+	identity map[string]*string // its name and scope as the template has them; nil while one is worked out
+	id       string             // the expression of its ID
+	resource *lexicon.Resource
+	after    []*declaration
+}
+
+type renderer struct {
+	*lexicon.Context
+	diagnostics source.Diagnostics
+
+	declarations []*declaration
+	byEntity     map[*entity.Entity]*declaration
+	sharing      map[string]int // how many resources have each name, in lower case
+	scope        string
+	defaultTags  []value.Field
+}
+
+// Render builds one template.
+func (*Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
+	r := &renderer{Context: c, byEntity: map[*entity.Entity]*declaration{}, sharing: map[string]int{}}
+	for _, e := range entities {
+		if e.Instance.Class.Role == entity.Resource {
+			d := &declaration{Entity: e, kind: catalog.Find(e.Instance.Class.Type), identity: map[string]*string{}}
+			r.declarations, r.byEntity[e] = append(r.declarations, d), d
+		}
+	}
+	for _, d := range r.declarations {
+		r.sharing[strings.ToLower(r.nameOf(d))]++
+	}
+	parameters, outputs := value.Record(), value.Record()
+	for _, e := range entities {
+		r.marker(e, parameters.Object(), outputs.Object())
+	}
+	r.scope = cmp.Or(r.scope, r.commonScope())
+
+	out := &lexicon.Output{Lexicon: Name}
+	for _, d := range r.declarations {
+		r.render(d)
+		out.Resources = append(out.Resources, d.resource)
+	}
+	r.link()
+	var resources []value.Value
+	for _, d := range r.declarations {
+		resources = append(resources, value.Record(slices.Concat(d.resource.Envelope.Fields(), d.resource.Body.Fields())...).From(d.resource.Body.Origin))
+	}
+	out.Document = value.Record(
+		value.F("$schema", value.String(catalog.TemplateSchema(r.scope))),
+		value.F("contentVersion", value.String("1.0.0.0")),
+		value.F("resources", value.List(resources...)),
+	)
+	for _, section := range []value.Field{value.F("parameters", parameters), value.F("outputs", outputs)} {
+		if !section.Value.Empty() {
+			out.Document.Object().Put(section)
+		}
+	}
+	return out, append(r.diagnostics, check(out, c)...)
+}
+
+func (r *renderer) flatten(e *entity.Entity, v value.Value) value.Value {
+	f := entity.Flattener{Reference: r.reference, Site: e.Instance.Site()}
+	flat := f.Flatten(v)
+	r.diagnostics = append(r.diagnostics, f.Diagnostics...)
+	return flat
+}
+
+// identifier returns a prop that is part of d's ID, as the template has it.
+func (r *renderer) identifier(d *declaration, prop string) string {
+	text, asked := d.identity[prop]
+	if !asked {
+		d.identity[prop] = nil
+		text = new(r.flatten(d.Entity, d.Props.Get(prop)).Text())
+		d.identity[prop] = text
+	} else if text == nil {
+		r.diagnostics.Errorf(d.Instance.Site(), "%s: its %s depends on itself", d.Name, prop)
+		return ""
+	}
+	return *text
+}
+
+func (r *renderer) nameOf(d *declaration) string { return cmp.Or(r.identifier(d, "name"), d.Name) }
+
+// scopeOf returns the resource that an extension, such as a lock, is attached to.
+func (r *renderer) scopeOf(d *declaration) string {
+	if !atTop(d.kind, "scope") {
+		return ""
+	}
+	return r.identifier(d, "scope")
+}
+
+func (r *renderer) marker(e *entity.Entity, parameters, outputs *value.Object) {
+	class := e.Instance.Class
+	if class.Role != entity.Marker {
+		return
+	}
+	props, site := r.flatten(e, e.Props), e.Instance.Site()
+	switch class.Type {
+	case ParameterType:
+		parameters.Set(e.Name, parameter(props))
+	case ScopeType:
+		if r.scope != "" && r.scope != props.Get("scope").Str() {
+			r.diagnostics.Errorf(site, "%s: the deployment scope is already %s", e.Name, r.scope)
+		}
+		r.scope = props.Get("scope").Str()
+	case DefaultTagsType:
+		for _, tag := range props.Get("tags").Items() {
+			if tag.Get("key").Str() == "" || !tag.Get("value").Defined() {
+				r.diagnostics.Errorf(tag.Span().Or(site), "%s: a default tag is { key, value }", e.Name)
+				continue
+			}
+			r.defaultTags = append(r.defaultTags, value.F(tag.Get("key").Str(), tag.Get("value")))
+		}
+	case entity.Output.Type, entity.StackOutput.Type:
+		name, v := cmp.Or(props.Get("name").Str(), e.Name), props.Get("value")
+		if outputs.Find(name) >= 0 {
+			r.diagnostics.Errorf(site, "there is already an output called %s", name)
+		}
+		kind := cmp.Or(map[value.Kind]string{value.KindBool: "bool", value.KindNumber: "int"}[v.Kind()], "string")
+		outputs.Set(name, value.Record(value.F("type", value.String(kind)), value.F("value", v)))
+	}
+}
+
+func parameter(props value.Value) value.Value {
+	kind := "string"
+	switch strings.ToLower(props.Get("type").Str()) {
+	case "number":
+		kind = "int"
+	case "commadelimitedlist":
+		kind = "array"
+	case "securestring":
+		kind = "securestring"
+	}
+	p := value.Record(value.F("type", value.String(kind)))
+	if description := props.Get("options", "description"); description.Defined() {
+		p.Put(value.Keys("metadata", "description"), description)
+	}
+	p.Put(value.Keys("defaultValue"), props.Get("options", "defaultValue"))
+	return entity.Stamp(p, props.Get("type").Origin)
+}
+
+// commonScope returns the narrowest scope that every type allows.
+func (r *renderer) commonScope() string {
+	for _, scope := range catalog.Scopes() {
+		if !slices.ContainsFunc(r.declarations, func(d *declaration) bool { return !slices.Contains(d.kind.Scopes(), scope) }) {
+			return scope
+		}
+	}
+	return catalog.ResourceGroup
+}
+
+// atTop reports whether a prop belongs beside properties rather than within it.
+func atTop(t catalog.Type, prop string) bool {
+	inside := catalog.Writable(t.Schema.Child("properties"), prop)
+	switch prop {
+	case "name":
+		return true
+	case "location", "tags", "sku", "kind", "identity", "zones", "plan":
+		return !inside || catalog.Writable(t.Schema, prop)
+	case "scope":
+		return !inside && t.Schema != nil
+	case "properties":
+		return false
+	}
+	return !inside && catalog.Writable(t.Schema, prop)
+}
+
+func (r *renderer) render(d *declaration) {
+	site := d.Instance.Site()
+	added := func(text, why string) value.Value {
+		return value.String(text).From(value.AddedFor(d.Instance.Span, why))
+	}
+	props := r.flatten(d.Entity, d.Props)
+	if !props.Nullish() && props.Kind() != value.KindObject {
+		r.diagnostics.Errorf(site, "%s: the props must be an object, not %s", d.Name, entity.Describe(props))
+	}
+	origin := cmp.Or(props.Origin, value.Written(d.Instance.Span))
+	body := value.Record(value.F("name", added(d.Name, "the entity's name"))).From(origin)
+	var properties []value.Field
+	for _, f := range props.Fields() {
+		if atTop(d.kind, f.Key) {
+			body.Object().Put(f)
+		} else {
+			properties = append(properties, f)
+		}
+	}
+	if r.scope == catalog.ResourceGroup && d.kind.Located() && !body.Get("location").Defined() {
+		body.Object().Set("location", added("[resourceGroup().location]", "the resource group's location"))
+	}
+	if d.kind.Taggable() {
+		r.tag(body)
+	}
+	if len(properties) > 0 {
+		body.Object().Set("properties", value.Record(properties...).From(origin))
+	}
+
+	version := r.flatten(d.Entity, d.Instance.Options.Get("apiVersion"))
+	if version.Nullish() {
+		if version = added(d.kind.DefaultVersion, "the type's default API version"); d.kind.DefaultVersion == "" {
+			r.diagnostics.Errorf(site, "%s: no API version is known for %s", d.Name, d.kind.Name).
+				WithHint(`give one in the second argument: { apiVersion: "2024-01-01" }`)
+		}
+	}
+	envelope := value.Record(value.F("type", added(d.kind.Name, "the class's type")), value.F("apiVersion", version))
+	if r.scopeOf(d) != "" {
+		envelope.Object().Set("scope", body.Object().Delete("scope"))
+	}
+	d.id, d.resource = bracket(r.resourceID(d)), lexicon.NewResource(d.Entity, body)
+	d.resource.Type, d.resource.Envelope = d.kind.Name, envelope
+}
+
+// tag puts the ownership markers and the default tags under the resource's own.
+func (r *renderer) tag(body value.Value) {
+	own := body.Get("tags")
+	if !own.Nullish() && own.Kind() != value.KindObject {
+		return // an expression or a held field: apply adds the markers
+	}
+	var markers []value.Field
+	if r.Owner.Stack != "" {
+		for _, m := range deploy.Markers(r.Owner) {
+			markers = append(markers, value.F(m.Key, m.Value.From(r.Marker)))
+		}
+	}
+	tags := value.Record().From(cmp.Or(own.Origin, body.Origin))
+	for _, f := range slices.Concat(markers, r.defaultTags, own.Fields()) {
+		deploy.SetTag(tags, f)
+	}
+	if own.Defined() || !tags.Empty() {
+		body.Object().Set("tags", tags)
+	}
+}
