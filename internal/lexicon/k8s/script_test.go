@@ -41,8 +41,16 @@ func TestBuild(t *testing.T) { clitest.Run(t, testscript.Params{Dir: "testdata/b
 //	fault, before, webhook     see faults_test.go
 func TestCluster(t *testing.T) {
 	server := kubetest.Start(t)
+	// Scripts that add and remove kinds would be seen by the others.
+	for _, dir := range []string{"alone", "script"} {
+		t.Run(dir, func(t *testing.T) { runScripts(t, server, filepath.Join("testdata", dir)) })
+	}
+}
+
+func runScripts(t *testing.T, server *kubetest.Cluster, dir string) {
 	kubectl := testenv.Program(t, "kubectl")
 	clitest.Run(t, testscript.Params{
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			s := &stage{server: server, program: kubectl, dir: env.WorkDir, proxy: server.Proxy(t, "limited")}
 			env.Values[stageKey{}] = s

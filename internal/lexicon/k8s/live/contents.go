@@ -138,7 +138,7 @@ func (s *session) contents(ctx context.Context, c *candidate) (objects []value.V
 	lists, errs := make([][]value.Value, len(kinds)), make([]error, len(kinds))
 	cluster.Each(kinds, func(i int, r *cluster.Resource) { lists[i], errs[i] = s.client.List(ctx, r, options) })
 	for i, err := range errs {
-		if err != nil && !cluster.IsNotFound(err) {
+		if err != nil && !s.withdrawn(ctx, kinds[i], err) {
 			unread = append(unread, kinds[i].Plural)
 		}
 	}

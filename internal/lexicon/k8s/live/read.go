@@ -84,8 +84,8 @@ func (s *session) searches(r *cluster.Resource) bool {
 func (s *session) listMarked(ctx context.Context, l *listing) {
 	list := func(namespace string) error {
 		objects, err := s.client.List(ctx, l.resource, cluster.ListOptions{Namespace: namespace, Selector: markedSelector, MetadataOnly: l.targets == nil})
-		if l.objects = append(l.objects, objects...); cluster.IsNotFound(err) {
-			return nil // its CRD went a moment ago
+		if l.objects = append(l.objects, objects...); s.withdrawn(ctx, l.resource, err) {
+			return nil
 		}
 		return err
 	}
@@ -102,6 +102,15 @@ func (s *session) listMarked(ctx context.Context, l *listing) {
 			_ = list(namespace) // the search is incomplete either way
 		}
 	}
+}
+
+// withdrawn reports whether a list failed because its kind has ceased to exist since discovery.
+func (s *session) withdrawn(ctx context.Context, r *cluster.Resource, err error) bool {
+	if cluster.Status(err).Code != http.StatusNotFound {
+		return false
+	}
+	api, err := s.client.Discover(ctx)
+	return err == nil && api.Unread[r.APIVersion] == nil && api.Preferred(r.GroupKind) == nil
 }
 
 func (s *session) declaredNamespaces() []string {
