@@ -4,10 +4,11 @@ package all
 import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws"
+	"github.com/cantor-iac/cantor/internal/lexicon/azure"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s"
 )
 
 // Lexicons returns them in the order in which they are applied, and asked to recognize a file.
 func Lexicons() []lexicon.Lexicon {
-	return []lexicon.Lexicon{aws.Lexicon{}, k8s.New()}
+	return []lexicon.Lexicon{aws.Lexicon{}, azure.New(), k8s.New()}
 }
