@@ -65,6 +65,8 @@ own, and writes live drift back to the line that it came from.`,
 		a.planCommand(),
 		a.applyCommand(),
 		a.destroyCommand(),
+		a.reconcileCommand(),
+		a.explainCommand(),
 	)
 	return root
 }

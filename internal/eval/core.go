@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -80,5 +81,5 @@ func environmentName(c *call) any {
 	if c.host.Env() == "" {
 		return c.arg(0)
 	}
-	return value.String(c.host.Env()).From(value.Outside(c.span, "the environment's name"))
+	return value.String(c.host.Env()).From(value.Outside(c.span, "the environment's name", source.Span{}))
 }

@@ -251,13 +251,13 @@ func (in *Interp) notCallable(callee syntax.Expr, fn, receiver value.Value) *exc
 }
 
 func (in *Interp) conditional(e *syntax.Conditional, s *scope) value.Value {
-	test, branch := in.eval(e.Test, s), e.Else
+	test, branch, other := in.eval(e.Test, s), e.Else, e.Then
 	if truthy(test) {
-		branch = e.Then
+		branch, other = other, branch
 	}
 	v := in.eval(branch, s)
 	if test.Origin.Open() && !v.Origin.Open() && v.Origin != nil && v.Defined() && v.Kind() <= value.KindString {
-		v.Origin = value.Wrap(value.Chosen, v.Origin.Span, value.Detail{From: v.Origin, Inputs: []value.Value{test}})
+		v.Origin = value.Wrap(value.Chosen, v.Origin.Span, value.Detail{From: v.Origin, Inputs: []value.Value{test}, Passed: other.Pos()})
 	}
 	return v
 }

@@ -174,7 +174,7 @@ func (environment) member(in *Interp, _ value.Value, name string, at source.Span
 	if err != nil {
 		panic(fatal{in.failure(err, at).diagnostic})
 	}
-	v := value.Value{Origin: value.Outside(at, "the environment variable "+name)}
+	v := value.Value{Origin: value.Outside(at, "the environment variable "+name, source.Span{})}
 	if set {
 		v.Data = text
 	}

@@ -36,7 +36,7 @@ func (p *Project) ResolveParams() error {
 	for _, f := range declared.Fields() {
 		v, err := resolveParam(f, given.Get(f.Key))
 		problems.Add(err)
-		params.Set(f.Key, v.From(value.Outside(f.Span(), "the build parameter "+f.Key)))
+		params.Set(f.Key, v.From(value.Outside(f.Span(), "the build parameter "+f.Key, f.Value.Get("default").Span())))
 	}
 	if problems == nil {
 		p.params = params

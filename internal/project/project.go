@@ -184,3 +184,16 @@ func (p *Project) getenv(name string) (string, bool, error) {
 	text, set := os.LookupEnv(name)
 	return text, set, nil
 }
+
+// KnownEnvironments returns every environment that the config names, in its list or in a profile.
+func (p *Project) KnownEnvironments() []string {
+	names := p.Config.Environments()
+	if len(names) == 0 {
+		names = append(names, p.Config.Get("ownership", "env").Str())
+		for _, l := range p.Lexicons {
+			names = slices.AppendSeq(names, p.Config.Get(l.Name(), "profiles").Object().Keys())
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}

@@ -55,7 +55,8 @@ func mask(origin *value.Origin) {
 		switch o.How {
 		case value.Literal, value.TemplateText, value.Unknown:
 			o.Span.Mask()
-		case value.Chosen, value.Defaulted:
+		case value.Chosen, value.Defaulted, value.External:
+			o.Passed.Mask()
 			mask(o.From)
 			return false
 		}

@@ -52,6 +52,7 @@ type Detail struct {
 	Call   *Call
 	Path   Path
 	Note   string
+	Passed source.Span // the other branch of a choice, or a default: beside a secret it is one too
 	Invert func(Value) (Value, bool)
 }
 
@@ -89,8 +90,9 @@ func Unknowable(span source.Span, why string) *Origin {
 }
 
 // Outside returns the origin of a build parameter or environment variable read at span.
-func Outside(span source.Span, what string) *Origin {
-	return &Origin{Span: span, How: External, open: true, Detail: &Detail{Note: what}}
+// fallback is where its default is written, if it has one.
+func Outside(span source.Span, what string, fallback source.Span) *Origin {
+	return &Origin{Span: span, How: External, open: true, Detail: &Detail{Note: what, Passed: fallback}}
 }
 
 // Convert returns the origin of from in another form. invert takes a value of the new form back.

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/provenance"
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// An Explanation is the JSON of explain --json.
+type Explanation struct {
+	Version string      `json:"explain"`
+	Fields  []Explained `json:"fields"`
+}
+
+// Explained is one emitted leaf.
+type Explained struct {
+	Entity string            `json:"entity"`
+	Path   string            `json:"path"`
+	Value  value.Value       `json:"value"`
+	Origin provenance.Origin `json:"origin"`
+}
+
+// Explain lists the emitted leaves of a build, or those at or below entity[.path].
+func Explain(b *project.Build, subject string) (*Explanation, error) {
+	x := &Explanation{Version: "v1", Fields: []Explained{}}
+	var names, paths []string
+	for _, output := range b.Outputs {
+		keyed, _ := b.Lexicon(output.Lexicon).(lexicon.PathNamer)
+		for _, r := range output.Resources {
+			names = append(names, r.Name)
+			if subject != "" && !value.Within(subject, r.Name) && !madeBy(r, subject) {
+				continue
+			}
+			wanted := ""
+			if value.Within(subject, r.Name) {
+				wanted = strings.TrimPrefix(subject[len(r.Name):], ".")
+			}
+			for _, tree := range []value.Value{r.Envelope, r.Body} {
+				for path, leaf := range tree.Leaves() {
+					if keyed != nil && tree.Data == r.Body.Data {
+						path = keyed.NamePath(r, path)
+					}
+					if len(path) == 0 {
+						continue
+					} else if !value.Within(path.String(), wanted) && !value.Within(path.Positional(), wanted) {
+						paths = append(paths, path.String())
+						continue
+					}
+					x.Fields = append(x.Fields, Explained{r.Name, path.String(), b.Secrets.Hide(leaf), provenance.Of(leaf.Origin, r.Span, r.Call)})
+				}
+			}
+		}
+	}
+	entity, path, _ := strings.Cut(subject, ".")
+	switch {
+	case subject == "" || len(x.Fields) > 0:
+		return x, nil
+	case paths == nil:
+		return nil, source.Errorf(source.Span{}, "there is no entity %q", entity).WithHint(source.DidYouMean(entity, slices.Values(names)))
+	}
+	return nil, source.Errorf(source.Span{}, "%s emits no field %s", entity, path).WithHint(source.DidYouMean(path, slices.Values(paths)))
+}
+
+// madeBy reports whether r is a member of the composite exported as instance.
+func madeBy(r *lexicon.Resource, instance string) bool {
+	for call := r.Call; call != nil; call = call.Parent {
+		if call.Instance == instance {
+			return true
+		}
+	}
+	return false
+}
+
+// Explanation returns each field with its value, its origin and its line of source.
+func (s Style) Explanation(x *Explanation) string {
+	var b strings.Builder
+	for i, f := range x.Fields {
+		if i == 0 || f.Entity != x.Fields[i-1].Entity {
+			fmt.Fprintf(&b, "%s%s\n", strings.Repeat("\n", min(i, 1)), s.paint(bold, f.Entity))
+		}
+		fmt.Fprintf(&b, "  %s  %s\n", s.paint(plain, f.Path+" = "+Show(f.Value)), s.paint(cyan, fmt.Sprintf("(%s: %s)", f.Origin.Kind, f.Origin)))
+		if line := sourceLine(f.Origin.Span); line != "" {
+			fmt.Fprintf(&b, "      %s\n", s.paint(faint, line))
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,94 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provenance"
+	"github.com/cantor-iac/cantor/internal/reconcile"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// A Reconciliation is the JSON of reconcile --json.
+type Reconciliation struct {
+	Version string     `json:"reconcile"`
+	Fields  []Resolved `json:"fields"`
+	Diff    string     `json:"diff,omitempty"`
+}
+
+// Resolved is one field of a [Reconciliation].
+type Resolved struct {
+	Entity      string               `json:"entity"`
+	Path        string               `json:"path"`
+	Kind        plan.Kind            `json:"kind"`
+	Declared    value.Value          `json:"declared,omitzero"`
+	Live        value.Value          `json:"live,omitzero"`
+	Origin      provenance.Origin    `json:"origin"`
+	Resolution  reconcile.Resolution `json:"resolution"`
+	Description string               `json:"description"`
+	Written     bool                 `json:"written"`
+
+	name  string
+	edits bool
+}
+
+// ViewReconciliation returns a proposal as it may be shown.
+func ViewReconciliation(p *reconcile.Proposal, written bool) *Reconciliation {
+	view := &Reconciliation{Version: "v1", Fields: []Resolved{}}
+	view.Diff, _ = p.Diff()
+	for _, row := range p.Rows {
+		f := ViewField(row.Entry, row.Field)
+		view.Fields = append(view.Fields, Resolved{
+			Entity: row.Entry.Name, Path: f.Path, Kind: f.Kind, Declared: f.Declared, Live: f.Live, Origin: row.Origin,
+			Resolution: row.Resolution, Description: row.Description, Written: written && row.Edits(),
+			name: row.Name(), edits: row.Edits(),
+		})
+	}
+	return view
+}
+
+// Reconciliation returns each field's resolution and then the diff. git apply
+// passes over the text before the diff, so the whole can be piped to it.
+func (s Style) Reconciliation(r *Reconciliation) string {
+	if len(r.Fields) == 0 {
+		return "No drift to reconcile.\n"
+	}
+	var b strings.Builder
+	edits, written := 0, false
+	for _, f := range r.Fields {
+		c := yellow
+		if f.edits {
+			c, edits, written = green, edits+1, f.Written
+		}
+		declared, live := showPair(f.Declared, f.Live)
+		if f.Kind == plan.Held {
+			declared = "(held)"
+		}
+		fmt.Fprintf(&b, "%s %s: %s\n", s.paint(c, string(f.Resolution)), s.paint(bold, f.name), s.paint(plain, "source has "+declared+", live has "+live))
+		fmt.Fprintf(&b, "    %s\n", s.paint(plain, f.Description))
+	}
+	summary := fmt.Sprintf("%d of %s can be written to source", edits, Count(len(r.Fields), "field"))
+	if written {
+		summary = fmt.Sprintf("Wrote %d of %s to source", edits, Count(len(r.Fields), "field"))
+	} else if edits > 0 {
+		summary += "; --write does it"
+	}
+	fmt.Fprintf(&b, "\n%s\n", s.paint(bold, summary+"."))
+	if r.Diff != "" {
+		b.WriteString("\n" + s.diff(r.Diff))
+	}
+	return b.String()
+}
+
+// diff colours a unified diff. Without colour it keeps every byte, so that it applies.
+func (s Style) diff(text string) string {
+	if !s.Color {
+		return text
+	}
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		b.WriteString(s.paint(map[byte]color{'+': green, '-': red, '@': cyan}[line[0]], strings.TrimRight(line, "\r\n")) + "\n")
+	}
+	return b.String()
+}
