@@ -1,15 +1,21 @@
 package cli
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/graph"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/report"
 )
 
 type planFlags struct {
 	*liveFlags
 	json, detailed, strict bool
+	report                 string
 }
 
 func addPlanFlags(cmd *cobra.Command) *planFlags {
@@ -19,6 +25,14 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 	flags.BoolVar(&f.detailed, "detailed-exitcode", false, "exit 2 if there are changes, 3 if something was unobserved")
 	flags.BoolVar(&f.strict, "strict", false, "count unclaimed fields as changes")
 	flags.BoolVar(&f.request.OwnedOnly, "owned", false, "leave out resources that carry no ownership marker")
+	flags.StringVar(&f.report, "report", "", "print the plan as a report: markdown, html or gitlab-mr")
+	cmd.MarkFlagsMutuallyExclusive("json", "report")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if !slices.Contains([]string{"", "markdown", "html", "gitlab-mr"}, f.report) {
+			return fmt.Errorf("unknown report %q: use markdown, html or gitlab-mr", f.report)
+		}
+		return nil
+	}
 	return f
 }
 
@@ -40,21 +54,35 @@ It writes nothing. What it cannot read is unobserved, never absent.`,
 		if err != nil {
 			return err
 		}
-		return a.showPlan(f, s.Plan, report.View(s.Plan))
+		return a.showPlan(f, s.Build, s.Plan, report.View(s.Plan))
 	}
 	return cmd
 }
 
-func (a *app) showPlan(f *planFlags, p *plan.Plan, view *report.Plan) (err error) {
-	if f.json {
+func (a *app) showPlan(f *planFlags, b *project.Build, p *plan.Plan, view *report.Plan) (err error) {
+	switch {
+	case f.json:
 		err = report.WriteJSON(a.stdout, view)
-	} else {
+	case f.report == "markdown":
+		err = a.print(report.Markdown(view))
+	case f.report == "html":
+		err = report.PlanHTML(a.stdout, view, graph.Of(b, 0))
+	case f.report == "gitlab-mr":
+		a.warnOfGaps(p) // the counts have no place for them
+		err = report.WriteJSON(a.stdout, report.GitLab(view))
+	default:
 		err = a.print(a.outStyle.Plan(view))
 	}
 	if err != nil {
 		return err
 	}
 	return f.exit(p)
+}
+
+func (a *app) warnOfGaps(p *plan.Plan) {
+	for _, gap := range report.View(p).Gaps() {
+		a.warn("unobserved (%s): %s: %s", gap.Reason, gap.Who(), gap.Detail)
+	}
 }
 
 func (f *planFlags) exit(p *plan.Plan) error {

@@ -28,9 +28,7 @@ applied, and never writes a secret.`,
 		if err != nil {
 			return err
 		}
-		for _, gap := range report.View(s.Plan).Gaps() {
-			a.warn("%s: unobserved (%s), so not reconciled: %s", gap.Who(), gap.Reason, gap.Detail)
-		}
+		a.warnOfGaps(s.Plan)
 		if s.Plan.Unreachable {
 			return exitFailed
 		}

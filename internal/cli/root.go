@@ -67,6 +67,9 @@ own, and writes live drift back to the line that it came from.`,
 		a.destroyCommand(),
 		a.reconcileCommand(),
 		a.explainCommand(),
+		a.lifecycleCommand(),
+		a.listCommand(),
+		a.graphCommand(),
 	)
 	return root
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cantor-iac/cantor/internal/ledger"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
@@ -28,7 +29,7 @@ type Session struct {
 	observations []*lexicon.Observation
 }
 
-// Observe compares a build with the live system. The request's Context and Output are filled in for each lexicon.
+// Observe compares a build with the live system. The request's Context, Output and Baseline are filled in here.
 func Observe(ctx context.Context, b *project.Build, request lexicon.Request) (*Session, error) {
 	if err := b.CheckSelected(); err != nil {
 		return nil, err
@@ -39,6 +40,12 @@ func Observe(ctx context.Context, b *project.Build, request lexicon.Request) (*S
 	}
 	if request.Warn == nil {
 		request.Warn = func(string, ...any) {}
+	}
+	if !request.Destroy {
+		var err error
+		if request.Baseline, err = ledger.Baseline(ctx, b.Repository, b.Environment); err != nil {
+			return nil, err
+		}
 	}
 	outputs := targets(b)
 	s := &Session{Build: b, Plan: &plan.Plan{Env: b.Environment}, destroy: request.Destroy, observations: make([]*lexicon.Observation, len(outputs))}
@@ -57,8 +64,12 @@ func Observe(ctx context.Context, b *project.Build, request lexicon.Request) (*S
 	for i, o := range s.observations {
 		s.add(outputs[i], o, empty)
 	}
-	slices.SortStableFunc(s.Plan.Entries, func(a, b *plan.Entry) int { return cmp.Compare(a.Name, b.Name) })
+	sortEntries(s.Plan)
 	return s, nil
+}
+
+func sortEntries(p *plan.Plan) {
+	slices.SortStableFunc(p.Entries, func(a, b *plan.Entry) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // targets returns the outputs to observe. A project that names no lexicon at all gets the last, which needs no binding.

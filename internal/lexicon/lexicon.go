@@ -122,3 +122,9 @@ func NewResource(e *entity.Entity, body value.Value) *Resource {
 	}
 	return r
 }
+
+// A PathNamer is a lexicon that knows offline which lists are keyed, so that explain writes paths as a plan does.
+type PathNamer interface {
+	// NamePath returns a positional path through r.Body with its keyed elements named. See [plan.Rules.NamePath].
+	NamePath(r *Resource, path value.Path) value.Path
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/schema"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -179,4 +180,24 @@ func (c *comparison) pair(n Node) []int {
 		place(i, make([]bool, len(live)))
 	}
 	return partner
+}
+
+// NamePath returns a positional path through body with its keyed elements named as [Rules.Compare] names them.
+func (r Rules) NamePath(body value.Value, t *schema.Type, path value.Path) value.Path {
+	c, n := comparison{rules: r}, Node{Type: t, Declared: body}
+	for _, step := range path {
+		n.Type, n.Live = n.Type.For(n.Declared), n.Declared
+		if !step.Element {
+			n = n.child(step.Key, n.Declared.Get(step.Key), value.Value{})
+			continue
+		}
+		key, items := "", n.Declared.Items()
+		if rule := c.listRule(n); rule.Key != nil {
+			if keys, _, ok := keysOf(items, rule.Key); ok {
+				key = keys[step.Index]
+			}
+		}
+		n = n.element(key, step.Index, items[step.Index], value.Value{})
+	}
+	return n.Path
 }

@@ -130,7 +130,7 @@ func (p *Project) context() *lexicon.Context {
 	ownership := p.Config.Get("ownership")
 	at := ownership.Get("stack").Span().Or(ownership.Span()).Or(p.Config.Span())
 	return &lexicon.Context{
-		Config: p.Config.Value, Dir: p.Root,
+		Config: p.boundConfig(), Dir: p.Root,
 		Owner: p.Owner(), Marker: value.Share(value.AddedFor(at, "an ownership marker")),
 		Env: p.Environment, EnvNamed: p.Env != "",
 		Validate: !p.NoValidate, Secrets: p.Secrets,

@@ -36,6 +36,11 @@ type Options struct {
 	AllowEnv   []string
 	NoValidate bool
 
+	// Unit names one of several separately built roots, and Profile holds its
+	// settings, which replace those of the environment's profiles.
+	Unit    string
+	Profile []value.Field
+
 	// Overlay holds texts to read in place of files, by absolute path.
 	Overlay map[string]string
 }

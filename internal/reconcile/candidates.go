@@ -182,7 +182,9 @@ func (g *generator) parts(parts []value.Value, want value.Value, outside bool) [
 	return append(holes, stretches...)
 }
 
-func isStretch(part value.Value) bool { return part.Origin != nil && part.Origin.How == value.TemplateText }
+func isStretch(part value.Value) bool {
+	return part.Origin != nil && part.Origin.How == value.TemplateText
+}
 
 func (g *generator) part(part value.Value, text string, outside bool) []candidate {
 	want, ok := retype(value.String(text), part)

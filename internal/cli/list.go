@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cantor-iac/cantor/internal/graph"
+	"github.com/cantor-iac/cantor/internal/report"
+	"github.com/cantor-iac/cantor/internal/source"
+)
+
+type listed struct {
+	Name      string `json:"name"`
+	Lexicon   string `json:"lexicon"`
+	Type      string `json:"entityType"`
+	Composite string `json:"composite,omitempty"`
+	source.Position
+}
+
+func (a *app) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list [dir]",
+		Short:   "List the entities that source declares",
+		Example: "  cantor list\n  cantor list --json",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	options := buildFlags(cmd)
+	asJSON := cmd.Flags().Bool("json", false, "print the entities as JSON")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options.Dir = strings.Join(args, "")
+		b, err := a.build(cmd.Context(), *options)
+		if err != nil {
+			return err
+		}
+		entities, rows := []listed{}, [][]string{{"NAME", "LEXICON", "TYPE", "SOURCE"}}
+		for _, n := range graph.Of(b, 0).Nodes {
+			entities = append(entities, listed{n.ID, n.Lexicon, n.Kind, n.CompositeParent, n.Span.Position()})
+			rows = append(rows, []string{n.ID, n.Lexicon, n.Kind, n.Span.String()})
+		}
+		if *asJSON {
+			return report.WriteJSON(a.stdout, entities)
+		}
+		return a.print(report.Table(rows))
+	}
+	return cmd
+}

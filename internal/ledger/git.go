@@ -1,0 +1,205 @@
+// Package ledger keeps snapshots, accepted deviations and release records on the
+// orphan branch chant/lifecycle. It is a record, not state: no deletion reads it.
+// It uses git's plumbing alone, so the work tree and the index are never touched.
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Branch is where the ledger lives.
+const Branch = "chant/lifecycle"
+
+const localRef = "refs/heads/" + Branch
+
+// ErrNoRepository means that the project is not in a git checkout.
+var ErrNoRepository = errors.New("the project is not in a git repository, and history is kept on its branch " + Branch)
+
+// A Ledger is the branch in one repository.
+type Ledger struct {
+	dir string
+	// Warn hears of a remote that could not be reached. It may be nil.
+	Warn func(format string, args ...any)
+}
+
+// Open returns the ledger of the checkout whose top is dir.
+func Open(dir string) (*Ledger, error) {
+	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
+		return nil, ErrNoRepository
+	}
+	return &Ledger{dir: dir}, nil
+}
+
+func (l *Ledger) warn(format string, args ...any) {
+	if l.Warn != nil {
+		l.Warn(format, args...)
+	}
+}
+
+func (l *Ledger) run(ctx context.Context, env []string, input []byte, args ...string) ([]byte, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = l.dir, bytes.NewReader(input), &stderr
+	cmd.Env = append(append(os.Environ(), "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C"), env...)
+	out, err := cmd.Output()
+	if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
+		return out, fmt.Errorf("git %s: %s", args[0], message)
+	} else if err != nil {
+		return out, fmt.Errorf("git %s: %w", args[0], err)
+	}
+	return out, nil
+}
+
+func (l *Ledger) git(ctx context.Context, args ...string) (string, error) {
+	out, err := l.run(ctx, nil, nil, args...)
+	return strings.TrimSpace(string(out)), err
+}
+
+// Head returns the commit that is checked out, or "" before the first.
+func (l *Ledger) Head(ctx context.Context) string { return l.Resolve(ctx, "HEAD") }
+
+// Resolve returns the commit that a revision names, or "".
+func (l *Ledger) Resolve(ctx context.Context, revision string) string {
+	commit, _ := l.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	return commit
+}
+
+// mayExist looks for the branch without git, so that a project that has no ledger needs no git.
+func (l *Ledger) mayExist() bool {
+	git := filepath.Join(l.dir, ".git")
+	if _, err := os.Stat(filepath.Join(git, "refs", "heads", "chant")); !errors.Is(err, os.ErrNotExist) {
+		return true
+	}
+	tracking, _ := filepath.Glob(filepath.Join(git, "refs", "remotes", "*", "chant"))
+	packed, err := os.ReadFile(filepath.Join(git, "packed-refs"))
+	_, noTable := os.Stat(filepath.Join(git, "reftable"))
+	return len(tracking) > 0 || bytes.Contains(packed, []byte(Branch)) || err != nil && !errors.Is(err, os.ErrNotExist) || noTable == nil
+}
+
+// tips holds the branch as this repository and its first remote have it. Each may be empty.
+type tips struct{ remoteName, local, remote string }
+
+func (t tips) trackingRef() string { return "refs/remotes/" + t.remoteName + "/" + Branch }
+
+func (l *Ledger) tips(ctx context.Context) (t tips, err error) {
+	remotes, err := l.git(ctx, "remote")
+	if err != nil {
+		return t, err
+	}
+	t.remoteName, _, _ = strings.Cut(remotes, "\n")
+	refs, err := l.git(ctx, "for-each-ref", "--format=%(refname) %(objectname)", localRef, t.trackingRef())
+	for line := range strings.Lines(refs) {
+		switch name, commit, _ := strings.Cut(strings.TrimSpace(line), " "); name {
+		case localRef:
+			t.local = commit
+		case t.trackingRef():
+			t.remote = commit
+		}
+	}
+	return t, err
+}
+
+// Fetch brings in what the first remote has. If it cannot be reached, it warns.
+func (l *Ledger) Fetch(ctx context.Context) {
+	if t, err := l.tips(ctx); err == nil && t.remoteName != "" {
+		if _, err := l.fetch(ctx, t); err != nil {
+			l.warn("using the local copy of %s: %v", Branch, err)
+		}
+	}
+}
+
+func (l *Ledger) fetch(ctx context.Context, t tips) (remote string, err error) {
+	listed, err := l.git(ctx, "ls-remote", t.remoteName, localRef)
+	if remote, _, _ = strings.Cut(listed, "\t"); err != nil || remote == "" || remote == t.remote {
+		return remote, err
+	}
+	_, err = l.git(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", t.remoteName, "+"+localRef+":"+t.trackingRef())
+	if l.Resolve(ctx, remote) != "" {
+		return remote, nil // perhaps through another process, which held the lock on the ref
+	}
+	return "", err
+}
+
+// Tip returns the newest commit of the branch that this repository knows, or "".
+func (l *Ledger) Tip(ctx context.Context) (string, error) {
+	if !l.mayExist() {
+		return "", nil
+	}
+	t, err := l.tips(ctx)
+	if err != nil {
+		return "", err
+	}
+	return l.combine(ctx, t.local, t.remote)
+}
+
+// Files lists the paths in a commit. An empty commit has none.
+func (l *Ledger) Files(ctx context.Context, commit string, under ...string) ([]string, error) {
+	if commit == "" {
+		return nil, nil
+	}
+	out, err := l.git(ctx, append([]string{"ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--"}, under...)...)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+// ReadAt returns a file as a commit has it, or nil if it is not there.
+func (l *Ledger) ReadAt(ctx context.Context, commit, path string) ([]byte, error) {
+	if files, err := l.Files(ctx, commit, path); err != nil || len(files) == 0 {
+		return nil, err
+	}
+	content, err := l.run(ctx, nil, nil, "cat-file", "blob", commit+":"+path)
+	return append([]byte{}, content...), err
+}
+
+// Read returns the newest content of a file, or nil if it is not there.
+func (l *Ledger) Read(ctx context.Context, path string) ([]byte, error) {
+	tip, err := l.Tip(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.ReadAt(ctx, tip, path)
+}
+
+// A Record is one commit of the branch.
+type Record struct {
+	Commit  string   `json:"commit"`
+	Date    string   `json:"date"`
+	Message string   `json:"message"`
+	Files   []string `json:"files"`
+}
+
+// Log lists the commits that touch an environment, or all of them, newest first.
+func (l *Ledger) Log(ctx context.Context, env string) ([]Record, error) {
+	records := []Record{}
+	tip, err := l.Tip(ctx)
+	if err != nil || tip == "" {
+		return records, err
+	}
+	args := []string{"log", "--no-merges", "--full-history", "--name-only", "--date=format-local:%Y-%m-%dT%H:%M:%SZ", "--format=%x00%H%n%cd%n%s", tip, "--"}
+	if env != "" {
+		args = append(args, env+"/")
+	}
+	out, err := l.run(ctx, []string{"TZ=UTC"}, nil, args...)
+	for _, entry := range strings.Split(string(out), "\x00")[1:] {
+		if lines := strings.FieldsFunc(entry, func(r rune) bool { return r == '\n' }); len(lines) >= 3 {
+			records = append(records, Record{lines[0], lines[1], lines[2], lines[3:]})
+		}
+	}
+	return records, err
+}
+
+// CheckName refuses an environment or stack whose name cannot be one part of a path.
+func CheckName(what, name string) error {
+	if name == "" {
+		return fmt.Errorf("name the %s: history is kept for each one", what)
+	} else if strings.ContainsAny(name, "/\\\n\x00") || strings.HasPrefix(name, ".") {
+		return fmt.Errorf("%s %q cannot be part of a file's name on %s", what, name, Branch)
+	}
+	return nil
+}
