@@ -137,7 +137,17 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 	if body.Origin == nil {
 		body.Origin = implied
 	}
-	return lexicon.NewResource(e, body), f.Diagnostics
+	resource := lexicon.NewResource(e, body)
+	if len(resource.Holds) > 0 {
+		// Where a whole map is held, the markers and defaults are still ours.
+		if !metadata.Get("labels").Defined() {
+			underlay(metadata, "labels", r.labels)
+		}
+		if !metadata.Get("annotations").Defined() {
+			underlay(metadata, "annotations", r.annotations)
+		}
+	}
+	return resource, f.Diagnostics
 }
 
 // underlay puts defaults under a map in metadata. The object's own entries win.

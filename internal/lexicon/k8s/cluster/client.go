@@ -112,7 +112,8 @@ func (c *Client) Do(ctx context.Context, r Request) (value.Value, error) {
 	}
 	for attempt := 1; ; attempt++ {
 		answer, err := c.send(ctx, r, body)
-		if err == nil || !passing(err) {
+		// A 401 makes a credential plugin fetch a new token, so it is worth one more try.
+		if err == nil || !passing(err) && (attempt > 1 || Status(err).Code != http.StatusUnauthorized) {
 			c.exhausted.Store(0)
 			return answer, err
 		}

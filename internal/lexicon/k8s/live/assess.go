@@ -101,7 +101,7 @@ func (s *session) consult(ctx context.Context, j *verdict) {
 	})
 	j.Fields = append(j.Fields, accepted...)
 	s.Baseline.Accept(j.Entry)
-	j.conflicts = v.conflicts(body)
+	j.conflicts = v.conflicts(body, nil)
 	if j.Settle(); j.Action == plan.Update {
 		if paths := v.sideEffects(j.Fields); len(paths) > 0 {
 			j.Notes = append(j.Notes, "the server or a webhook also sets "+few(paths))
@@ -179,17 +179,23 @@ func (s *session) objectToReplacing(ctx context.Context, v *view, immutable []st
 
 // conflicts returns the fields of other managers that applying body really
 // changes. The server also counts those that only differ before it has filled
-// in defaults and normalized quantities.
-func (v *view) conflicts(body value.Value) (conflicts []cluster.Conflict) {
-	for _, m := range v.managers {
-		if !object.IsToolManager(m.name) && m.entry.Get("subresource").Str() != "status" && !m.fields.Empty() {
-			overwritten(m.fields, body, v.live, v.predicted, v.shape, nil, func(path value.Path) {
-				conflicts = append(conflicts, cluster.Conflict{Manager: m.name, Field: path.String()})
-			})
-		}
-	}
+// in defaults and normalized quantities. What it has reported is taken to be
+// written as a whole, even where our schema says otherwise.
+func (v *view) conflicts(body value.Value, reported []cluster.Conflict) (conflicts []cluster.Conflict) {
 	if len(v.managers) == 0 {
 		return v.likelyConflicts(v.compare())
+	}
+	for _, m := range v.managers {
+		if object.IsToolManager(m.name) || m.fields.Empty() {
+			continue
+		}
+		overwritten(m.fields, body, v.live, v.predicted, v.shape, nil, func(path value.Path, whole bool) {
+			if whole || slices.ContainsFunc(reported, func(c cluster.Conflict) bool {
+				return c.Manager == m.name && strings.HasSuffix(c.Field, path.Last())
+			}) {
+				conflicts = append(conflicts, cluster.Conflict{Manager: m.name, Field: path.String()})
+			}
+		})
 	}
 	return conflicts
 }

@@ -81,7 +81,10 @@ func (v *view) notLive(n plan.Node) plan.Verdict {
 }
 
 func (v *view) liveOnly(n plan.Node) plan.Verdict {
-	if v.isBookkeeping(n.Path) {
+	inHeldMap := func(hold plan.Hold) bool {
+		return sharesMarkers(hold.Path) && len(n.Path) == 3 && slices.Equal(hold.Path, n.Path[:2])
+	}
+	if v.isBookkeeping(n.Path) || slices.ContainsFunc(v.holds, inHeldMap) {
 		return plan.Same
 	}
 	p := v.locate(n.Path)
@@ -140,6 +143,7 @@ func (v *view) attribute(f *plan.Field) {
 	switch {
 	case f.Kind == plan.Held:
 		f.Live = p.live
+		f.Secret = f.Secret || v.key.GroupKind == object.Secret && p.live.Get(object.LastAppliedAnnotation).Defined()
 	case f.Kind == plan.Removed:
 		f.Cause = plan.CauseSource
 	case f.Reordered:

@@ -114,6 +114,27 @@ func (t *target) sealed() value.Value {
 	return body
 }
 
+// sharesMarkers reports whether path is a map in which our markers lie beside whatever else it holds.
+func sharesMarkers(path value.Path) bool {
+	return len(path) == 2 && path[0].Key == "metadata" && (path[1].Key == "labels" || path[1].Key == "annotations")
+}
+
+// heldPaths returns where the held fields are in the live object.
+func (v *view) heldPaths() (paths []value.Path) {
+	for _, hold := range v.holds {
+		if !sharesMarkers(hold.Path) {
+			paths = append(paths, v.keyed(hold.Path))
+			continue
+		}
+		for key := range v.live.At(hold.Path).Object().Keys() {
+			if path := hold.Path.Key(key); key != object.DigestAnnotation && !v.desired.At(path).Defined() {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
 // firstBody returns what creates the object, and whether it sets held fields.
 // They get the values that they have in previous, if there is one, else their initial ones.
 func (t *target) firstBody(previous *view) (body value.Value, setsHeld bool) {
@@ -125,7 +146,13 @@ func (t *target) firstBody(previous *view) (body value.Value, setsHeld bool) {
 				first = kept
 			}
 		}
-		if first.Defined() {
+		if sharesMarkers(hold.Path) {
+			for _, f := range first.Fields() {
+				if at := hold.Path.Key(f.Key); !body.At(at).Defined() {
+					setsHeld = body.Put(at, f.Value) || setsHeld
+				}
+			}
+		} else if first.Defined() {
 			setsHeld = body.Put(hold.Path, first) || setsHeld
 		}
 	}
@@ -138,7 +165,7 @@ func (t *target) firstBody(previous *view) (body value.Value, setsHeld bool) {
 func (v *view) body(fields []plan.Field, handedOver bool) value.Value {
 	body := v.sealed()
 	for _, f := range fields {
-		if f.Kind != plan.Accepted && f.Kind != plan.Held {
+		if f.Kind != plan.Accepted && f.Kind != plan.Held || sharesMarkers(f.Path) {
 			continue
 		}
 		p := v.locate(f.Path)

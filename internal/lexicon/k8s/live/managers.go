@@ -56,7 +56,8 @@ func managersOf(o value.Value, us string, takingOver bool) []manager {
 		switch subresource := entry.Get("subresource").Str(); {
 		case isApplyBy(entry, us):
 			m.role = ours
-		case object.IsToolManager(m.name) && strings.HasSuffix(m.name, keeperSuffix):
+		case object.IsToolManager(m.name) && (strings.HasSuffix(m.name, keeperSuffix) || us == object.Tool && m.name != us):
+			// A keeper stays. So does a stack, when an apply without one has none to move the object to.
 		case subresource == "" && (object.IsToolManager(m.name) || takingOver && m.name == clientSideApply):
 			m.role = inherited
 		default:
@@ -118,7 +119,7 @@ func covers(set, v value.Value, t *schema.Type) bool {
 		return true
 	case !set.Defined():
 		return false
-	case writtenWhole(t, v):
+	case set.Empty() || writtenWhole(t, v):
 		return true
 	}
 	for _, item := range v.Items() {
@@ -186,14 +187,14 @@ func disown(set value.Value, keys []string) {
 func (v *view) handOver() value.Value {
 	var released [][]string
 	var keeper value.Value
-	for _, hold := range v.holds {
-		p := v.locate(v.keyed(hold.Path))
+	for _, path := range v.heldPaths() {
+		p := v.locate(path)
 		for _, c := range p.claims {
 			if c.role != foreign && !p.inside {
-				released = append(released, v.setKeys(c.fields, v.keyed(hold.Path)))
+				released = append(released, v.setKeys(c.fields, path))
 			}
 		}
-		if roles := p.roles(); isScale(hold.Path) && roles != 0 && roles&foreign == 0 && !p.inside {
+		if roles := p.roles(); isScale(path) && roles != 0 && roles&foreign == 0 && !p.inside {
 			keeper = v.newEntry(v.manager + keeperSuffix)
 			keeper.Put(value.Keys("fieldsV1", "f:spec", "f:replicas"), value.Record())
 		}
@@ -248,13 +249,14 @@ func (v *view) setKeys(set value.Value, path value.Path) []string {
 	return keys
 }
 
-// overwritten calls found for each field of a set that sending body would change, from live to predicted.
-func overwritten(set, body, live, predicted value.Value, t *schema.Type, path value.Path, found func(value.Path)) {
+// overwritten calls found for each leaf of a set that sending body would change, from
+// live to predicted. A leaf that is not whole is a container whose contents the set does not own.
+func overwritten(set, body, live, predicted value.Value, t *schema.Type, path value.Path, found func(path value.Path, whole bool)) {
 	if body.Data == nil || value.Equal(live, predicted) {
 		return
 	}
-	if set.Empty() && (!live.Container() || writtenWhole(t, live)) {
-		found(path)
+	if set.Empty() {
+		found(path, !live.Container() || writtenWhole(t, live))
 		return
 	}
 	for _, f := range set.Fields() {

@@ -68,15 +68,19 @@ func (s *session) judgeUndeclared(ctx context.Context, listings []*listing) {
 
 	// One object may be served in several groups and versions, so only its UID tells that it is declared.
 	seen := map[string]bool{}
+	unread := map[string][]*target{}
 	for _, t := range s.targets {
 		if seen[uidOf(t.live)] = true; s.Destroy && t.live.Defined() {
 			s.consider(t.read, t.live, t)
 		}
+		if t.entry.Action == plan.Unobserved {
+			unread[t.key.Name] = append(unread[t.key.Name], t)
+		}
 	}
 	for _, l := range listings {
 		for _, o := range l.objects {
-			uid := uidOf(o)
-			if !seen[uid] && !s.mayBeDeclared(l.resource.Key(o)) && !s.isOffspring(o, known) {
+			uid, key := uidOf(o), l.resource.Key(o)
+			if !seen[uid] && !s.mayBeDeclared(key, unread[key.Name]) && !s.isOffspring(o, known) {
 				s.consider(l.resource, o, nil)
 			}
 			seen[uid] = true
@@ -86,13 +90,13 @@ func (s *session) judgeUndeclared(ctx context.Context, listings []*listing) {
 	s.guard(ctx)
 }
 
-// mayBeDeclared reports whether key may be a declared object that could not be read, perhaps in another group.
-func (s *session) mayBeDeclared(key object.Key) bool {
+// mayBeDeclared reports whether key is declared, or may be one of its unread namesakes in another group.
+func (s *session) mayBeDeclared(key object.Key, namesakes []*target) bool {
 	if t := s.byKey[key]; t != nil {
 		return !s.Destroy || t.entry.Action == plan.Unobserved
 	}
-	return slices.ContainsFunc(s.targets, func(t *target) bool {
-		return t.key.Name == key.Name && t.entry.Action == plan.Unobserved && t.key.Kind == key.Kind && (t.key.Namespace == key.Namespace || t.write == nil)
+	return slices.ContainsFunc(namesakes, func(t *target) bool {
+		return t.key.Kind == key.Kind && (t.key.Namespace == key.Namespace || t.write == nil)
 	})
 }
 

@@ -66,7 +66,10 @@ func (a *applier) write(ctx context.Context, t *target) (plan.Status, error) {
 		} else if j.Action != plan.Noop && status == plan.Unchanged {
 			status = plan.Updated
 		}
-		err := a.carryOut(ctx, t, round)
+		err := a.carryOut(ctx, t)
+		if round < maxRounds-1 && !a.DryRun && t.outranCRD(err) && pause(ctx, round) == nil {
+			continue
+		}
 		if !errors.Is(err, errLookAgain) && !cluster.IsStale(err) {
 			return status, err
 		}
@@ -75,6 +78,13 @@ func (a *applier) write(ctx context.Context, t *target) (plan.Status, error) {
 		}
 	}
 	return status, errLookAgain
+}
+
+// outranCRD reports whether err may only mean that the server does not yet serve what t's CRD has just come to say.
+func (t *target) outranCRD(err error) bool {
+	code := cluster.Status(err).Code
+	return t.crd != nil && t.crd.entry.Action != plan.Noop &&
+		(code == http.StatusNotFound || code == http.StatusUnprocessableEntity || code == http.StatusInternalServerError)
 }
 
 func (a *applier) reassess(ctx context.Context, t *target) (err error) {
@@ -93,7 +103,7 @@ func (a *applier) reassess(ctx context.Context, t *target) (err error) {
 	return nil
 }
 
-func (a *applier) carryOut(ctx context.Context, t *target, round int) error {
+func (a *applier) carryOut(ctx context.Context, t *target) error {
 	switch j := t.verdict; {
 	case j.Action == plan.Noop && !j.stale:
 		return nil
@@ -102,7 +112,7 @@ func (a *applier) carryOut(ctx context.Context, t *target, round int) error {
 	case a.DryRun:
 		return a.rehearse(ctx, t)
 	case j.Action == plan.Create:
-		return a.create(ctx, t, round)
+		return a.create(ctx, t)
 	case j.Action == plan.Replace:
 		return a.replace(ctx, t)
 	}
@@ -136,22 +146,14 @@ func (a *applier) send(ctx context.Context, t *target, body value.Value, version
 	return err
 }
 
-func (a *applier) create(ctx context.Context, t *target, round int) error {
+func (a *applier) create(ctx context.Context, t *target) error {
 	body, setsHeld := t.firstBody(t.replaced)
 	err := a.send(ctx, t, body, noVersion, false)
 	if cluster.Status(err).Code != http.StatusConflict && err != nil && strings.Contains(err.Error(), "resourceVersion") {
 		err = a.send(ctx, t, body, "", false) // an aggregated server may not take a version for a new object
 	}
-	// A kind is served a moment after its CRD is established.
-	justDefined := t.crd != nil && t.crd.entry.Action != plan.Noop && round < maxRounds-1
-	switch code := cluster.Status(err).Code; {
-	case err == nil && setsHeld, code == http.StatusConflict:
+	if err == nil && setsHeld || cluster.Status(err).Code == http.StatusConflict {
 		return errLookAgain // the next round hands the held fields over, or judges what has appeared
-	case code == http.StatusNotFound && justDefined && !cluster.IsNotFound(err):
-		if err := pause(ctx, round+maxRounds/2); err != nil {
-			return err
-		}
-		return a.create(ctx, t, round+1)
 	}
 	return err
 }
@@ -164,7 +166,7 @@ func (a *applier) replace(ctx context.Context, t *target) error {
 	if err := a.awaitGone(ctx, t.write, t.live); err != nil {
 		return fmt.Errorf("deleted in order to be replaced, but %w; apply again once it is gone", err)
 	}
-	return a.create(ctx, t, 0)
+	return a.create(ctx, t)
 }
 
 func (a *applier) update(ctx context.Context, t *target) error {
@@ -200,7 +202,7 @@ func (a *applier) update(ctx context.Context, t *target) error {
 		if v.predicted, err = a.predict(ctx, &v, whole); err != nil {
 			return err
 		}
-		if len(v.conflicts(whole)) > 0 || !v.knowsAll(contested) {
+		if len(v.conflicts(whole, contested)) > 0 || !v.knowsAll(contested) {
 			return conflictError(contested)
 		}
 	}
