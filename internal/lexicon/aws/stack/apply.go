@@ -28,7 +28,7 @@ type run struct {
 	token string
 	// refused holds the items that stop the run, with the reason.
 	refused map[*item]plan.Outcome
-	// modified holds the paths of the resources that the change set changes.
+	// modified holds the paths of the resources that the change set adds, or changes in a way that no plan can see.
 	modified map[string]bool
 }
 
@@ -98,24 +98,21 @@ func (r *run) check(it *item, action plan.Action, f fate) {
 // refuse reports that nothing is changed, because of the refused items.
 func (r *run) refuse() error {
 	var reasons []string
-	var first string
 	for _, it := range r.items {
 		if outcome, ok := r.refused[it]; ok {
 			r.Report(it.Entry, outcome)
-			first, reasons = cmp.Or(first, it.Name), append(reasons, it.Name+": "+outcome.Detail)
+			reasons = append(reasons, it.Name+": "+outcome.Detail)
 			delete(r.refused, it)
 			it.reported = true
 		}
 	}
 	for it, outcome := range r.refused {
-		first, reasons = cmp.Or(first, it.Name), append(reasons, it.Name+": "+outcome.Detail)
+		reasons = append(reasons, it.Name+": "+outcome.Detail)
 	}
-	r.leave("the stack changes as a whole, and " + first + " is refused")
-	const most = 5
-	if len(reasons) > most {
-		reasons = append(reasons[:most], fmt.Sprintf("and %d more", len(reasons)-most))
-	}
-	return fmt.Errorf("stack %s is left as it is:\n%s", r.binding.stack, strings.Join(reasons, "\n"))
+	err := fmt.Errorf("stack %s changes as a whole, and is left as it is because of %s", r.binding.stack, reasons[0])
+	r.Progress("%s", err)
+	r.leave(err.Error())
+	return err
 }
 
 // leave reports, of each item that has no outcome yet, that it was not changed.
@@ -165,12 +162,15 @@ func (r *run) succeed() {
 	for _, it := range r.items {
 		outcome := it.Done(plan.Unchanged)
 		switch {
-		case it.Action == plan.Create:
+		case it.reported:
+			continue
+		case it.conditional && !r.DryRun && !r.modified[it.Ref.Name]:
+		case it.Action == plan.Create || it.conditional:
 			outcome.Status = plan.Created
 		case it.Action == plan.Update || it.Action == plan.Replace || it.Action != plan.Delete && r.modified[it.Ref.Name]:
 			outcome.Status = plan.Updated
 		case it.Action == plan.Delete && it.retained:
-			outcome.Status, outcome.Detail = plan.AlreadyGone, "retained: it left the stack, and still exists"
+			outcome.Status = plan.Retained
 		case it.Action == plan.Delete && it.live != nil && it.live.gone:
 			outcome.Status = plan.AlreadyGone
 		case it.Action == plan.Delete:
@@ -200,14 +200,7 @@ func (r *run) deploy(ctx context.Context, sub *submission) error {
 	case len(r.refused) > 0:
 		return r.refuse()
 	case set.empty:
-		for _, it := range r.items {
-			if it.Action == plan.Update && len(it.drifted) == 0 {
-				// CloudFormation sees nothing to do, so the two templates mean the same.
-				it.Action = plan.Noop
-			}
-		}
-		r.succeed()
-		return r.confirm(ctx, 1)
+		return r.nothingToDo(ctx)
 	}
 
 	w, err := r.startWatching(ctx, set.stackID)
@@ -229,6 +222,24 @@ func (r *run) deploy(ctx context.Context, sub *submission) error {
 	return errors.Join(r.reportOrphans(w), r.confirm(ctx, 3))
 }
 
+// nothingToDo reports an empty change set.
+func (r *run) nothingToDo(ctx context.Context) error {
+	for _, it := range r.items {
+		switch {
+		case len(it.drifted) > 0 || it.conditional:
+		case it.Action == plan.Create || it.Action == plan.Delete:
+			it.reported = true
+			r.Report(it.Entry, it.Fail(errors.New("CloudFormation found nothing to change, so it was not "+string(it.Action)+"d")))
+		default:
+			// The two templates mean the same.
+			it.reported = true
+			r.Report(it.Entry, it.Done(plan.Unchanged))
+		}
+	}
+	r.succeed()
+	return r.confirm(ctx, 1)
+}
+
 // lose reports that the operation was started, and could not be followed to its end.
 func (r *run) lose(err error) error {
 	r.Warn("stack %s goes on changing in CloudFormation; plan shows how it ended", r.binding.stack)
@@ -246,7 +257,7 @@ func (r *run) explain(w *watcher, stack *types.Stack) error {
 		d := &source.Diagnostic{Message: fmt.Sprintf("%s: %s: %s", e.path, e.status, e.reason)}
 		if it := r.item(e.path); it != nil && !it.reported {
 			d.Span, it.reported = it.blame(e.reason), true
-			r.Report(it.Entry, it.Fail(d))
+			r.Report(it.Entry, it.Fail(fmt.Errorf("%w (%s)", d, state)))
 		}
 		cause = cmp.Or(cause, d)
 	}
@@ -263,8 +274,9 @@ func (r *run) explain(w *watcher, stack *types.Stack) error {
 			r.Report(it.Entry, it.Done(plan.Deleted))
 		}
 	}
+	r.Progress("%s", strings.TrimSpace(cause.WithHint(state).Format()))
 	r.leave("another resource failed, and " + state)
-	return cause.WithHint(state)
+	return cause
 }
 
 func (r *run) item(path string) *item {

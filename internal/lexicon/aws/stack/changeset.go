@@ -163,7 +163,7 @@ func (r *run) reviewChange(change *types.ResourceChange, l *level, paths string)
 		r.check(it, plan.Replace, fateOf(live, "UpdateReplacePolicy", policy(it.replacePolicy())))
 	}
 	// A new NoEcho value, or one from Systems Manager, is a change that no plan can see.
-	r.modified[it.Ref.Name] = change.Action == types.ChangeActionModify && (replaces || slices.ContainsFunc(change.Details, func(d types.ResourceChangeDetail) bool {
+	r.modified[it.Ref.Name] = it.conditional && change.Action == types.ChangeActionAdd || change.Action == types.ChangeActionModify && (replaces || slices.ContainsFunc(change.Details, func(d types.ResourceChangeDetail) bool {
 		return d.ChangeSource == types.ChangeSourceParameterReference && aws.ToString(d.CausingEntity) != template.BasePath
 	}) || r.arguments.hidden && slices.ContainsFunc(it.Fields, func(f plan.Field) bool { return f.Secret && f.Kind == plan.Unverifiable }))
 	return it

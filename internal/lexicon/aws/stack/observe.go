@@ -53,6 +53,8 @@ type item struct {
 	drifted []string
 	// retained means that a removal leaves the resource in place.
 	retained bool
+	// conditional means that only the change set can tell whether it is created.
+	conditional bool
 	// reported means that a failure or a refusal has given it its outcome.
 	reported bool
 }

@@ -121,6 +121,7 @@ func (l *level) planMember(m *template.Member) {
 	}
 	it := l.add(l.newEntry(m.Name, l.paths+m.ID, m.Type), r)
 	it.member, it.level, it.Declared, it.properties = m, l, !l.external, resolved(l.scope, m.Body)
+	it.conditional = r == nil && !known
 	switch {
 	case known && !active:
 		it.Action = plan.Noop

@@ -1,0 +1,97 @@
+package aws_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cantor-iac/cantor/internal/lexicon/aws/awstest"
+	"github.com/cantor-iac/cantor/internal/lexicon/conformance"
+	"github.com/cantor-iac/cantor/internal/plan"
+)
+
+func TestConformance(t *testing.T) {
+	awstest.Require(t)
+	conformance.Run(t, func(t *testing.T) conformance.Target {
+		cloud := awstest.Open(&moto)
+		t.Cleanup(cloud.Close)
+		return &target{Cloud: cloud, t: t}
+	})
+}
+
+// A target keeps its things in Systems Manager parameters, and its data in queues.
+type target struct {
+	*awstest.Cloud
+	t *testing.T
+	// deployed and proposed are the logical IDs in the stack, and in the last change set.
+	deployed, proposed []string
+}
+
+func (*target) Project(owner plan.Owner, things []conformance.Thing) map[string]string {
+	source := `import { SsmParameter, Queue } from "@intentius/chant-lexicon-aws";` + "\n"
+	for _, thing := range things {
+		if thing.StoresData {
+			source += fmt.Sprintf("export const %s = new Queue({ QueueName: %[1]q });\n", thing.Name)
+		} else {
+			source += fmt.Sprintf(`export const %s = new SsmParameter({ Name: %[1]q, Type: "String", Value: %q, Tags: { "chant:protect": "%t" } });`+"\n", thing.Name, thing.Text, thing.Protected)
+		}
+	}
+	return map[string]string{
+		"src/things.ts": source,
+		"chant.config.ts": fmt.Sprintf(`export default { lexicons: ["aws"], ownership: { stack: %q, env: %q },
+			aws: { profiles: { prod: { stack: "suite" }, staging: { stack: "suite" } } } };`, owner.Stack, owner.Env),
+	}
+}
+
+func (g *target) Read(name string) (string, bool) {
+	answer, err := g.Call("ssm", "GetParameter", fmt.Sprintf(`{"Name":%q}`, name))
+	var found struct{ Parameter struct{ Value string } }
+	exists := err == nil && json.Unmarshal([]byte(answer), &found) == nil
+	return found.Parameter.Value, exists
+}
+
+func (g *target) ssm(action, body string) {
+	if _, err := g.Call("ssm", action, body); err != nil {
+		g.t.Fatal(err)
+	}
+}
+
+func (g *target) Edit(name, text string) {
+	g.ssm("PutParameter", fmt.Sprintf(`{"Name":%q,"Value":%q,"Type":"String","Overwrite":true}`, name, text))
+}
+
+func (g *target) Plant(name, like string) {
+	answer, err := g.Call("ssm", "ListTagsForResource", fmt.Sprintf(`{"ResourceType":"Parameter","ResourceId":%q}`, like))
+	if err != nil {
+		g.t.Fatal(err)
+	}
+	g.ssm("PutParameter", strings.Replace(answer, `"TagList"`, fmt.Sprintf(`"Name":%q,"Value":"theirs","Type":"String","Tags"`, name), 1))
+}
+
+// Traffic takes a resource for deleted when a template without it is executed, or its stack is deleted.
+func (g *target) Traffic() (writes int, deleted []string) {
+	for _, r := range g.Requests() {
+		if r.Writes() {
+			writes++
+		}
+		switch r.Action {
+		case "CreateChangeSet":
+			var doc struct{ Resources map[string]any }
+			if err := json.Unmarshal([]byte(r.Form.Get("TemplateBody")), &doc); err != nil {
+				g.t.Fatal(err)
+			}
+			g.proposed = slices.Collect(maps.Keys(doc.Resources))
+		case "DeleteStack":
+			deleted, g.deployed = append(deleted, g.deployed...), nil
+		case "ExecuteChangeSet":
+			deleted = append(deleted, slices.DeleteFunc(g.deployed, func(id string) bool { return slices.Contains(g.proposed, id) })...)
+			g.deployed = g.proposed
+		}
+	}
+	return writes, deleted
+}
+
+func (g *target) Outage() { g.Inject(awstest.Fault{Status: 503, Code: "ServiceUnavailable"}) }
