@@ -20,6 +20,7 @@ const (
 	Unchanged    Status = "unchanged"
 	Deleted      Status = "deleted"
 	AlreadyGone  Status = "gone"
+	Retained     Status = "retained" // no longer managed, and kept by its own policy
 	NotAttempted Status = "not attempted"
 	Failed       Status = "failed"
 )

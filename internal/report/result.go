@@ -40,7 +40,7 @@ func ViewResult(r *plan.Result) *Result {
 		switch o.Status {
 		case plan.Created, plan.Updated, plan.Unchanged:
 			view.Applied = append(view.Applied, applied{o.Ref, o.Status})
-		case plan.Deleted, plan.AlreadyGone:
+		case plan.Deleted, plan.AlreadyGone, plan.Retained:
 			view.Pruned = append(view.Pruned, pruned{o.Ref, o.Status == plan.Deleted})
 		case plan.NotAttempted:
 			view.NotAttempted = append(view.NotAttempted, notAttempted{o.Ref, o.Reason, o.Detail})

@@ -107,7 +107,7 @@ func (s Style) Result(r *plan.Result) string {
 		fmt.Fprintf(&b, "… and %d more for the same reasons; --json lists each\n", folded)
 	}
 	var parts []string
-	for _, status := range []plan.Status{plan.Created, plan.Updated, plan.Unchanged, plan.Deleted, plan.AlreadyGone, plan.NotAttempted, plan.Failed} {
+	for _, status := range []plan.Status{plan.Created, plan.Updated, plan.Unchanged, plan.Deleted, plan.AlreadyGone, plan.Retained, plan.NotAttempted, plan.Failed} {
 		if counts[status] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
 		}

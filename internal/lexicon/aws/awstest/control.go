@@ -6,9 +6,9 @@ import (
 	"encoding/xml"
 	"fmt"
 	"maps"
-	"slices"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
