@@ -61,9 +61,11 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 	}
 	problems := inParallel(len(resources), func(i int) source.Diagnostics {
 		r := resources[i]
+		shape := kinds.of(r.Body).Type
+		r.Info = shape
 		found := checkIdentity(r)
 		if c.Validate && found == nil {
-			found = validate(r, kinds.of(r.Body).Type, c.Config.Get(Name, "allowUnknownFields"))
+			found = validate(r, shape, c.Config.Get(Name, "allowUnknownFields"))
 		}
 		return append(found, checkMarkers(r, c.Owner)...)
 	})

@@ -14,6 +14,8 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/live"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/schema"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -24,7 +26,10 @@ const Name = "k8s"
 // Lexicon implements [lexicon.Lexicon].
 type Lexicon struct{}
 
-var _ lexicon.Lexicon = Lexicon{}
+var (
+	_ lexicon.Lexicon   = Lexicon{}
+	_ lexicon.PathNamer = Lexicon{}
+)
 
 // New returns the lexicon.
 func New() Lexicon { return Lexicon{} }
@@ -86,6 +91,12 @@ func (Lexicon) ExportNames() iter.Seq[string] {
 // Observe compares a build with its cluster.
 func (Lexicon) Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {
 	return live.Observe(ctx, r)
+}
+
+// NamePath names the keyed elements on a path as a plan does.
+func (Lexicon) NamePath(r *lexicon.Resource, path value.Path) value.Path {
+	shape, _ := r.Info.(*schema.Type)
+	return plan.Rules{List: live.List}.NamePath(r.Body, shape, path)
 }
 
 func markerFunc(class *entity.Class) value.Value {

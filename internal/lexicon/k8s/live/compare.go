@@ -14,14 +14,15 @@ import (
 // compare returns the differences between the desired and the live object.
 // Without a prediction it reports whatever might be one, so that the server is asked.
 func (v *view) compare() []plan.Field {
-	fields := plan.Rules{Declared: v.declared, LiveOnly: v.liveOnly, List: list}.Compare(v.desired, v.live, v.shape, v.holds)
+	fields := plan.Rules{Declared: v.declared, LiveOnly: v.liveOnly, List: List}.Compare(v.desired, v.live, v.shape, v.holds)
 	for i := range fields {
 		v.attribute(&fields[i])
 	}
 	return fields
 }
 
-func list(n plan.Node) plan.ListRule {
+// List says how the elements of a list pair up.
+func List(n plan.Node) plan.ListRule {
 	rule := listRule(n.Type)
 	rule.Ordered = rule.Ordered || orderMatters(n.Path.Last())
 	return rule
