@@ -25,11 +25,6 @@ type applier struct {
 func (s *session) apply(ctx context.Context, options *lexicon.Apply, o *lexicon.Observation) error {
 	a := applier{s, options}
 	s.applying = true
-	for _, e := range o.Entries {
-		if outcome, withheld := a.Withholds(e); withheld {
-			a.Report(e, outcome)
-		}
-	}
 	if s.Destroy {
 		a.prune(ctx, true)
 		return ctx.Err()

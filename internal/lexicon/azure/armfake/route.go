@@ -1,0 +1,194 @@
+package armfake
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func ok(body any) response { return response{status: http.StatusOK, body: body} }
+
+func (s *Server) route(r *http.Request, body []byte, doomed *Fault) response {
+	id := r.URL.Path
+	parts := strings.Split(strings.ToLower(strings.Trim(id, "/")), "/")
+	switch get := r.Method == http.MethodGet; {
+	case r.URL.Query().Get("api-version") == "":
+		return refuse(http.StatusBadRequest, "MissingApiVersionParameter", "The api-version parameter is required.")
+	case len(parts) == 2 && parts[0] == "operations":
+		return s.poll(parts[1])
+	case len(parts) < 2 || parts[0] != "subscriptions" || parts[1] != Subscription:
+		return refuse(http.StatusNotFound, "SubscriptionNotFound", "There is no such subscription.")
+	case get && len(parts) == 2:
+		return ok(Object{"id": id, "subscriptionId": Subscription, "tenantId": Tenant, "displayName": "Fake", "state": "Enabled"})
+	case get && len(parts) == 4 && parts[2] == "providers":
+		return s.provider(path.Base(id))
+	case len(parts) > 4 && parts[2] == "resourcegroups" && s.find(GroupID(parts[3])) == nil:
+		return refuse(http.StatusNotFound, "ResourceGroupNotFound", "There is no resource group "+parts[3]+".")
+	case get && len(parts) == 5 && parts[4] == "resources":
+		return s.listGroup(r)
+	case get && len(parts)%2 == 1:
+		return s.page(r, s.children(id))
+	case r.Method == http.MethodPost:
+		return s.action(path.Dir(id), parts[len(parts)-1])
+	case get:
+		return s.get(id)
+	case r.Method == http.MethodPut:
+		return s.put(id, body, doomed)
+	case r.Method == http.MethodDelete:
+		return s.delete(id, doomed)
+	}
+	return refuse(http.StatusMethodNotAllowed, "MethodNotAllowed", r.Method+" is not supported.")
+}
+
+func notFound(id string) response {
+	return refuse(http.StatusNotFound, "ResourceNotFound", "There is no resource "+id+".")
+}
+
+func (s *Server) provider(namespace string) response {
+	types := []Object{}
+	for _, name := range slices.Sorted(maps.Keys(s.settings.Versions)) {
+		if owner, rest, _ := strings.Cut(name, "/"); strings.EqualFold(owner, namespace) {
+			types = append(types, Object{"resourceType": rest, "apiVersions": s.settings.Versions[name]})
+		}
+	}
+	return ok(Object{"namespace": namespace, "registrationState": "Registered", "resourceTypes": types})
+}
+
+func (s *Server) listGroup(r *http.Request) response {
+	all := s.frozen
+	if all == nil {
+		all = s.summaries()
+	}
+	var items []Object
+	for _, item := range all {
+		if below(text(item["id"]), path.Dir(r.URL.Path)) {
+			if item = clone(item); strings.Contains(r.URL.Query().Get("$filter"), "tagName") {
+				delete(item, "tags")
+			}
+			items = append(items, item)
+		}
+	}
+	return s.page(r, items)
+}
+
+func (s *Server) page(r *http.Request, items []Object) response {
+	size, query := cmp.Or(s.settings.PageSize, 100), r.URL.Query()
+	n, _ := strconv.Atoi(query.Get("$skiptoken")) // the first page has none
+	from, to := n*size, (n+1)*size
+	if s.settings.EmptyPages {
+		from, to = n/2*size, (n+1)/2*size
+	}
+	page := Object{"value": append([]Object{}, items[min(max(from, 0), len(items)):min(max(to, 0), len(items))]...)}
+	if to < len(items) {
+		query.Set("$skiptoken", strconv.Itoa(n+1))
+		page["nextLink"] = s.URL + r.URL.EscapedPath() + "?" + query.Encode()
+	}
+	return ok(page)
+}
+
+func (s *Server) get(id string) response {
+	if site, isConfig := strings.CutSuffix(strings.ToLower(id), "/config/web"); isConfig && s.find(site) != nil {
+		config := clone(object(s.find(site), "properties", "siteConfig"))
+		config["appSettings"], config["connectionStrings"] = nil, nil
+		return ok(Object{"id": id, "name": "web", "properties": config})
+	}
+	for _, op := range s.operations {
+		if op.style == ProvisioningState && strings.EqualFold(op.id, id) {
+			op.advance()
+		}
+	}
+	if s.find(id) == nil {
+		return notFound(id)
+	}
+	return ok(s.view(id))
+}
+
+func (s *Server) action(id, name string) response {
+	if site, isSettings := strings.CutSuffix(strings.ToLower(id), "/config/appsettings"); isSettings && name == "list" && s.find(site) != nil {
+		settings := Object{}
+		for _, setting := range objects(object(s.find(site), "properties", "siteConfig")["appSettings"]) {
+			settings[text(setting["name"])] = setting["value"]
+		}
+		return ok(Object{"id": id, "name": "appsettings", "properties": settings})
+	}
+	if s.find(id) == nil || name != "listkeys" {
+		return notFound(id)
+	}
+	return ok(Object{"keys": []Object{{"keyName": "key1", "value": "fake-key-of-" + path.Base(id)}}})
+}
+
+func (s *Server) put(id string, data []byte, doomed *Fault) response {
+	var body Object
+	if err := json.Unmarshal(data, &body); err != nil || body == nil {
+		return refuse(http.StatusBadRequest, "InvalidRequestContent", "The body is not a JSON object.")
+	}
+	if resp, refused := s.checkPut(id, body); refused {
+		return resp
+	}
+	status := http.StatusOK
+	if s.find(id) == nil {
+		status = http.StatusCreated
+	}
+	s.store(id, body)
+	properties := object(s.find(id), "properties")
+	op := s.begin(id, s.settings.Style, doomed, func(state string) { properties["provisioningState"] = state })
+	if op == nil {
+		return response{status: status, body: s.view(id)}
+	}
+	if properties["provisioningState"] = "Updating"; op.style == Location {
+		return response{status: http.StatusAccepted, header: op.header}
+	}
+	return response{status: status, body: s.view(id), header: op.header}
+}
+
+func (s *Server) checkPut(id string, body Object) (resp response, refused bool) {
+	old, tags := s.find(id), object(body, "tags")
+	switch parent := parentOf(id); {
+	case s.busy(id):
+		return anotherOperation(), true
+	case parent != "" && s.find(parent) == nil:
+		return refuse(http.StatusNotFound, "ParentResourceNotFound", "There is no resource "+parent+"."), true
+	case parent == "" && body["location"] == nil && !strings.HasPrefix(typeOf(id), "microsoft.authorization/"):
+		return refuse(http.StatusBadRequest, "LocationRequired", "The location is required."), true
+	case old != nil && region(old["location"]) != region(body["location"]):
+		return refuse(http.StatusConflict, "InvalidResourceLocation", "The resource exists in another location."), true
+	case len(tags) > 50 || slices.ContainsFunc(slices.Collect(maps.Values(tags)), func(v any) bool { return len(text(v)) > 256 }):
+		return refuse(http.StatusBadRequest, "InvalidTag", "There are too many tags, or one is too long."), true
+	}
+	for _, used := range references(body["properties"]) {
+		if s.find(used) == nil && !below(used, id) && !strings.EqualFold(used, id) {
+			return refuse(http.StatusBadRequest, "InvalidResourceReference", "There is no resource "+used+"."), true
+		}
+	}
+	return response{}, false
+}
+
+func (s *Server) delete(id string, doomed *Fault) response {
+	switch user := s.userOf(id); {
+	case s.find(id) == nil:
+		return response{status: http.StatusNoContent}
+	case s.busy(id):
+		return anotherOperation()
+	case user != "":
+		return refuse(http.StatusBadRequest, "InUseResourceCannotBeDeleted", "It is in use by "+user+".")
+	}
+	style := s.settings.Style
+	if style == ProvisioningState {
+		style = Location
+	}
+	op := s.begin(id, style, doomed, func(state string) {
+		if state == succeeded {
+			s.remove(id)
+		}
+	})
+	if op == nil {
+		return response{status: http.StatusOK}
+	}
+	op.deletes = true
+	return response{status: http.StatusAccepted, header: op.header}
+}

@@ -1,0 +1,78 @@
+package azure_test
+
+import (
+	"fmt"
+	"net/http"
+	"path"
+	"testing"
+
+	"github.com/cantor-iac/cantor/internal/lexicon/azure/armfake"
+	"github.com/cantor-iac/cantor/internal/lexicon/conformance"
+	"github.com/cantor-iac/cantor/internal/plan"
+)
+
+// A target keeps each thing's text in a tag.
+type target struct {
+	*armfake.Server
+	t *testing.T
+}
+
+func TestConformance(t *testing.T) {
+	conformance.Run(t, func(t *testing.T) conformance.Target {
+		s := armfake.Start()
+		t.Cleanup(s.Close)
+		s.Configure(func(settings *armfake.Settings) {
+			*settings = armfake.Settings{Style: armfake.AsyncOperation, PageSize: 1, EmptyPages: true}
+		})
+		return target{s, t}
+	})
+}
+
+func (target) Env() []string { return []string{"AZURE_SUBSCRIPTION_ID=" + armfake.Subscription} }
+
+func (a target) Project(owner plan.Owner, things []conformance.Thing) map[string]string {
+	text := `import { RouteTable, StorageAccount } from "@intentius/chant-lexicon-azure";` + "\n"
+	for _, thing := range things {
+		class, props := "RouteTable", ""
+		if thing.StoresData {
+			class, props = "StorageAccount", `kind: "StorageV2", sku: { name: "Standard_LRS" }, `
+		}
+		text += fmt.Sprintf("export const %s = new %s({ %stags: { text: %q, \"chant-protect\": \"%t\" } });\n", thing.Name, class, props, thing.Text, thing.Protected)
+	}
+	return map[string]string{"chant.config.ts": config(owner, a.URL, ""), "src/main.ts": text}
+}
+
+func tableID(name string) string {
+	return armfake.GroupID("prod") + "/providers/Microsoft.Network/routeTables/" + name
+}
+
+func (a target) Read(name string) (string, bool) {
+	tags, _ := a.Get(tableID(name))["tags"].(armfake.Object)
+	text, exists := tags["text"].(string)
+	return text, exists
+}
+
+func (a target) Edit(name, text string) {
+	body := a.Get(tableID(name))
+	body["tags"].(armfake.Object)["text"] = text
+	a.Put(tableID(name), body)
+}
+
+func (a target) Plant(name, like string) { a.Put(tableID(name), a.Get(tableID(like))) }
+
+func (a target) Traffic() (writes int, deleted []string) {
+	for _, r := range a.Requests() {
+		if r.Authorized {
+			a.t.Errorf("%s %s carried a credential to loopback", r.Method, r.Path)
+		}
+		if r.Method != http.MethodGet {
+			writes++
+		}
+		if r.Method == http.MethodDelete {
+			deleted = append(deleted, path.Base(r.Path))
+		}
+	}
+	return writes, deleted
+}
+
+func (a target) Outage() { a.Inject(armfake.Fault{Status: http.StatusBadRequest, Code: "Outage"}) }
