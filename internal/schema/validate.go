@@ -30,6 +30,8 @@ type Options struct {
 	FoldEnums bool
 	// WarnEnums makes a value outside an enum a warning.
 	WarnEnums bool
+	// WarnBounds makes a value beyond a minimum or a maximum a warning.
+	WarnBounds bool
 	// WarnUnknown makes an unknown field a warning.
 	WarnUnknown bool
 	// AllowUnknown lets through the unknown field name of the object at parent.
@@ -292,12 +294,15 @@ func (c *validator) bounds(t *Type, n float64, unit string, at value.Value) {
 		}
 	}
 	limit := value.FormatNumber(bound.Value)
-	if unit == "" {
-		c.report(c.span(at), "%s must be at %s %s", c.where(), side, limit)
-		return
-	}
 	if bound.Value == 1 {
 		unit = strings.TrimSuffix(unit, "s")
 	}
-	c.report(c.span(at), "%s must have at %s %s %s", c.where(), side, limit, unit)
+	verb := "have"
+	if unit == "" {
+		verb = "be"
+	}
+	d := c.report(c.span(at), "%s must %s at %s %s", c.where(), verb, side, strings.TrimSpace(limit+" "+unit))
+	if c.WarnBounds {
+		d.Severity = source.Warning
+	}
 }

@@ -63,7 +63,7 @@ func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 	other := !strings.EqualFold(version, t.SchemaVersion)
 	options := schema.Options{
 		Subject: r.Name, Span: r.Span, Skip: isExpression,
-		LooseScalars: true, FoldEnums: true, WarnUnknown: other, WarnEnums: other,
+		LooseScalars: true, FoldEnums: true, WarnUnknown: other, WarnEnums: other, WarnBounds: other,
 		// ARM takes a location on any resource, and older templates give every child one.
 		AllowUnknown: func(parent value.Path, name string) bool { return len(parent) == 0 && name == "location" },
 	}

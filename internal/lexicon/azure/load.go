@@ -21,12 +21,43 @@ func (*Lexicon) Recognizes(file *source.File) bool {
 	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "/") {
 		return false
 	}
-	doc, err := codec.ParseJSON(file)
+	doc, err := parseTemplate(file)
 	if err != nil { // Load will say what is wrong with it
 		return strings.Contains(text, "schema.management.azure.com")
 	}
 	return strings.Contains(armexpr.Get(doc, "$schema").Str(), "schema.management.azure.com") ||
 		armexpr.Get(doc, "contentVersion").Defined() || doc.Get("resources").Kind() == value.KindArray && !doc.Get("kind").Defined()
+}
+
+// parseTemplate reads JSON with the comments that ARM allows. They become spaces, so positions hold.
+func parseTemplate(file *source.File) (value.Value, error) {
+	text, inString := []byte(file.Text), false
+	for i := 0; i < len(text); i++ {
+		length := 0
+		switch rest := file.Text[i:]; {
+		case inString && rest[0] == '\\':
+			i++
+		case rest[0] == '"':
+			inString = !inString
+		case inString:
+		case strings.HasPrefix(rest, "//"):
+			line, _, _ := strings.Cut(rest, "\n")
+			length = len(line)
+		case strings.HasPrefix(rest, "/*"):
+			comment, _, closed := strings.Cut(rest[2:], "*/")
+			if !closed {
+				return value.Value{}, source.Errorf(file.Span(i, i+2), "comment is not closed")
+			}
+			length = len(comment) + len("/**/")
+		}
+		for at := i; at < i+length; at++ {
+			if text[at] != '\n' {
+				text[at] = ' '
+			}
+		}
+		i += max(length-1, 0)
+	}
+	return codec.ParseJSON(&source.File{Name: file.Name, Path: file.Path, Text: string(text)})
 }
 
 type loader struct {
@@ -40,7 +71,7 @@ func (*Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output,
 	given := deploy.ParameterFiles{}
 	l := &loader{out: &lexicon.Output{Lexicon: Name}, names: map[string]bool{}}
 	for _, file := range files {
-		doc, err := codec.ParseJSON(file)
+		doc, err := parseTemplate(file)
 		switch {
 		case err != nil:
 			l.diagnostics.Add(err)

@@ -153,7 +153,12 @@ func (c *Client) Delete(ctx context.Context, id, version string) (existed bool, 
 	}
 	defer resp.Body.Close()
 	// By the contract 204 means that it was not there, but providers also give it for a deletion.
-	return true, c.await(ctx, resp)
+	if err = c.await(ctx, resp); IsAbsent(err) { // the operation may have gone with its resource
+		if left, readErr := c.Get(ctx, id, version); readErr == nil && !left.Defined() {
+			return true, nil
+		}
+	}
+	return true, err
 }
 
 func (c *Client) await(ctx context.Context, resp *http.Response) error {

@@ -23,6 +23,7 @@ type comparison struct {
 	fields         []plan.Field
 
 	digest string
+	stack  string          // as the template or else the live resource names it
 	prefix string          // of the facts of a child, which share its holder's tags
 	prior  map[string]bool // the facts that the last apply recorded
 	facts  []string        // those to record now, weightiest first
@@ -46,7 +47,7 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 	if stable.Get("tags").Empty() {
 		stable.Object().Delete("tags")
 	}
-	c.digest = digest(canonical(stable))
+	c.digest, c.stack = digest(canonical(stable)), cmp.Or(tag(c.want, tagStack), tag(live, tagStack))
 	if c.prior = readLedger(r.id, live).facts; !r.kind.Taggable() && r.holder != nil {
 		c.prior, c.prefix = r.holder.ledger.facts, fold(r.holder.relative(r.id))+" "
 	}

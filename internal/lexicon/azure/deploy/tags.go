@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
@@ -197,7 +198,8 @@ func (s *session) markers(r *resource, c *comparison) value.Value {
 	if !r.kind.Taggable() {
 		return value.Record()
 	}
-	tags := value.Record(Markers(s.owner)...)
+	// Without a stack of our own, the resource stays in the one that it has.
+	tags := value.Record(Markers(plan.Owner{Stack: cmp.Or(s.owner.Stack, c.stack), Env: s.owner.Env})...)
 	set := func(name, text string) { tags.Object().Set(name, value.String(text)) }
 	if declared := tag(c.want, tagLegacy); declared == "" || declared == managedValue {
 		set(tagLegacy, managedValue)
