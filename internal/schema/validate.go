@@ -28,6 +28,8 @@ type Options struct {
 	LooseScalars bool
 	// FoldEnums ignores letter case in enums.
 	FoldEnums bool
+	// EmptyEnums lets the empty string stand for an enum that is not given.
+	EmptyEnums bool
 	// WarnEnums makes a value outside an enum a warning.
 	WarnEnums bool
 	// WarnBounds makes a value beyond a minimum or a maximum a warning.
@@ -263,7 +265,7 @@ func (c *validator) scalar(t *Type, at value.Value) {
 func (c *validator) enum(t *Type, at value.Value) {
 	text := at.Text()
 	for _, allowed := range t.Enum {
-		if allowed == text || c.FoldEnums && strings.EqualFold(allowed, text) {
+		if allowed == text || c.EmptyEnums && text == "" || c.FoldEnums && strings.EqualFold(allowed, text) {
 			return
 		}
 	}

@@ -139,7 +139,7 @@ func checkIdentity(r *lexicon.Resource) (problems source.Diagnostics) {
 func validate(r *lexicon.Resource, t *schema.Type, allowed value.Value) source.Diagnostics {
 	kind := r.Body.Get("kind").Str()
 	options := schema.Options{
-		Subject: r.Name, Span: r.Span,
+		Subject: r.Name, Span: r.Span, EmptyEnums: true,
 		UnknownHint: "if your cluster is newer than cantor's schemas, list the field under k8s.allowUnknownFields in the config",
 		AllowUnknown: func(parent value.Path, name string) bool {
 			place := "." + kind + "." + strings.ReplaceAll(parent.Key(name).Pattern(), ".*", "")

@@ -46,6 +46,7 @@ type Client struct {
 	Warn func(message string)
 
 	http      *http.Client
+	hasPlugin bool
 	exhausted atomic.Int32
 }
 
@@ -83,6 +84,7 @@ func ConnectFile(path, name string) (*Client, error) {
 
 	server.User = nil
 	c := &Client{Context: cmp.Or(name, raw.CurrentContext, "in-cluster"), Server: strings.TrimSuffix(server.String(), "/")}
+	c.hasPlugin = config.ExecProvider != nil
 	if c.Namespace, _, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}

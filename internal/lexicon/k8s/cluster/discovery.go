@@ -19,7 +19,7 @@ const (
 	acceptAggregated = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList," +
 		"application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json"
 	// discoveryTimeout is short because discovery is the first contact with a server that may be down.
-	discoveryTimeout = 20 * time.Second
+	discoveryTimeout = 15 * time.Second
 )
 
 // A Resource is one version of a kind, as a cluster serves it.
@@ -87,8 +87,12 @@ type groupVersion struct {
 
 // Discover asks what the cluster serves, in two requests where it has aggregated discovery.
 func (c *Client) Discover(ctx context.Context) (*API, error) {
-	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
-	defer cancel()
+	// A credential plugin runs within the first request, and may wait for somebody to log in.
+	if !c.hasPlugin {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, discoveryTimeout)
+		defer cancel()
+	}
 	var found [2][]groupVersion
 	var group errgroup.Group
 	for i, root := range []string{"/api", "/apis"} {

@@ -73,6 +73,24 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 	return j
 }
 
+// noteMissingNamespaces warns of creates that would fail because nothing makes their namespace.
+func (s *session) noteMissingNamespaces(ctx context.Context) {
+	namespaces := s.api.Preferred(object.Namespace)
+	cluster.Each(groupBy(s.targets, func(t *target) string { return t.key.Namespace }), func(_ int, targets []*target) {
+		name := targets[0].key.Namespace
+		if name == "" || namespaces == nil || s.byKey[object.Key{GroupKind: object.Namespace, Name: name}] != nil ||
+			slices.ContainsFunc(targets, func(t *target) bool { return t.live.Defined() }) {
+			return
+		}
+		if found, err := s.client.Get(ctx, namespaces, "", name); err != nil || found.Defined() {
+			return
+		}
+		for _, t := range filter(targets, func(t *target) bool { return t.entry.Action == plan.Create }) {
+			t.entry.Notes = append(t.entry.Notes, "will fail: namespace "+name+" neither exists nor is declared")
+		}
+	})
+}
+
 func (v *view) isStale(fields []plan.Field) bool {
 	mine := slices.IndexFunc(v.managers, func(m manager) bool { return m.role == ours })
 	if mine < 0 || v.digest != "" && !v.current || v.handOver().Defined() {

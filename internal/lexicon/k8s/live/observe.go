@@ -106,6 +106,7 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 				t.verdict = s.assess(ctx, t, t.entry)
 			}
 		})
+		s.noteMissingNamespaces(ctx)
 	}
 	s.judgeUndeclared(ctx, found)
 	return &lexicon.Observation{Target: s.client.String(), Entries: s.entries(), Apply: s.apply}, nil
