@@ -256,10 +256,16 @@ func (in *Interp) conditional(e *syntax.Conditional, s *scope) value.Value {
 		branch, other = other, branch
 	}
 	v := in.eval(branch, s)
-	if test.Origin.Open() && !v.Origin.Open() && v.Origin != nil && v.Defined() && v.Kind() <= value.KindString {
-		v.Origin = value.Wrap(value.Chosen, v.Origin.Span, value.Detail{From: v.Origin, Inputs: []value.Value{test}, Passed: other.Pos()})
+	if v.Origin == nil || !v.Defined() || v.Kind() > value.KindString {
+		return v
 	}
-	return v
+	choice := value.Detail{From: v.Origin, Passed: other.Pos()}
+	if test.Origin.Open() && !v.Origin.Open() {
+		choice.Inputs = []value.Value{test}
+	} else if v.Str() == "" || e.File.Builtin {
+		return v
+	}
+	return v.From(value.Wrap(value.Chosen, v.Origin.Span, choice))
 }
 
 // place evaluates the target of an assignment once, to read and then write it.

@@ -98,7 +98,11 @@ func (g *generator) follow(v, want value.Value, outside bool) []candidate {
 	case value.Shared:
 		return g.follow(v.From(o.From), want, true)
 	case value.Chosen:
-		return slices.Concat(g.follow(v.From(o.From), want, outside), g.flip(o.Inputs[0], outside))
+		found := g.follow(v.From(o.From), want, outside)
+		for _, condition := range o.Inputs {
+			found = append(found, g.flip(condition, outside)...)
+		}
+		return found
 	case value.Defaulted:
 		var found []candidate
 		if outside {

@@ -17,7 +17,7 @@ const (
 	Computed
 	// Converted: From in another form or unit, which Invert takes back.
 	Converted
-	// Chosen: From, picked by the condition in Inputs.
+	// Chosen: From, picked by a condition, which is in Inputs if it is open and From is not.
 	Chosen
 	// Parameter: From, read at Path in the argument of Call.
 	Parameter

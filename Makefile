@@ -1,0 +1,32 @@
+export CGO_ENABLED := 0
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+LDFLAGS := -s -w -X github.com/cantor-iac/cantor/internal/cli.version=$(VERSION)
+
+.PHONY: build demo test lint bench dist generate
+
+build:
+	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+demo:
+	scripts/demo
+
+test:
+	scripts/tools kubernetes moto temporal typescript
+	go test -timeout 18m ./...
+
+lint:
+	scripts/tools golangci-lint
+	go vet ./...
+	env golangci-lint run
+
+bench: build
+	scripts/tools kubernetes typescript
+	go run ./bench $(BENCH)
+
+dist:
+	VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' scripts/dist
+
+generate:
+	scripts/tools kubernetes
+	go generate ./...
