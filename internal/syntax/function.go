@@ -56,7 +56,7 @@ func (p *parser) signature(f *Function) (hasReturnType bool) {
 	p.skipTypeParameters()
 	p.parameters(f)
 	if hasReturnType = p.eat(tColon); hasReturnType {
-		p.skipReturnType(true)
+		p.skipReturnType()
 	}
 	return hasReturnType
 }

@@ -107,6 +107,7 @@ var equivalents = [][2]string{
 	{"let a: Map<string, Set<B>>= c, d!: E", "let a = c, d"},
 	{"function f(a: A): B; function f(this: T, a): asserts a is B {}", "function f(a) {}"},
 	{"type A<T> = T extends [infer H extends string, ...infer R] ? `${H}-${A<R>}` : T extends (...a: any) => infer R ? R : never", ""},
+	{"type Same<T, U> = (<V>() => V extends T ? 1 : 2) extends <V>() => V extends U ? 1 : 2 ? true : false", ""},
 	{"type M = { -readonly [K in keyof T as `g${K}`]+?: T[K] } | (new () => X) | (A | B)[] | [a?: 1, ...b: -2[]] | typeof import('m').x", ""},
 	{"export interface I<in out T> extends A<T>, B { (a): b; new (a): b; [k: string]: c, m?<T>(): void\n get x(): y; readonly: z }", ""},
 	{"declare const a: A; declare function f(): void; declare module 'm' { export const b: B } declare global { var c } namespace T { export type A = B }", ""},

@@ -46,9 +46,9 @@ func (p *parser) skipTypeOperand(conditional bool) {
 		p.skipTypeParameters()
 		p.parameters(&Function{})
 		p.expect(tArrow)
-		p.skipReturnType(conditional)
+		p.skipReturnType()
 	case p.kind == tLParen && p.attempt(asFunctionType, p.functionTypeHead):
-		p.skipReturnType(conditional)
+		p.skipReturnType()
 	case p.isWord("infer") && p.peek(1).kind == tName:
 		p.next()
 		p.next()
@@ -76,7 +76,7 @@ func (p *parser) functionTypeHead() bool {
 }
 
 // skipReturnType also allows the predicates x is T and asserts x.
-func (p *parser) skipReturnType(conditional bool) {
+func (p *parser) skipReturnType() {
 	if p.kind == tName {
 		switch ahead := p.peek(1); {
 		case ahead.newline || ahead.kind != tName:
@@ -90,7 +90,7 @@ func (p *parser) skipReturnType(conditional bool) {
 			}
 		}
 	}
-	p.skipTypeIn(conditional)
+	p.skipType()
 }
 
 func (p *parser) skipPrimaryType() {

@@ -17,6 +17,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/deploy"
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -48,6 +49,11 @@ func (*Lexicon) Library() fs.FS { return nil }
 // Observe compares a build with its resource group.
 func (*Lexicon) Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {
 	return deploy.Observe(ctx, r)
+}
+
+// NamePath implements [lexicon.PathNamer].
+func (*Lexicon) NamePath(r *lexicon.Resource, path value.Path) value.Path {
+	return plan.Rules{List: deploy.ListRule}.NamePath(r.Body, nil, path)
 }
 
 // Export returns a function, a constant or a class.

@@ -85,7 +85,7 @@ func (a applier) step(ctx context.Context, r, failed *resource) plan.Outcome {
 	if outcome, withheld := a.Withholds(e); withheld {
 		return outcome
 	}
-	inputsMoved := r.state.runtime && slices.ContainsFunc(r.needs, func(other *resource) bool { return other.changed.Load() })
+	inputsMoved := r.readsFrom(func(other *resource) bool { return other.changed.Load() })
 	markers := a.markers(r, r.state)
 	idle := e.Action == plan.Noop && !r.state.alwaysWritten() && len(r.state.unknown) == 0 && !inputsMoved
 	switch {

@@ -35,7 +35,7 @@ type comparison struct {
 func (s *session) compare(ctx context.Context, r *resource, live value.Value) *comparison {
 	c := &comparison{resolution: s.resolve(ctx, r.kind, r.Body), session: s, resource: r}
 	c.rules = plan.Rules{
-		Declared: c.judgeDeclared, LiveOnly: c.judgeLiveOnly, List: listRule,
+		Declared: c.judgeDeclared, LiveOnly: c.judgeLiveOnly, List: ListRule,
 		LiveKey: func(n plan.Node, key string) string { return armexpr.Key(n.Live, key) },
 	}
 	ignored := []string{"name", "id", "type", "apiVersion", "etag", "systemData"}

@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/value"
@@ -71,17 +72,17 @@ func (s *session) settle(r *resource) {
 	}
 	e.Settle()
 	var failedRead error
-	awaited := false
 	for _, err := range c.unknown {
 		if _, failed := errors.AsType[unreadable](err); failed {
 			failedRead = err
 		}
-		awaited = awaited || s.awaitsCreation(r)
 	}
+	awaited := len(c.unknown) > 0 && r.readsFrom(func(other *resource) bool { return !other.live.Defined() })
 	if e.Action == plan.Noop && (c.differs() || awaited) {
 		e.Action = plan.Update
 	}
 	note(awaited, "it takes a value from a resource that is still to be created")
+	note(r.readsFrom(func(other *resource) bool { return other.state.differs() }), "it takes a value from a resource that changes, and follows it")
 	note(c.editedBlind(), "a write-only property changed in source")
 	note(c.broken(), "its last operation did not succeed, so it is written again")
 	note(c.alwaysWritten() && len(c.unknown) == 0, "it holds a secret or write-only value that cannot be read back, so it is always written")
@@ -97,11 +98,7 @@ func (s *session) settle(r *resource) {
 	}
 }
 
-func (s *session) awaitsCreation(r *resource) bool {
-	for _, other := range r.needs {
-		if other.state != nil && !other.live.Defined() {
-			return r.state.runtime
-		}
-	}
-	return false
+// readsFrom reports whether r takes values from live resources, and needs one that passes test.
+func (r *resource) readsFrom(test func(*resource) bool) bool {
+	return r.state.runtime && slices.ContainsFunc(r.needs, func(other *resource) bool { return other.state != nil && test(other) })
 }

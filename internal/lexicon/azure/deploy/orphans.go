@@ -170,6 +170,9 @@ func (s *session) confirm(ctx context.Context, o *orphan) {
 		return
 	}
 	e.Ownership, e.DataLoss = plan.Owned, storesData(o.kind)
+	if parts := undeclaredParts(o); len(parts) > 0 {
+		e.Notes = append(e.Notes, "with it go parts that no apply recorded: "+strings.Join(parts, ", "))
+	}
 	switch {
 	case isProtected(live):
 		e.Blocked = "protected by the tag " + tagProtect
@@ -178,6 +181,21 @@ func (s *session) confirm(ctx context.Context, o *orphan) {
 	case o.version == "":
 		e.Blocked = "no-api-version"
 	}
+}
+
+// undeclaredParts returns the children in o's own body, such as subnets, that its ledger does not know.
+func undeclaredParts(o *orphan) (parts []string) {
+	l := readLedger(o.id, o.live)
+	for _, f := range o.live.Get("properties").Fields() {
+		for i, key := range elementKeys(f.Value) {
+			part := f.Key + "/" + key
+			recorded := l.facts[(&comparison{}).fact("field", value.Keys("properties", f.Key).Keyed(key, i))] || l.names(part)
+			if !recorded && isBelow(f.Value.Items()[i].Get("id").Str(), o.id) && catalog.Writable(o.kind.Schema.Child("properties"), f.Key) {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts
 }
 
 // noteUnprovable shows the declared resources that a destroy leaves because nothing can mark them.

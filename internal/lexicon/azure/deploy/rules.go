@@ -129,8 +129,7 @@ func (c *comparison) isOwnResource(path value.Path) bool {
 		return false
 	}
 	child := path[1].Key + "/" + path[2].Key
-	return c.session.byID[fold(c.resource.id+"/"+child)] != nil ||
-		slices.ContainsFunc(c.resource.ledger.children, func(recorded string) bool { return strings.EqualFold(recorded, child) })
+	return c.session.byID[fold(c.resource.id+"/"+child)] != nil || c.resource.ledger.names(child)
 }
 
 // elementKey names an element: by its name, or a vault's access policy by whom it admits.
@@ -154,7 +153,8 @@ func elementKeys(list value.Value) (keys []string) {
 	return keys
 }
 
-func listRule(n plan.Node) plan.ListRule {
+// ListRule pairs elements by name where they have one, and otherwise in any order, unless order is their meaning.
+func ListRule(n plan.Node) plan.ListRule {
 	if n.Declared.Empty() && elementKeys(n.Live) != nil || elementKeys(n.Declared) != nil {
 		spelling := map[string]string{}
 		for _, key := range elementKeys(n.Declared) {

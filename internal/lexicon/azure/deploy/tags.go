@@ -115,6 +115,10 @@ type ledger struct {
 	children []string        // IDs, relative to its own
 }
 
+func (l ledger) names(child string) bool {
+	return slices.ContainsFunc(l.children, func(recorded string) bool { return strings.EqualFold(recorded, child) })
+}
+
 func partName(name string, i int) string {
 	if i == 0 {
 		return name
