@@ -1,6 +1,7 @@
 package k8s
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/codec"
@@ -28,6 +29,9 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 			problems.Add(stamp(r, c))
 			resources = append(resources, r)
 		}
+	}
+	if len(resources)+len(problems) == 0 && len(files) > 0 {
+		problems.Add(fmt.Errorf("%s holds no Kubernetes objects", files[0].Name))
 	}
 	out := output(resources)
 	out.Info = live.Manifest{}
@@ -76,14 +80,13 @@ func ReadManifest(file *source.File) ([]value.Value, error) {
 }
 
 func parseManifest(file *source.File) ([]value.Value, error) {
-	if text := strings.TrimLeft(file.Text, source.BOM+" \t\r\n"); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
-		document, err := codec.ParseJSON(file)
-		if err == nil {
-			return []value.Value{document}, nil
-		}
-		if strings.HasSuffix(strings.ToLower(file.Name), ".json") {
-			return nil, err
-		}
+	// JSON goes to its own parser under any name, because YAML lacks some of its escapes.
+	document, err := codec.ParseJSON(file)
+	if err == nil {
+		return []value.Value{document}, nil
+	}
+	if strings.HasSuffix(strings.ToLower(file.Name), ".json") {
+		return nil, err
 	}
 	return codec.ParseYAML(file, codec.YAMLOptions{Booleans11: true})
 }

@@ -122,7 +122,7 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 	}
 	if metadata.Kind() != value.KindObject {
 		f.Errorf(metadata, "%s: metadata must be an object, not %s", e.Name, entity.Describe(metadata))
-		return nil, f.Diagnostics
+		metadata = value.Record().From(implied) // the rest is still checked, and its secrets masked
 	}
 	if metadata.Get("name").Nullish() {
 		metadata.Object().Delete("name")

@@ -78,7 +78,7 @@ func (s *session) explainRead(r *cluster.Resource, err error) string {
 func (s *session) searches(r *cluster.Resource) bool {
 	kinds := s.Config.Get(lexiconName, "search", "kinds")
 	return s.Owner.Stack != "" && r.Allows("list", "delete") &&
-		(!kinds.Defined() || slices.Contains(kinds.Strings(), r.Kind) || slices.Contains(kinds.Strings(), r.GroupKind.String()))
+		(!kinds.Defined() || slices.Contains(kinds.Strings(), r.Kind) || slices.Contains(kinds.Strings(), r.String()))
 }
 
 func (s *session) listMarked(ctx context.Context, l *listing) {
@@ -129,7 +129,7 @@ func match(targets []*target, objects []value.Value) (missed []*target) {
 	}
 	byKey := make(map[object.Key]value.Value, len(objects))
 	for _, o := range objects {
-		byKey[targets[0].key.GroupKind.Key(o)] = o
+		byKey[targets[0].read.Key(o)] = o
 	}
 	for _, t := range targets {
 		if t.live, t.readErr = byKey[t.key], nil; !t.live.Defined() {

@@ -136,12 +136,20 @@ func Manager(stack string) string { return strings.TrimSuffix(Tool+":"+stack, ":
 // IsToolManager reports whether name is the field manager of any stack.
 func IsToolManager(name string) bool { return name == Tool || strings.HasPrefix(name, Tool+":") }
 
-// SecretParts returns the parts of o that are never shown.
+// SecretParts returns the parts of o that are never shown. A misspelt stringData is one of them.
 func SecretParts(o value.Value) []value.Value {
 	if o.Get("kind").Str() != Secret.Kind {
 		return nil
 	}
-	return []value.Value{o.Get("data"), o.Get("stringData"), o.Get("metadata", "annotations", LastAppliedAnnotation)}
+	parts := []value.Value{o.Get("metadata", "annotations", LastAppliedAnnotation)}
+	for _, f := range o.Fields() {
+		switch f.Key {
+		case "apiVersion", "kind", "metadata", "type", "immutable":
+		default:
+			parts = append(parts, f.Value)
+		}
+	}
+	return parts
 }
 
 // IsSecretPath reports whether path, in a Secret, leads to or into one of its [SecretParts].
