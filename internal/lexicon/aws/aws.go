@@ -14,6 +14,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/entity"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
+	"github.com/cantor-iac/cantor/internal/lexicon/aws/drift"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/stack"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
@@ -94,6 +95,11 @@ func (Lexicon) ExportNames() iter.Seq[string] {
 
 // Library returns the embedded composites.
 func (Lexicon) Library() fs.FS { return nil }
+
+// NamePath names the keyed elements on a path as a plan does.
+func (Lexicon) NamePath(r *lexicon.Resource, path value.Path) value.Path {
+	return drift.NamePath(catalog.Lookup(r.Type), r.Body, path)
+}
 
 // Observe compares the build with its CloudFormation stack.
 func (Lexicon) Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {

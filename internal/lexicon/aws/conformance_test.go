@@ -22,7 +22,7 @@ func TestConformance(t *testing.T) {
 	})
 }
 
-// A target keeps its things in Systems Manager parameters, and its data in queues.
+// A target keeps its things in Systems Manager parameters, and its data in log groups.
 type target struct {
 	*awstest.Cloud
 	t *testing.T
@@ -31,10 +31,10 @@ type target struct {
 }
 
 func (*target) Project(owner plan.Owner, things []conformance.Thing) map[string]string {
-	source := `import { SsmParameter, Queue } from "@intentius/chant-lexicon-aws";` + "\n"
+	source := `import { SsmParameter, LogGroup } from "@intentius/chant-lexicon-aws";` + "\n"
 	for _, thing := range things {
 		if thing.StoresData {
-			source += fmt.Sprintf("export const %s = new Queue({ QueueName: %[1]q });\n", thing.Name)
+			source += fmt.Sprintf("export const %s = new LogGroup({ LogGroupName: %[1]q });\n", thing.Name)
 		} else {
 			source += fmt.Sprintf(`export const %s = new SsmParameter({ Name: %[1]q, Type: "String", Value: %q, Tags: { "chant:protect": "%t" } });`+"\n", thing.Name, thing.Text, thing.Protected)
 		}

@@ -66,6 +66,9 @@ func (c *Cloud) cloudFormation(r Request) reply {
 				form.Del("TemplateBody")
 			}
 		}
+		if r.Action == "DeleteStack" {
+			c.detachPolicies(form.Get("StackName"))
+		}
 		answer = c.query("cloudformation", form)
 	}
 	if answer.status != http.StatusOK {
@@ -129,8 +132,8 @@ func (c *Cloud) noteChangeSet(r Request) string {
 	return sent
 }
 
-// settle does what moto leaves out of a deployment: it tags resources, sets the
-// versioning of buckets, and in a drift-aware one reverts parameters and roles.
+// settle does what moto leaves out of a deployment: it sets tags and a few other
+// properties, and in a drift-aware one reverts parameters and the descriptions of roles.
 func (c *Cloud) settle() {
 	c.mu.Lock()
 	by, revert := "StackName="+c.stackName, c.reverting
@@ -145,8 +148,12 @@ func (c *Cloud) settle() {
 	if json.Unmarshal([]byte(from.xml("cloudformation", "GetTemplate", by).text("TemplateBody")), &doc) != nil {
 		return
 	}
+	physicalIDs := map[string]string{}
 	for _, member := range from.xml("cloudformation", "ListStackResources", by).find("StackResourceSummaries").Children {
-		id, resource := member.text("PhysicalResourceId"), doc.Resources[member.text("LogicalResourceId")]
+		physicalIDs[member.text("LogicalResourceId")] = member.text("PhysicalResourceId")
+	}
+	for logicalID, id := range physicalIDs {
+		resource := doc.Resources[logicalID]
 		properties := resource.Properties
 		tags := declaredTags(properties["Tags"])
 		numbered := func(prefix string) (args []string) {
@@ -164,6 +171,13 @@ func (c *Cloud) settle() {
 			if text, ok := properties["Description"].(string); ok && revert {
 				from.ask("iam", "UpdateRole", "RoleName="+id, "Description="+text, fmt.Sprint("MaxSessionDuration=", cmp.Or[any](properties["MaxSessionDuration"], 3600)))
 			}
+			policies, _ := properties["ManagedPolicyArns"].([]any)
+			for _, arn := range policies {
+				if ref, ok := arn.(object); ok {
+					arn = physicalIDs[fmt.Sprint(ref["Ref"])]
+				}
+				from.ask("iam", "AttachRolePolicy", "RoleName="+id, fmt.Sprint("PolicyArn=", arn))
+			}
 			from.ask("iam", "TagRole", append(numbered("Tags.member"), "RoleName="+id)...)
 		case "AWS::SNS::Topic":
 			if text, ok := properties["DisplayName"].(string); ok {
@@ -177,6 +191,18 @@ func (c *Cloud) settle() {
 			from.ask("logs", "TagLogGroup", encode(object{"logGroupName": id, "tags": tags}))
 		case "AWS::S3::Bucket":
 			settleBucket(from, id, properties, tags)
+		}
+	}
+}
+
+// detachPolicies frees a stack's roles, which moto cannot delete otherwise.
+func (c *Cloud) detachPolicies(stack string) {
+	from := &reader{Cloud: c}
+	for _, member := range from.xml("cloudformation", "ListStackResources", "StackName="+stack).find("StackResourceSummaries").Children {
+		if by := "RoleName=" + member.text("PhysicalResourceId"); member.text("ResourceType") == "AWS::IAM::Role" {
+			for _, attached := range from.xml("iam", "ListAttachedRolePolicies", by).find("AttachedPolicies").Children {
+				from.ask("iam", "DetachRolePolicy", by, "PolicyArn="+attached.text("PolicyArn"))
+			}
 		}
 	}
 }

@@ -2,7 +2,8 @@ package catalog
 
 import "strings"
 
-// StoresData reports whether deleting a resource of this type loses what no template can bring back.
+// StoresData reports whether deleting a resource of this type loses what no
+// template can bring back. A queue, whose messages are only passing through, does not count.
 func (t *Type) StoresData() bool {
 	_, name, _ := strings.Cut(t.Name, "::")
 	switch name {
@@ -18,7 +19,7 @@ func (t *Type) StoresData() bool {
 		"ODB::CloudVmCluster", "ODB::CloudAutonomousVmCluster", "Glue::Database", "Glue::Table",
 		"ElastiCache::CacheCluster", "ElastiCache::ReplicationGroup", "ElastiCache::ServerlessCache", "MemoryDB::Cluster",
 		"Elasticsearch::Domain", "OpenSearchService::Domain", "OpenSearchServerless::Collection", "OpenSearchServerless::Index", "Kendra::Index",
-		"SQS::Queue", "Kinesis::Stream", "KinesisVideo::Stream", "MSK::Cluster", "MSK::ServerlessCluster", "MSK::Topic", "AmazonMQ::Broker", "Events::Archive",
+		"Kinesis::Stream", "KinesisVideo::Stream", "MSK::Cluster", "MSK::ServerlessCluster", "MSK::Topic", "AmazonMQ::Broker", "Events::Archive",
 		"KMS::Key", "KMS::ReplicaKey", "PaymentCryptography::Key", "SecretsManager::Secret", "ACMPCA::CertificateAuthority",
 		"Backup::BackupVault", "Backup::LogicallyAirGappedBackupVault",
 		"Logs::LogGroup", "CloudTrail::EventDataStore", "APS::Workspace", "SecurityLake::DataLake",

@@ -43,6 +43,13 @@ func (c comparer) matchesDefault(n plan.Node, v value.Value) (known, is bool) {
 	return known, is
 }
 
+// isFixedDefault reports whether the declared value is a default that the service does not pick anew each time.
+func (c comparer) isFixedDefault(n plan.Node) bool {
+	_, is := c.matchesDefault(n, n.Declared)
+	_, anything := c.matchesDefault(n, value.Value{})
+	return is && !anything
+}
+
 func isSchemaDefault(n plan.Node, v value.Value) bool {
 	return n.Field != nil && n.Field.Default.Defined() && sameData(n.Field.Default, v)
 }

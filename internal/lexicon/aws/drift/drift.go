@@ -99,6 +99,9 @@ func (c comparer) declared(n plan.Node) plan.Verdict {
 		return plan.Same
 	case n.Field != nil && n.Field.Flags.Has(schema.WriteOnly):
 		return plan.Unknowable
+	case n.Live.Nullish() && !n.Declared.Container() && !isUserMap(n) && !inPolicy(n.Path) && !c.exact && c.isFixedDefault(n):
+		// Some services leave out what is at its default.
+		return plan.Same
 	case n.Live.Nullish() || n.Live.Empty() && !n.Declared.Empty() && !c.keyedOnceEmpty(n):
 		return c.missing(n)
 	case value.Equal(n.Declared, n.Live), c.transformed(n):

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/template"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/value"
@@ -53,6 +54,11 @@ func (c comparer) list(n plan.Node) plan.ListRule {
 		}
 	}
 	return rule
+}
+
+// NamePath returns a positional path through a resource's properties with its keyed elements named as [Compare] names them.
+func NamePath(t *catalog.Type, properties value.Value, path value.Path) value.Path {
+	return comparer{Resource: &Resource{Type: t, Declared: properties}}.rules().NamePath(properties, t.Schema, path)
 }
 
 // keyOf returns what identifies the elements of the list at n, or nil.

@@ -37,6 +37,7 @@ func (c comparer) scalars(n plan.Node) plan.Verdict {
 	case strings.EqualFold(declared, live):
 		return same(c.foldsCase(n))
 	case strings.TrimSpace(declared) == strings.TrimSpace(live), namesARN(declared, live), namesARN(live, declared),
+		sameEncoded(declared, live), sameSecret(declared, live), c.qualified(n, declared, live),
 		sameAddress(declared, live), sameInstant(n.Declared, n.Live), c.sameYAML(n), c.sameByName(n, name, declared, live):
 		return plan.Same
 	case isAlias(name, declared) && !isAlias(name, live):
@@ -52,8 +53,6 @@ func (c comparer) sameByName(n plan.Node, name, declared, live string) bool {
 		return c.sameVersion(name, declared, live)
 	case name == "IpProtocol" || name == "Protocol":
 		return protocol(declared) == protocol(live)
-	case name == "UserData":
-		return base64.StdEncoding.EncodeToString([]byte(live)) == declared || base64.StdEncoding.EncodeToString([]byte(declared)) == live
 	case name == "PublicKeyMaterial":
 		// The service puts the name of the key pair in place of the comment.
 		a, b := strings.Fields(declared), strings.Fields(live)
@@ -72,10 +71,35 @@ func (c comparer) sameByName(n plan.Node, name, declared, live string) bool {
 		return n.Live.Num() == float64(int64(n.Declared.Num())/3600*3600)
 	case hasAnySuffix(name, "ScheduleExpression", "Schedule") && strings.HasPrefix(declared, "rate("):
 		return rate(declared) > 0 && rate(declared) == rate(live)
-	case hasAnySuffix(name, "Value", "Values", "Parameters"):
+	case strings.HasSuffix(c.Type.Name, "ParameterGroup") && len(n.Path) > 1:
 		return sameSwitch(declared, live)
 	}
 	return false
+}
+
+// sameEncoded compares a text with its base64 form, and two PEM blocks whatever their line breaks.
+func sameEncoded(a, b string) bool {
+	if strings.Contains(a, "-----BEGIN ") {
+		return strings.Join(strings.Fields(a), "") == strings.Join(strings.Fields(b), "")
+	}
+	return base64.StdEncoding.EncodeToString([]byte(a)) == b || base64.StdEncoding.EncodeToString([]byte(b)) == a
+}
+
+// sameSecret accepts the full ARN of a secret, which ends in six characters of Secrets Manager's own, for its name or partial ARN.
+func sameSecret(declared, live string) bool {
+	at := len(live) - len("-abcdef")
+	return strings.Contains(live, ":secretsmanager:") && live[at] == '-' && (live[:at] == declared || namesARN(declared, live[:at]))
+}
+
+// qualified reports whether one side is the other under a scheme, a parent or a
+// revision. That is accepted only of what cannot change in place.
+func (c comparer) qualified(n plan.Node, declared, live string) bool {
+	if declared == "" || !c.Type.Flags(n.Path).Has(schema.CreateOnly) {
+		return false
+	}
+	return live == "" || strings.HasPrefix(live, declared+":") || slices.ContainsFunc([]string{"/", ":", "|"}, func(separator string) bool {
+		return strings.HasSuffix(live, separator+declared) || strings.HasSuffix(declared, separator+live)
+	})
 }
 
 func hasAnySuffix(text string, suffixes ...string) bool {
@@ -108,7 +132,7 @@ func (c comparer) foldsCase(n plan.Node) bool {
 	switch {
 	case n.Type != nil && len(n.Type.Enum) > 0, c.Type.Flags(n.Path).Has(schema.CreateOnly):
 		return true
-	case hasAnySuffix(name, "Type", "Types", "Protocol", "Mode", "Engine", "Window", "Status", "State", "Format", "Method", "Methods", "Headers", "DayOfWeek", "Strategy"):
+	case hasAnySuffix(name, "Type", "Types", "Protocol", "Mode", "Engine", "Window", "Status", "State", "Format", "Method", "Methods", "Headers", "DayOfWeek", "Strategy", "ThumbprintList"):
 		return true
 	case live != strings.ToLower(live):
 		return strings.HasSuffix(n.Path.Pattern(), "Rules.*.Name")

@@ -68,7 +68,7 @@ func (c comparer) given(n plan.Node) bool {
 		return !last.Element && (switchedOff(n.Live) || c.assigned(last.Key, n.Live)) || isAccountDefault(n.Live.Str()) || c.mirrored(n)
 	case last.Element && setting(n.Live) != "":
 		return c.defaultSetting(n)
-	case c.isLoneGroup(n), c.isLaunchVolume(n):
+	case c.isLoneGroup(n), c.isLaunchVolume(n), c.isDefaultEgress(n):
 		return true
 	}
 	// The settings of a feature that is turned off have no effect.
@@ -124,6 +124,12 @@ func (c comparer) mirrored(n plan.Node) bool {
 func (c comparer) isLoneGroup(n plan.Node) bool {
 	return len(n.Path) == 1 && hasAnySuffix(n.Path.Last(), "SecurityGroups", "SecurityGroupIds", "GroupSet") &&
 		len(n.Live.Items()) == 1 && !strings.HasSuffix(c.Type.Name, "::Function")
+}
+
+// isDefaultEgress reports whether n is the rule that lets everything out of a group that declares no egress.
+func (c comparer) isDefaultEgress(n plan.Node) bool {
+	return len(n.Path) == 2 && n.Path[0].Key == "SecurityGroupEgress" && c.Declared.Get("SecurityGroupEgress").Empty() &&
+		(ruleKey(n.Live) == "-1/0.0.0.0/0" || ruleKey(n.Live) == "-1/::/0")
 }
 
 // isLaunchVolume reports whether n is the root volume that an instance gets from its image.

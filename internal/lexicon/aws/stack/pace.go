@@ -16,11 +16,12 @@ import (
 )
 
 // AWS publishes no rate for these reads, so a pacer finds it: it starts fast,
-// slows by a share when throttled, and speeds up a little with each success.
+// falls below what got through in the last second when throttled, and
+// speeds up a little with each success.
 const (
 	firstRate = 200 // requests a second
 	leastRate = 4
-	slowDown  = 0.6
+	slowDown  = 0.9
 	speedUp   = 0.25
 
 	maxThrottled   = 10 // attempts of one request
@@ -32,11 +33,13 @@ const (
 
 // A pacer spaces and retries the requests to one service.
 type pacer struct {
+	queue   sync.Mutex
 	limiter *rate.Limiter
 
 	mu        sync.Mutex
-	slowed    time.Time // when the rate was last cut
-	throttled time.Time // since when no request has got through; zero if the last did
+	recent    []time.Time // the answers of the last second
+	slowed    time.Time   // when the rate was last cut
+	throttled time.Time   // since when no request has got through; zero if the last did
 }
 
 func newPacer() *pacer { return &pacer{limiter: rate.NewLimiter(firstRate, parallelism/4)} }
@@ -44,10 +47,8 @@ func newPacer() *pacer { return &pacer{limiter: rate.NewLimiter(firstRate, paral
 // call makes one request of the SDK at p's pace.
 func call[In, Out, Options any](ctx context.Context, p *pacer, request func(context.Context, In, ...func(Options)) (Out, error), in In) (out Out, err error) {
 	for attempt, faults := 1, 0; ; attempt++ {
-		if !p.exhausted() {
-			if err := p.limiter.Wait(ctx); err != nil {
-				return out, err
-			}
+		if err := p.turn(ctx); err != nil {
+			return out, err
 		}
 		sent := time.Now()
 		limited, cancel := context.WithTimeout(ctx, requestTimeout)
@@ -73,28 +74,50 @@ func call[In, Out, Options any](ctx context.Context, p *pacer, request func(cont
 	}
 }
 
+// turn waits until a request may go. One waits at the limiter at a time, so that a new rate takes effect at once.
+func (p *pacer) turn(ctx context.Context) error {
+	p.queue.Lock()
+	defer p.queue.Unlock()
+	if p.exhausted() {
+		return ctx.Err()
+	}
+	return p.limiter.Wait(ctx)
+}
+
 // refused slows down, once for all the requests that were sent at the old rate.
 func (p *pacer) refused(sent time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	now := time.Now()
 	if p.throttled.IsZero() {
-		p.throttled = time.Now()
+		p.throttled = now
 	}
-	if sent.After(p.slowed.Add(time.Second / 4)) {
-		p.slowed = time.Now()
-		p.limiter.SetLimit(max(p.limiter.Limit()*slowDown, leastRate))
+	if sent.After(p.slowed) {
+		p.forget(now)
+		achieved := rate.Limit(len(p.recent))
+		if p.slowed = now; achieved > 0 {
+			achieved /= rate.Limit(max(now.Sub(p.recent[0]).Seconds(), 0.25))
+		}
+		p.limiter.SetLimit(max(min(p.limiter.Limit(), achieved)*slowDown, p.limiter.Limit()/2, leastRate))
 	}
 }
 
 func (p *pacer) answered() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.throttled = time.Time{}
+	p.forget(time.Now())
+	p.throttled, p.recent = time.Time{}, append(p.recent, time.Now())
 	step := rate.Limit(speedUp)
 	if p.slowed.IsZero() {
 		step = 2
 	}
 	p.limiter.SetLimit(p.limiter.Limit() + step)
+}
+
+func (p *pacer) forget(now time.Time) {
+	for len(p.recent) > 0 && now.Sub(p.recent[0]) > time.Second {
+		p.recent = p.recent[1:]
+	}
 }
 
 func (p *pacer) exhausted() bool {

@@ -128,6 +128,7 @@ func (l *level) planMember(m *template.Member) {
 		it.Notes = append(it.Notes, "not deployed: condition "+declaration.Get("Condition").Text()+" does not hold")
 	case l.unread != nil:
 		it.Unread(l.unread.reason, l.unread.detail)
+		it.Blocked = "its nested stack could not be read, so what an apply would do to it is not known"
 	case r == nil && !known && l.deployed != nil && drift.SameAsDeployed(declaration, l.deployed.doc.Get("Resources", m.ID)):
 		it.Action = plan.Noop
 		it.Notes = append(it.Notes, "not deployed: condition "+declaration.Get("Condition").Text()+" did not hold, and cannot be worked out here")

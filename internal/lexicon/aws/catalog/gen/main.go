@@ -54,6 +54,10 @@ func generate(input, names, out string) error {
 		if classes.taggable[doc.TypeName] {
 			doc.addTags()
 		}
+		if doc.TypeName == "AWS::CloudFormation::Stack" {
+			// The schema is for a stack made through Cloud Control. A nested stack is given no name.
+			doc.Required = nil
+		}
 		t := doc.convert()
 		facts := doc.facts(t)
 		classes.add(doc.TypeName, facts)
