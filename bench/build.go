@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/cantor-iac/cantor/internal/codec"
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+const (
+	memoryGoal = 200 // MiB, for 10,000 objects
+	// growthSlack is how much more than tenfold still counts as in proportion.
+	growthSlack = 1.3
+)
+
+func (b *bench) installPeers() (jsonnet, cdk8s command, err error) {
+	bin, modules := filepath.Join(b.tools, "bin"), filepath.Join(b.tools, "cdk8s")
+	for _, install := range []command{
+		{env: []string{"GOBIN=" + bin}, args: []string{"go", "install", "github.com/google/go-jsonnet/cmd/jsonnet@v0.22.0"}},
+		{args: []string{"npm", "install", "--no-audit", "--no-fund", "--prefix", modules, "cdk8s@2", "constructs@10"}},
+	} {
+		if _, err := install.run(nil); err != nil {
+			return jsonnet, cdk8s, err
+		}
+	}
+	jsonnet = command{args: []string{filepath.Join(bin, "jsonnet"), "-y", "peers/main.jsonnet"}}
+	return jsonnet, command{env: []string{"NODE_PATH=" + filepath.Join(modules, "node_modules")}, args: []string{"node", "peers/main.js"}}, nil
+}
+
+func (b *bench) builds(growth bool) error {
+	jsonnet, cdk8s, err := b.installPeers()
+	if err != nil {
+		return err
+	}
+	var last sample
+	for _, c := range []struct {
+		comparison
+		objects, rounds int
+		command         command
+	}{
+		{comparison{work: "build 10 objects", peer: "cdk8s", goal: 5}, 10, 15, cdk8s},
+		{comparison{work: "build 1,000", peer: "go-jsonnet", goal: 5}, 1_000, 9, jsonnet},
+		{comparison{work: "build 10,000", peer: "go-jsonnet", goal: 10}, 10_000, 5, jsonnet},
+	} {
+		if c.command.dir, err = b.generate(c.objects); err != nil {
+			return err
+		}
+		ours := command{dir: c.command.dir, args: []string{b.cantor, "build"}}
+		if err := agree(c.objects, ours, c.command); err != nil {
+			return fmt.Errorf("%s: %w", c.work, err)
+		}
+		samples, err := medians(c.rounds, ours, c.command)
+		if err != nil {
+			return err
+		}
+		c.ours, c.theirs, last = samples[0], samples[1], samples[0]
+		b.compare(c.comparison)
+	}
+	b.note(last.mib <= memoryGoal, "build 10,000 peaks at %d MiB; the goal is at most %d", last.mib, memoryGoal)
+	if !growth {
+		return nil
+	}
+	dir, err := b.generate(100_000)
+	if err != nil {
+		return err
+	}
+	samples, err := medians(3, command{dir: dir, args: []string{b.cantor, "build"}})
+	if err == nil {
+		b.noteGrowth("build 100,000", last, samples[0])
+	}
+	return err
+}
+
+func (b *bench) noteGrowth(work string, tenth, whole sample) {
+	time, memory := float64(whole.elapsed)/float64(tenth.elapsed), float64(whole.mib)/float64(max(1, tenth.mib))
+	b.note(max(time, memory) <= 10*growthSlack, "%s takes %s: %.1f times the time and %.1f times the memory of a tenth as many", work, whole, time, memory)
+}
+
+// agree checks that two commands print the same n documents.
+func agree(n int, commands ...command) error {
+	var outputs []value.Value
+	for _, c := range commands {
+		text, err := c.output()
+		if err != nil {
+			return err
+		}
+		documents, err := codec.ParseYAML(&source.File{Name: c.args[0], Text: string(text)}, codec.YAMLOptions{})
+		if err != nil {
+			return err
+		}
+		if outputs = append(outputs, value.List(documents...)); len(documents) != n || !value.Equal(outputs[0], outputs[len(outputs)-1]) {
+			return fmt.Errorf("%s does not print the same %d objects", c.args[0], n)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,215 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/cantor-iac/cantor/internal/lexicon/k8s/kubetest"
+)
+
+// A stage is a project and a real API server. No controllers run, so nothing else competes for the cores.
+type stage struct {
+	*bench
+	ours, kubectl command
+	transport     http.RoundTripper
+	server        *url.URL
+}
+
+func (b *bench) cluster(growth bool) error {
+	var plan, reconcile sample
+	err := b.onCluster(1_000, func(s *stage) (err error) {
+		if plan, err = s.plans(); err != nil {
+			return err
+		}
+		if reconcile, err = s.reconcile(); err != nil {
+			return err
+		}
+		return s.firstApplies()
+	})
+	if err != nil {
+		return err
+	}
+	ratio := float64(reconcile.elapsed) / float64(plan.elapsed)
+	b.note(ratio <= 3, "reconcile of 100 drifted fields in 1,000 objects takes %s: %.1f times the clean plan; the goal is at most 3", duration(reconcile.elapsed), ratio)
+	if !growth {
+		return nil
+	}
+	return b.onCluster(10_000, func(s *stage) error {
+		samples, err := medians(3, s.in("bench", "plan", "--detailed-exitcode"))
+		if err == nil {
+			b.noteGrowth("plan 10,000", plan, samples[0])
+		}
+		return err
+	})
+}
+
+// onCluster applies n objects to a new cluster, in the namespace and stack bench.
+func (b *bench) onCluster(n int, work func(*stage) error) error {
+	dir, err := b.generate(n)
+	if err != nil {
+		return err
+	}
+	cluster, err := kubetest.Launch("KUBE_CONTROLLERS=none")
+	if err != nil {
+		return err
+	}
+	defer cluster.Stop()
+	env := []string{"KUBECONFIG=" + cluster.Kubeconfig, "KUBECACHEDIR=" + filepath.Join(dir, "cache")}
+	s := &stage{bench: b, ours: command{dir, env, []string{b.cantor}}, kubectl: command{dir, env, []string{"kubectl"}}}
+	config, err := clientcmd.BuildConfigFromFlags("", cluster.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	if s.transport, err = rest.TransportFor(config); err != nil {
+		return err
+	}
+	if s.server, err = url.Parse(config.Host); err != nil {
+		return err
+	}
+	if _, err := medians(1, s.kubectl.with("create", "namespace", "bench"), s.ours.with("build", "-o", "all.yaml"), s.in("bench", "apply", "--yes")); err != nil {
+		return err
+	}
+	return work(s)
+}
+
+func (s *stage) in(namespace string, args ...string) command {
+	return s.ours.with(args...).with("--namespace", namespace, "--stack", namespace)
+}
+
+func (s *stage) peer(verb, namespace string) command {
+	return s.kubectl.with(verb, "--server-side", "-n", namespace, "-f", "all.yaml")
+}
+
+// plans measures the work on objects that are as declared. Both tools fail here if they see a difference.
+func (s *stage) plans() (sample, error) {
+	plan, apply := s.in("bench", "plan", "--detailed-exitcode", "--strict"), s.in("bench", "apply", "--yes", "--prune")
+	for _, c := range []command{plan, apply} {
+		reads, writes, err := s.count(c)
+		if err != nil {
+			return sample{}, err
+		}
+		s.note(writes == 0, "%s of 1,000 unchanged objects sends %d reads and %d writes", c.args[1], reads, writes)
+	}
+	planned, err := medians(5, plan)
+	if err != nil {
+		return sample{}, err
+	}
+	floor, err := s.floor()
+	if err != nil {
+		return sample{}, err
+	}
+	s.note(true, "two bare LISTs, one after the other, take %s: the plan is %.1f times that floor", duration(floor), float64(planned[0].elapsed)/float64(floor))
+	samples, err := medians(3, plan, s.peer("diff", "bench"), apply)
+	if err != nil {
+		return sample{}, err
+	}
+	// kubectl's first apply records it as a manager, so only its later ones change nothing.
+	theirs, err := medians(3, s.peer("apply", "bench"))
+	if err != nil {
+		return sample{}, err
+	}
+	s.compare(comparison{"plan 1,000", "kubectl diff --server-side", samples[0], samples[1], 15})
+	s.compare(comparison{"no-op apply with prune, 1,000", "kubectl apply --server-side", samples[2], theirs[0], 6})
+	return samples[0], nil
+}
+
+// count runs c through a proxy.
+func (s *stage) count(c command) (reads, writes int64, err error) {
+	var counts [2]atomic.Int64
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Transport: s.transport, Rewrite: func(r *httputil.ProxyRequest) {
+		if r.SetURL(s.server); r.In.Method == http.MethodGet {
+			counts[0].Add(1)
+		} else {
+			counts[1].Add(1)
+		}
+	}})
+	defer proxy.Close()
+	path := filepath.Join(c.dir, "proxied")
+	const config = "apiVersion: v1\nkind: Config\nclusters: [{name: c, cluster: {server: %q}}]\ncontexts: [{name: c, context: {cluster: c}}]\ncurrent-context: c\n"
+	if err = os.WriteFile(path, fmt.Appendf(nil, config, proxy.URL), 0o600); err == nil {
+		c.env = []string{"KUBECONFIG=" + path}
+		_, err = c.run(nil)
+	}
+	return counts[0].Load(), counts[1].Load(), err
+}
+
+func (s *stage) send(method, path, body string) error {
+	request, err := http.NewRequest(method, s.server.String()+path, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/merge-patch+json")
+	response, err := s.transport.RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if _, err = io.Copy(io.Discard, response.Body); err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("%s %s: %s", method, path, response.Status)
+	}
+	return err
+}
+
+func (s *stage) floor() (time.Duration, error) {
+	var samples []sample
+	for range 5 {
+		start := time.Now()
+		for _, path := range []string{"/apis/apps/v1/namespaces/bench/deployments", "/api/v1/namespaces/bench/services"} {
+			if err := s.send(http.MethodGet, path, ""); err != nil {
+				return 0, err
+			}
+		}
+		samples = append(samples, sample{elapsed: time.Since(start)})
+	}
+	return median(samples).elapsed, nil
+}
+
+func (s *stage) reconcile() (sample, error) {
+	const drifted = 100
+	var group errgroup.Group
+	group.SetLimit(4)
+	for i := range drifted {
+		group.Go(func() error {
+			return s.send(http.MethodPatch, fmt.Sprintf("/apis/apps/v1/namespaces/bench/deployments/app-%d", 5*i), `{"spec":{"replicas":7}}`)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return sample{}, err
+	}
+	reconcile := s.in("bench", "reconcile", "--json")
+	if out, err := reconcile.output(); err != nil || strings.Count(string(out), `"edit-declaration"`) != drifted {
+		return sample{}, fmt.Errorf("reconcile did not find %d edits: %w", drifted, err)
+	}
+	samples, err := medians(3, reconcile)
+	if err != nil {
+		return sample{}, err
+	}
+	return samples[0], nil
+}
+
+func (s *stage) firstApplies() error {
+	var ours, theirs []sample
+	for round := range 3 {
+		a, b := fmt.Sprint("ours-", round), fmt.Sprint("theirs-", round)
+		samples, err := medians(1, s.kubectl.with("create", "namespace", a), s.kubectl.with("create", "namespace", b), s.peer("apply", b), s.in(a, "apply", "--yes"))
+		if err != nil {
+			return err
+		}
+		ours, theirs = append(ours, samples[3]), append(theirs, samples[2])
+	}
+	s.compare(comparison{"first apply, 1,000", "kubectl apply --server-side", median(ours), median(theirs), 1.5})
+	return nil
+}

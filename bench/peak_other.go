@@ -1,0 +1,9 @@
+//go:build !linux
+
+package main
+
+import "os"
+
+func resetPeak() {}
+
+func peakMiB(*os.ProcessState) int { return 0 }
