@@ -100,7 +100,7 @@ func TestValidate(t *testing.T) {
 		want []string
 	}{
 		"valid":    {v: object("name", "a", "memory", 1.5, "hosts", "h", "store", object("kind", "disk", "size", 1.0))},
-		"misspelt": {v: object("nmae", "a"), want: []string{`unknown field nmae|did you mean "name"?`}},
+		"misspelt": {v: object("naem", "a"), want: []string{`unknown field naem|did you mean "name"?`}},
 		"all at once": {v: object("id", "x", "port", 1e6, "children", value.List(object("name", "secret!"))), want: []string{
 			"id is read-only|the service sets it; remove it", "port must be at most 65535|",
 			"children[0].name must have at most 5 characters|", "required field name is missing|",

@@ -80,6 +80,11 @@ func (c *validator) report(span source.Span, format string, args ...any) *source
 	return c.found.Errorf(span, "%s", message)
 }
 
+// fail is report for an error that has no hint.
+func (c *validator) fail(span source.Span, format string, args ...any) {
+	_ = c.report(span, format, args...)
+}
+
 func (c *validator) where() string { return cmp.Or(c.path.Positional(), "the value") }
 
 func (c *validator) skipped(path value.Path) bool {
@@ -226,7 +231,7 @@ func (c *validator) object(t *Type, at value.Value) {
 		}
 		c.path = append(c.path, value.Step{Key: f.Name})
 		if !c.skipped(c.path) {
-			c.report(c.span(at), "required field %s is missing", c.where())
+			c.fail(c.span(at), "required field %s is missing", c.where())
 		}
 		c.path = c.path[:len(c.path)-1]
 	}

@@ -98,18 +98,16 @@ func (r *run) check(it *item, action plan.Action, f fate) {
 // refuse reports that nothing is changed, because of the refused items.
 func (r *run) refuse() error {
 	var reasons []string
-	for _, it := range r.items {
-		if outcome, ok := r.refused[it]; ok {
-			r.Report(it.Entry, outcome)
-			reasons = append(reasons, it.Name+": "+outcome.Detail)
-			delete(r.refused, it)
-			it.reported = true
-		}
-	}
 	for it, outcome := range r.refused {
-		reasons = append(reasons, it.Name+": "+outcome.Detail)
+		if r.item(it.Ref.Name) == nil {
+			// The plan has no entry for it, so the reason has no other place.
+			reasons = append(reasons, it.Name+" ("+outcome.Detail+")")
+			continue
+		}
+		it.reported, reasons = true, append(reasons, it.Name)
+		r.Report(it.Entry, outcome)
 	}
-	err := fmt.Errorf("stack %s changes as a whole, and is left as it is because of %s", r.binding.stack, reasons[0])
+	err := fmt.Errorf("stack %s changes as a whole, and is left as it is because of %s", r.binding.stack, slices.Min(reasons))
 	r.Progress("%s", err)
 	r.leave(err.Error())
 	return err

@@ -72,6 +72,9 @@ func (s *session) planRemoval(r *resource, names, paths string, kept bool) *item
 	} else {
 		it.meet(fateOf(r, "DeletionPolicy", r.deletionPolicy()))
 	}
+	if r.unread != nil && r.unread.reason != plan.UnsupportedKind && r.kind.TagProperty != "" && !it.retained {
+		it.Notes = append(it.Notes, "it could not be read, so a "+template.ProtectTag+" tag that was added by hand would not be seen")
+	}
 	if r.nested != nil {
 		for _, inner := range r.nested.resources {
 			s.planRemoval(inner, it.Name+"/", it.Ref.Name+"/", it.retained)
