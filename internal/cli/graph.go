@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cantor-iac/cantor/internal/graph"
+	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/report"
 )
 
@@ -31,6 +32,9 @@ what it refers to or depends on. It reads no live system, and hides secrets.`,
 			return err
 		}
 		g := graph.Of(b, *detail)
+		if err := op.AddTo(g, b); err != nil {
+			return err
+		}
 		switch *format {
 		case "ir", "json":
 			return report.WriteJSON(a.stdout, g)

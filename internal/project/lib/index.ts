@@ -1,2 +1,2 @@
 // The part of @intentius/chant that is written in TypeScript. The interpreter provides the rest.
-export {};
+export { Op, phase, activity, gate, kubectlApply, helmInstall, waitForStack, gitlabPipeline, lifecycleSnapshot, shell, teardown } from "./op";

@@ -1,0 +1,2 @@
+// The longer path to the same builders.
+export * from "../components";
