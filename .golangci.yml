@@ -11,6 +11,15 @@ linters:
     - nolintlint
     - unconvert
     - wastedassign
+  settings:
+    errcheck:
+      # These record a diagnostic, and return it only so that a hint or a note can be added.
+      exclude-functions:
+        - (*github.com/cantor-iac/cantor/internal/source.Diagnostics).Errorf
+        - (*github.com/cantor-iac/cantor/internal/source.Diagnostics).Warningf
+        - (*github.com/cantor-iac/cantor/internal/source.Diagnostic).WithHint
+        - (*github.com/cantor-iac/cantor/internal/source.Diagnostic).WithNote
+        - (*github.com/cantor-iac/cantor/internal/entity.Flattener).Errorf
   exclusions:
     presets:
       - std-error-handling
