@@ -54,7 +54,7 @@ exactly one outcome, which is printed on failure and on interrupt too.`,
 		if len(f.manifests) > 0 && f.apply.Prune && f.Stack == "" {
 			return errors.New("-f with --prune needs an explicit --stack: all else in that stack would be deleted")
 		}
-		f.request.Prune = f.apply.Prune
+		f.request.Prune, f.enforced = f.apply.Prune, true
 		return a.apply(cmd.Context(), f, args)
 	}
 	return cmd

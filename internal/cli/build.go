@@ -60,6 +60,9 @@ func (c *buildCommand) once(ctx context.Context) (*project.Build, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.enforce(b); err != nil {
+		return b, err
+	}
 	outputs := b.Printed()
 	if len(outputs) == 0 {
 		return b, fmt.Errorf("nothing to build: no %s is exported under %s", strings.TrimSpace(b.Only+" resource"), b.Name(b.Dir))

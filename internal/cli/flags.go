@@ -10,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/all"
+	"github.com/cantor-iac/cantor/internal/lint"
 	"github.com/cantor-iac/cantor/internal/project"
 )
 
@@ -48,12 +49,22 @@ func (a *app) build(ctx context.Context, options project.Options) (b *project.Bu
 	}
 }
 
+// enforce runs the project's policies, and shows their findings unless it returns them as an error.
+func (a *app) enforce(b *project.Build) error {
+	findings := lint.Enforce(b)
+	if findings.Err() == nil {
+		a.diagnose(findings)
+	}
+	return findings.Err()
+}
+
 // liveFlags are the flags of every command that reads a live system.
 type liveFlags struct {
 	*project.Options
 	request    lexicon.Request
 	parameters []string
 	manifests  []string
+	enforced   bool // the project's policies must pass before anything is read
 }
 
 func addLiveFlags(cmd *cobra.Command) *liveFlags {
@@ -92,6 +103,9 @@ func (a *app) observe(ctx context.Context, f *liveFlags, args []string) (*engine
 		request.Parameters[name] = text
 	}
 	b, err := a.declared(ctx, f)
+	if err == nil && f.enforced {
+		err = a.enforce(b)
+	}
 	if err != nil {
 		return nil, err
 	}

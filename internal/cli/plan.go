@@ -54,7 +54,13 @@ It writes nothing. What it cannot read is unobserved, never absent.`,
 		if err != nil {
 			return err
 		}
-		return a.showPlan(f, s.Build, s.Plan, report.View(s.Plan))
+		// The plan is still shown, but one that apply would refuse is no success.
+		refusal := a.enforce(s.Build)
+		err = a.showPlan(f, s.Build, s.Plan, report.View(s.Plan))
+		if refusal != nil {
+			return refusal
+		}
+		return err
 	}
 	return cmd
 }

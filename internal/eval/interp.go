@@ -92,6 +92,15 @@ func (in *Interp) Call(fn value.Value, args ...value.Value) (result value.Value,
 	return result, err
 }
 
+// CallMethod calls the member name of self.
+func (in *Interp) CallMethod(self value.Value, name string, args ...value.Value) (result value.Value, err error) {
+	err = in.guard(func() {
+		fn := in.get(self, name, self.Span())
+		result = in.apply(fn, self, args, fn.Span())
+	})
+	return result, err
+}
+
 // Member reads a member of v as source would.
 func (in *Interp) Member(v value.Value, name string) (result value.Value, err error) {
 	err = in.guard(func() { result = in.get(v, name, v.Span()) })
