@@ -84,10 +84,5 @@ func (c *buildCommand) once(ctx context.Context) (*project.Build, error) {
 	if c.output != "" {
 		return b, atomicfile.Write(c.output, pieces...)
 	}
-	for _, piece := range pieces {
-		if _, err := c.stdout.Write(piece); err != nil {
-			return b, err
-		}
-	}
-	return b, nil
+	return b, c.printPieces(pieces)
 }

@@ -102,6 +102,7 @@ func (a *app) observe(ctx context.Context, f *liveFlags, args []string) (*engine
 		}
 		request.Parameters[name] = text
 	}
+	f.Live, f.Namespace = ctx, request.Namespace
 	b, err := a.declared(ctx, f)
 	if err == nil && f.enforced {
 		err = a.enforce(b)

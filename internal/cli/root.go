@@ -70,6 +70,7 @@ own, and writes live drift back to the line that it came from.`,
 		a.lifecycleCommand(),
 		a.listCommand(),
 		a.graphCommand(),
+		a.workloadCommand(),
 		a.versionCommand(),
 	)
 	return root

@@ -87,6 +87,7 @@ type Entity struct {
 	Lexicon  string
 	Props    value.Value // the instance's, with what propagate shares
 	Instance *Instance
+	After    []string // the entities to apply first, beyond what the lexicon finds
 }
 
 // An Attr is an attribute of an instance: bucket.Arn.

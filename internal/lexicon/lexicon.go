@@ -3,6 +3,7 @@
 package lexicon
 
 import (
+	"context"
 	"io/fs"
 	"iter"
 
@@ -48,6 +49,13 @@ type Renderer interface {
 	Load(files []*source.File, c *Context) (*Output, source.Diagnostics)
 }
 
+// A FileReader is a lexicon that takes entities from files other than TypeScript.
+type FileReader interface {
+	// Claims reports whether a file of a source folder is its own, by its name.
+	Claims(name string) bool
+	ReadFiles(files []*source.File, c *Context) ([]*entity.Entity, source.Diagnostics)
+}
+
 // A Context is what a build tells a lexicon.
 type Context struct {
 	Config value.Value // the whole config, as plain data with origins; may be undefined
@@ -61,6 +69,11 @@ type Context struct {
 	// that the command line named it.
 	Env      string
 	EnvNamed bool
+
+	// Live is set when the build is for a plan or an apply. Only then may a [FileReader]
+	// ask the target about what the build does not hold, with Namespace as --namespace.
+	Live      context.Context
+	Namespace string
 
 	Validate bool // false with --no-validate
 	// Secrets receives every secret that the lexicon renders or reads, before any message can quote it.
@@ -110,7 +123,7 @@ type Resource struct {
 
 // NewResource returns the resource of e. It takes the heldElsewhere markers out of body.
 func NewResource(e *entity.Entity, body value.Value) *Resource {
-	r := &Resource{Name: e.Name, Type: e.Instance.Class.Type, Body: body, Span: e.Instance.Site(), Call: e.Instance.Call}
+	r := &Resource{Name: e.Name, Type: e.Instance.Class.Type, Body: body, After: e.After, Span: e.Instance.Site(), Call: e.Instance.Call}
 	for path, leaf := range body.Leaves() {
 		if held, ok := leaf.Data.(*entity.Held); ok {
 			hold := plan.Hold{Path: append(value.Path(nil), path...), By: held.By, Reason: held.Reason, Initial: held.Initial, Origin: leaf.Origin}

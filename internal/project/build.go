@@ -42,9 +42,10 @@ func (p *Project) Build() (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Build{Project: p, Context: p.context(), Files: files}
+	b := &Build{Project: p, Context: p.NewContext(), Files: files}
 	var problems source.Diagnostics
 	b.Entities, problems = p.entities(p.Dir, files)
+	problems = append(problems, b.addClaimedFiles()...)
 	// After an error the rest is still rendered: that finds its errors too, and the secrets to mask in excerpts.
 	failed := problems.Err() != nil
 	for _, lex := range p.Lexicons {
@@ -126,14 +127,15 @@ func (p *Project) placeOutput(e *entity.Entity, entities []*entity.Entity) error
 	return nil
 }
 
-func (p *Project) context() *lexicon.Context {
+// NewContext returns what a build of p tells a lexicon.
+func (p *Project) NewContext() *lexicon.Context {
 	ownership := p.Config.Get("ownership")
 	at := ownership.Get("stack").Span().Or(ownership.Span()).Or(p.Config.Span())
 	return &lexicon.Context{
 		Config: p.boundConfig(), Dir: p.Root,
 		Owner: p.Owner(), Marker: value.Share(value.AddedFor(at, "an ownership marker")),
 		Env: p.Environment, EnvNamed: p.Env != "",
-		Validate: !p.NoValidate, Secrets: p.Secrets,
+		Live: p.Live, Namespace: p.Namespace, Validate: !p.NoValidate, Secrets: p.Secrets,
 	}
 }
 

@@ -170,8 +170,7 @@ func (c *collector) resolveClashes() []*entity.Entity {
 			e.Name = c.prefix(e.dir) + e.Name
 		}
 		if first := taken[e.Name]; first != nil {
-			c.problems.Errorf(e.Instance.Site(), "two different entities are named %q", e.Name).
-				WithHint("rename one of the exports").WithNote(first.Instance.Site(), "the other is here")
+			c.problems = append(c.problems, nameClash(&e.Entity, &first.Entity))
 			continue
 		}
 		taken[e.Name] = e

@@ -15,7 +15,7 @@ func (p *Project) Manifests(paths []string) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Build{Project: p, Context: p.context()}
+	b := &Build{Project: p, Context: p.NewContext()}
 	for _, lex := range p.Lexicons {
 		var own []*source.File
 		files = slices.DeleteFunc(files, func(f *source.File) bool {

@@ -3,6 +3,7 @@
 package project
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -40,6 +41,10 @@ type Options struct {
 	// settings, which replace those of the environment's profiles.
 	Unit    string
 	Profile []value.Field
+
+	// Live and Namespace are for [lexicon.Context]. Without Live, the build is pure.
+	Live      context.Context
+	Namespace string
 
 	// Overlay holds texts to read in place of files, by absolute path.
 	Overlay map[string]string

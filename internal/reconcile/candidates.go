@@ -187,7 +187,7 @@ func (g *generator) parts(parts []value.Value, want value.Value, outside bool) [
 }
 
 func isStretch(part value.Value) bool {
-	return part.Origin != nil && part.Origin.How == value.TemplateText
+	return part.Origin != nil && (part.Origin.How == value.TemplateText || part.Origin.How == value.Added)
 }
 
 func (g *generator) part(part value.Value, text string, outside bool) []candidate {

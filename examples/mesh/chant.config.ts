@@ -1,0 +1,5 @@
+export default {
+  lexicons: ["k8s"],
+  ownership: { stack: "mesh" },
+  workload: { zones: ["example.com"] },
+};
