@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/entity"
 	"github.com/cantor-iac/cantor/internal/source"
@@ -32,7 +33,7 @@ func (c *Composite) member(_ *Interp, _ value.Value, key string, _ source.Span) 
 // A compositeFunc is what Composite and withDefaults return.
 type compositeFunc struct {
 	name string
-	call func(in *Interp, props value.Value, at source.Span) value.Value
+	call func(in *Interp, args []value.Value, at source.Span) value.Value
 }
 
 func (f *compositeFunc) Describe() string { return "the composite " + f.name }
@@ -45,7 +46,8 @@ func (f *compositeFunc) member(_ *Interp, _ value.Value, key string, _ source.Sp
 }
 
 // defineComposite is Composite(factory, name). The embedded library passes a
-// third argument, which maps the name of each prop to whether it is required.
+// third argument, which maps the name of each prop to whether it is required,
+// and may pass a fourth, which names the parameters that come before the props.
 func defineComposite(c *call) any {
 	factory, name := c.arg(0), c.arg(1).Str()
 	if !Callable(factory) {
@@ -54,15 +56,23 @@ func defineComposite(c *call) any {
 	if name == "" {
 		name = "anonymous"
 	}
-	known := c.arg(2).Object()
-	return &compositeFunc{name, func(in *Interp, props value.Value, at source.Span) value.Value {
+	known, leading := c.arg(2).Object(), c.arg(3).Strings()
+	return &compositeFunc{name, func(in *Interp, args []value.Value, at source.Span) value.Value {
+		given := &call{args: args}
+		props, before := given.arg(len(leading)), make([]value.Field, len(leading))
+		for i, parameter := range leading {
+			if before[i] = value.F(parameter, given.arg(i)); given.arg(i).Nullish() || given.arg(i).Object() != nil {
+				panic(in.typeError(at, "%s needs %q before its props", name, parameter).
+					hint("write " + name + "(" + strings.Join(leading, ", ") + ", { … })"))
+			}
+		}
 		if known != nil {
 			if !props.Defined() {
 				props = in.computed(&value.Object{}, at)
 			}
 			in.checkProps(name, known, props, at)
 		}
-		return in.expand(name, factory, props, at)
+		return in.expand(name, factory, before, props, at)
 	}}
 }
 
@@ -84,16 +94,20 @@ func (in *Interp) checkProps(name string, known *value.Object, props value.Value
 	}
 }
 
-func (in *Interp) expand(name string, factory, props value.Value, at source.Span) value.Value {
+func (in *Interp) expand(name string, factory value.Value, before []value.Field, props value.Value, at source.Span) value.Value {
 	call := &value.Call{Composite: name, Span: at, Argument: props.Origin, Parent: in.composite}
 	from := props.Origin
 	if from == nil {
 		from = value.Wrap(value.Missing, at, value.Detail{})
 	}
 	props.Origin = value.Wrap(value.Parameter, from.Span, value.Detail{From: from, Call: call})
+	args := make([]value.Value, 0, len(before)+1)
+	for _, f := range before {
+		args = append(args, props.Origin.Through(value.Step{Key: f.Key}, f.Value))
+	}
 
 	in.composite = call
-	result := in.apply(factory, value.Value{}, []value.Value{props}, at)
+	result := in.apply(factory, value.Value{}, append(args, props), at)
 	in.composite = call.Parent
 
 	if _, nested := result.Data.(*Composite); !nested && result.Object() == nil {
@@ -117,7 +131,8 @@ func withDefaults(c *call) any {
 		panic(c.typeError(c.span, "withDefaults takes a composite, not %s", describe(c.arg(0))))
 	}
 	given := c.arg(1)
-	return &compositeFunc{inner.name, func(in *Interp, props value.Value, at source.Span) value.Value {
+	return &compositeFunc{inner.name, func(in *Interp, args []value.Value, at source.Span) value.Value {
+		props := (&call{args: args}).arg(0)
 		if !props.Defined() {
 			props = in.computed(&value.Object{}, at)
 		}

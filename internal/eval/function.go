@@ -154,7 +154,7 @@ func (in *Interp) apply(fn, this value.Value, args []value.Value, at source.Span
 		}
 		result = (&call{Interp: in, args: args, span: at}).result(v)
 	case *compositeFunc:
-		result = f.call(in, (&call{args: args}).arg(0), at)
+		result = f.call(in, args, at)
 	case *class:
 		if f.init == nil {
 			panic(in.typeError(at, "class %s cannot be called without new", f.name))

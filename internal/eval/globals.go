@@ -141,9 +141,12 @@ func (in *Interp) newGlobal(name string) any {
 	return nil
 }
 
-// mute stands for console's methods. What they would print may be a secret.
+// mute stands for console's methods. What they would print may be a secret,
+// unless it is a built-in composite's warning.
 func mute(c *call) any {
-	if !slices.ContainsFunc(c.Warnings, func(d *source.Diagnostic) bool { return d.Span == c.span }) {
+	if c.span.File.Builtin && c.composite != nil {
+		c.Warnings.Warningf(c.composite.Span, "%s", c.arg(0).Text())
+	} else if !slices.ContainsFunc(c.Warnings, func(d *source.Diagnostic) bool { return d.Span == c.span }) {
 		c.Warnings.Warningf(c.span, "console output is not shown").WithHint("cantor explain shows any field's value and where it came from")
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/syntax"
@@ -110,8 +111,8 @@ func (in *Interp) follow(l *link) value.Value {
 		panic(in.refuse(l.span, "move what both files need to a third", "%s is a type, or a cycle of imports uses it before %s has defined it", local, l.from.name))
 	}
 	hint := source.DidYouMean(l.name, slices.Values(in.exportNames(l.from, nil)))
-	if hint == "" && l.from.provide != nil {
-		hint = "if chant has this export, cantor lacks it"
+	if l.from.provide != nil {
+		hint = strings.TrimSpace(hint + " if chant has this export, cantor lacks it")
 	}
 	panic(in.refuse(l.span, hint, "%s has no export %q", l.from.name, l.name))
 }

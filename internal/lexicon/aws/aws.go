@@ -4,7 +4,6 @@ package aws
 
 import (
 	"context"
-	"io/fs"
 	"iter"
 	"maps"
 	"slices"
@@ -92,9 +91,6 @@ func (Lexicon) ExportNames() iter.Seq[string] {
 	slices.Sort(names)
 	return slices.Values(slices.Compact(names))
 }
-
-// Library returns the embedded composites.
-func (Lexicon) Library() fs.FS { return nil }
 
 // NamePath names the keyed elements on a path as a plan does.
 func (Lexicon) NamePath(r *lexicon.Resource, path value.Path) value.Path {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 	"maps"
 	"slices"
@@ -42,9 +41,6 @@ func New() *Lexicon { return &Lexicon{} }
 
 // Name returns [Name].
 func (*Lexicon) Name() string { return Name }
-
-// Library returns the embedded TypeScript.
-func (*Lexicon) Library() fs.FS { return nil }
 
 // Observe compares a build with its resource group.
 func (*Lexicon) Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {

@@ -1,26 +1,30 @@
-import { Composite, mergeDefaults } from "@intentius/chant";
-import { Deployment, HorizontalPodAutoscaler, PodDisruptionBudget, Service } from "@intentius/chant-lexicon-k8s/generated/index";
-import { budgetOf, deploymentOf, httpServer, httpServiceOf, metadata, podProps, podTemplate, selector, unlessEmpty, type PodProps } from "./common";
+import { Composite, type Value } from "@intentius/chant";
+import { HorizontalPodAutoscaler, PodDisruptionBudget } from "@intentius/chant-lexicon-k8s/generated/index";
+import { member, selector, unlessEmpty, type Overrides } from "./common";
+import {
+  autoscalerOf, budgetOf, disruptionOf, disruptionProps, httpContainer, httpMembers, initContainersOf, probes, sizeProps, workloadProps,
+  type Disruptable, type HttpWorkload, type InitContainer,
+} from "./pods";
 
-export interface AutoscaledServiceProps extends PodProps {
-  port?: number;
-  minReplicas?: number;
-  maxReplicas: number;
-  targetCPUPercent?: number;
-  targetMemoryPercent?: number;
-  minAvailable?: number | string;
-  cpuRequest: string;
-  memoryRequest: string;
-  cpuLimit?: string;
-  memoryLimit?: string;
+export interface AutoscaledServiceProps extends Omit<HttpWorkload, "replicas">, Disruptable {
+  /** Default 2. */
+  minReplicas?: Value<number>;
+  maxReplicas: Value<number>;
+  /** Default 70. */
+  targetCPUPercent?: Value<number>;
+  targetMemoryPercent?: Value<number>;
+  cpuRequest: Value<string>;
+  memoryRequest: Value<string>;
   topologySpread?: boolean | { maxSkew?: number; topologyKey?: string };
   livenessPath?: string;
   readinessPath?: string;
-  serviceAccountName?: string;
+  initContainers?: InitContainer[];
+  serviceAccountName?: Value<string>;
   volumes?: object[];
   volumeMounts?: object[];
+  /** Paths at which to mount an empty folder. */
   tmpDirs?: string[];
-  defaults?: { deployment?: object; service?: object; hpa?: object; pdb?: object };
+  defaults?: Overrides<"deployment" | "service" | "hpa" | "pdb">;
 }
 
 function spreadConstraints({ name, topologySpread }: AutoscaledServiceProps): object[] | undefined {
@@ -29,34 +33,23 @@ function spreadConstraints({ name, topologySpread }: AutoscaledServiceProps): ob
   return [{ maxSkew, topologyKey, whenUnsatisfiable: "DoNotSchedule", labelSelector: { matchLabels: selector(name) } }];
 }
 
-function templateOf(props: AutoscaledServiceProps, port: number): object {
-  const { livenessPath = "/healthz", readinessPath = "/readyz", volumes = [], volumeMounts = [], tmpDirs = [], cpuLimit, memoryLimit } = props;
-  const container = {
-    ...httpServer(port, livenessPath, readinessPath),
+function podOf(props: AutoscaledServiceProps, port: Value<number>): object {
+  const { livenessPath = "/healthz", readinessPath = "/readyz", volumes = [], volumeMounts = [], tmpDirs = [] } = props;
+  const container = httpContainer(props, port, {
+    ...probes(port, livenessPath, readinessPath),
     resources: {
       requests: { cpu: props.cpuRequest, memory: props.memoryRequest },
-      limits: cpuLimit || memoryLimit ? { cpu: cpuLimit, memory: memoryLimit } : undefined,
+      limits: props.cpuLimit || props.memoryLimit ? { cpu: props.cpuLimit, memory: props.memoryLimit } : undefined,
     },
     volumeMounts: unlessEmpty([...volumeMounts, ...tmpDirs.map((mountPath, i) => ({ name: `tmp-${i}`, mountPath }))]),
-  };
-  return podTemplate(props, container, {
+  });
+  return {
+    containers: [container],
+    initContainers: initContainersOf(props.initContainers),
+    ...disruptionOf(props),
     topologySpreadConstraints: spreadConstraints(props),
     serviceAccountName: props.serviceAccountName,
     volumes: unlessEmpty([...volumes, ...tmpDirs.map((_, i) => ({ name: `tmp-${i}`, emptyDir: {} }))]),
-  });
-}
-
-function autoscalerOf(props: AutoscaledServiceProps, minReplicas: number): object {
-  const { name, maxReplicas, targetCPUPercent = 70, targetMemoryPercent } = props;
-  const utilization = (resource: string, averageUtilization: number): object => ({
-    type: "Resource",
-    resource: { name: resource, target: { type: "Utilization", averageUtilization } },
-  });
-  const metrics = [utilization("cpu", targetCPUPercent)];
-  if (targetMemoryPercent !== undefined) metrics.push(utilization("memory", targetMemoryPercent));
-  return {
-    metadata: metadata(props, "autoscaler"),
-    spec: { scaleTargetRef: { apiVersion: "apps/v1", kind: "Deployment", name }, minReplicas, maxReplicas, metrics },
   };
 }
 
@@ -65,16 +58,15 @@ export const AutoscaledService = Composite(
   (props: AutoscaledServiceProps) => {
     const { port = 80, minReplicas = 2, minAvailable = 1, defaults } = props;
     return {
-      deployment: new Deployment(mergeDefaults(deploymentOf(props, minReplicas, templateOf(props, port)), defaults?.deployment)),
-      service: new Service(mergeDefaults(httpServiceOf(props, port), defaults?.service)),
-      hpa: new HorizontalPodAutoscaler(mergeDefaults(autoscalerOf(props, minReplicas), defaults?.hpa)),
-      pdb: new PodDisruptionBudget(mergeDefaults(budgetOf(props, minAvailable), defaults?.pdb)),
+      ...httpMembers({ ...props, replicas: minReplicas }, port, podOf(props, port)),
+      hpa: member(HorizontalPodAutoscaler, autoscalerOf(props, { ...props, minReplicas }, props.targetMemoryPercent), defaults?.hpa),
+      pdb: member(PodDisruptionBudget, budgetOf(props, minAvailable), defaults?.pdb),
     };
   },
   "AutoscaledService",
   {
-    ...podProps, maxReplicas: true, cpuRequest: true, memoryRequest: true, port: false, minReplicas: false, targetCPUPercent: false,
-    targetMemoryPercent: false, minAvailable: false, cpuLimit: false, memoryLimit: false, topologySpread: false, livenessPath: false,
-    readinessPath: false, serviceAccountName: false, volumes: false, volumeMounts: false, tmpDirs: false, defaults: false,
+    ...workloadProps, ...sizeProps, ...disruptionProps, maxReplicas: true, cpuRequest: true, memoryRequest: true, port: false,
+    minReplicas: false, targetCPUPercent: false, targetMemoryPercent: false, topologySpread: false, livenessPath: false,
+    readinessPath: false, initContainers: false, serviceAccountName: false, volumes: false, volumeMounts: false, tmpDirs: false,
   },
 );

@@ -1,101 +1,63 @@
-// The parts that the workload composites share.
+// What every composite shares: names, labels and the making of members.
 
-export type Labels = Record<string, string>;
+import { mergeDefaults, type Value } from "@intentius/chant";
+
+export type Labels = Record<string, Value<string>>;
+
+/** Props to merge over those of the named members. */
+export type Overrides<Member extends string> = { [M in Member]?: object };
 
 export interface Named {
   name: string;
-  namespace?: string;
+  namespace?: Value<string>;
+  /** Added to every object and to pods, never to a selector. */
   labels?: Labels;
 }
 
-export interface InitContainer {
-  name: string;
-  image: string;
-  command?: string[];
-  args?: string[];
+export const namedProps = { name: true, namespace: false, labels: false, defaults: false } as const;
+
+/** The props of an add-on, which has a usual name, namespace and image. */
+export interface AddOn extends Partial<Named> {
+  image?: Value<string>;
 }
 
-export interface SecurityContext {
-  runAsNonRoot?: boolean;
-  readOnlyRootFilesystem?: boolean;
-  runAsUser?: number;
-  runAsGroup?: number;
-  allowPrivilegeEscalation?: boolean;
-  capabilities?: { add?: string[]; drop?: string[] };
-  seccompProfile?: { type: string; localhostProfile?: string };
-}
+export const addOnProps = { ...namedProps, name: false, image: false } as const;
 
-export interface PodProps extends Named {
-  image: string;
-  env?: { name: string; value: string }[];
-  initContainers?: InitContainer[];
-  securityContext?: SecurityContext;
-  terminationGracePeriodSeconds?: number;
-  priorityClassName?: string;
+/** A resource whose props are merged with the caller's overrides. */
+export function member<T>(Class: new (props: never) => T, props: object, overrides: object | undefined): T {
+  return new Class(mergeDefaults(props, overrides) as never);
 }
-
-export const podProps = {
-  name: true,
-  image: true,
-  namespace: false,
-  labels: false,
-  env: false,
-  initContainers: false,
-  securityContext: false,
-  terminationGracePeriodSeconds: false,
-  priorityClassName: false,
-} as const;
 
 export function selector(name: string): Labels {
   return { "app.kubernetes.io/name": name };
 }
 
-export function metadata({ name, namespace, labels }: Named, component: string): Named {
-  return {
-    name,
-    namespace,
-    labels: { ...selector(name), "app.kubernetes.io/managed-by": "chant", ...labels, "app.kubernetes.io/component": component },
-  };
+export function commonLabels({ name, labels }: Named): Labels {
+  return { ...selector(name), "app.kubernetes.io/managed-by": "chant", ...labels };
 }
 
-export function unlessEmpty<T>(items: T[]): T[] | undefined {
-  return items.length > 0 ? items : undefined;
+export function metadata(app: Named, component: string, name: string = app.name, labels: Labels = {}): Named {
+  return { name, namespace: app.namespace, labels: { ...commonLabels(app), "app.kubernetes.io/component": component, ...labels } };
 }
 
-/** A pod template of one container, with the given additions to that container and to the pod. */
-export function podTemplate(props: PodProps, container: object, pod: object = {}): object {
-  return {
-    metadata: { labels: { ...selector(props.name), ...props.labels } },
-    spec: {
-      containers: [{ name: props.name, image: props.image, ...container, env: props.env, securityContext: props.securityContext }],
-      initContainers: props.initContainers?.map(({ name, image, command, args }) => ({ name, image, command, args })),
-      terminationGracePeriodSeconds: props.terminationGracePeriodSeconds,
-      priorityClassName: props.priorityClassName,
-      ...pod,
-    },
-  };
+/** The metadata of an object that belongs to no namespace. */
+export function clusterMetadata(app: Named, component: string, name: string = app.name, labels: Labels = {}): Named {
+  return { ...metadata(app, component, name, labels), namespace: undefined };
 }
 
-/** The port and probes of a container that serves HTTP. */
-export function httpServer(port: number, livenessPath: string, readinessPath: string): object {
-  return {
-    ports: [{ containerPort: port, name: "http" }],
-    livenessProbe: { httpGet: { path: livenessPath, port }, initialDelaySeconds: 10, periodSeconds: 10 },
-    readinessProbe: { httpGet: { path: readinessPath, port }, initialDelaySeconds: 5, periodSeconds: 5 },
-  };
+export function unlessEmpty<T>(items: T[] | undefined): T[] | undefined {
+  return items && items.length > 0 ? items : undefined;
 }
 
-export function deploymentOf(props: Named, replicas: number, template: object): object {
-  return { metadata: metadata(props, "server"), spec: { replicas, selector: { matchLabels: selector(props.name) }, template } };
+/** The object, if any of its fields is given. */
+export function unlessBlank<T extends object>(fields: T): T | undefined {
+  return Object.values(fields).some((field) => field !== undefined) ? fields : undefined;
 }
 
-export function httpServiceOf(props: Named, targetPort: number): object {
-  return {
-    metadata: metadata(props, "server"),
-    spec: { selector: selector(props.name), ports: [{ port: 80, targetPort, protocol: "TCP", name: "http" }], type: "ClusterIP" },
-  };
+export function asText(value: Value<string | number> | undefined): string | undefined {
+  return value === undefined ? undefined : `${value}`;
 }
 
-export function budgetOf(props: Named, minAvailable: number | string): object {
-  return { metadata: metadata(props, "disruption-budget"), spec: { minAvailable, selector: { matchLabels: selector(props.name) } } };
+export function configMapOf(app: Named, data: Labels): object {
+  return { metadata: metadata(app, "config", `${app.name}-config`), data };
 }

@@ -1,5 +1,34 @@
 // Each export is named, not starred, so that a build parses only the composites that it uses.
+export { ArgoAppFor, ArgoAppSetForRegions, registerArgoCluster } from "./argo";
 export { AutoscaledService } from "./autoscaled-service";
+export { AdotCollector, AzureMonitorCollector } from "./collectors";
+export { AksExternalDnsAgent, ExternalDnsAgent } from "./external-dns";
+export { FluentBitAgent } from "./fluent-bit";
+export { FluxAppFor, FluxGitSource } from "./flux";
+export { ConfiguredApp, MonitoredService, NetworkIsolatedApp, SidecarApp } from "./http-apps";
+export { AgicIngress, AlbIngress, SecureIngress } from "./ingresses";
+export { MetricsServer } from "./metrics-server";
+export { NamespaceEnv } from "./namespace-env";
+export { NodeAgent } from "./node-agent";
+export { AksWorkloadIdentityServiceAccount, IrsaServiceAccount } from "./rbac";
+export { StatefulApp } from "./stateful-app";
+export { AzureDiskStorageClass, AzureFileStorageClass, EbsStorageClass, EfsStorageClass } from "./storage-classes";
 export { WebApp } from "./web-app";
+export { BatchJob, CronWorkload, WorkerPool } from "./workers";
+
+export type { ArgoAppForProps, ArgoAppSetForRegionsProps, RegisterArgoClusterProps } from "./argo";
 export type { AutoscaledServiceProps } from "./autoscaled-service";
+export type { AdotCollectorProps, AzureMonitorCollectorProps } from "./collectors";
+export type { AksExternalDnsAgentProps, ExternalDnsAgentProps } from "./external-dns";
+export type { FluentBitAgentProps } from "./fluent-bit";
+export type { FluxAppForProps, FluxGitSourceProps } from "./flux";
+export type { ConfiguredAppProps, MonitoredServiceProps, NetworkIsolatedAppProps, SidecarAppProps } from "./http-apps";
+export type { AgicIngressProps, AlbIngressProps, SecureIngressProps } from "./ingresses";
+export type { MetricsServerProps } from "./metrics-server";
+export type { NamespaceEnvProps } from "./namespace-env";
+export type { NodeAgentProps } from "./node-agent";
+export type { AksWorkloadIdentityServiceAccountProps, IrsaServiceAccountProps } from "./rbac";
+export type { StatefulAppProps } from "./stateful-app";
+export type { AzureDiskStorageClassProps, AzureFileStorageClassProps, EbsStorageClassProps, EfsStorageClassProps } from "./storage-classes";
 export type { WebAppProps } from "./web-app";
+export type { BatchJobProps, CronWorkloadProps, WorkerPoolProps } from "./workers";

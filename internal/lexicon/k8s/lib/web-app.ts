@@ -1,29 +1,21 @@
-import { Composite, mergeDefaults } from "@intentius/chant";
-import { Deployment, Ingress, PodDisruptionBudget, Service } from "@intentius/chant-lexicon-k8s/generated/index";
-import { budgetOf, deploymentOf, httpServer, httpServiceOf, metadata, podProps, podTemplate, type PodProps } from "./common";
+import { Composite, type Value } from "@intentius/chant";
+import { Ingress } from "@intentius/chant-lexicon-k8s/generated/index";
+import { member, metadata, type Overrides } from "./common";
+import {
+  budgetMember, disruptionOf, disruptionProps, httpContainer, httpMembers, httpProps, initContainersOf, probes, type Disruptable,
+  type HttpWorkload, type InitContainer,
+} from "./pods";
 
-interface IngressPath {
-  path: string;
-  pathType?: string;
-  serviceName?: string;
-  servicePort?: number;
+export interface WebAppProps extends HttpWorkload, Disruptable {
+  /** Adds an Ingress. */
+  ingressHost?: Value<string>;
+  ingressTlsSecret?: Value<string>;
+  ingressPaths?: { path: string; pathType?: string; serviceName?: Value<string>; servicePort?: number }[];
+  initContainers?: InitContainer[];
+  defaults?: Overrides<"deployment" | "service" | "ingress" | "pdb">;
 }
 
-export interface WebAppProps extends PodProps {
-  port?: number;
-  replicas?: number;
-  ingressHost?: string;
-  ingressTlsSecret?: string;
-  ingressPaths?: IngressPath[];
-  minAvailable?: number | string;
-  cpuLimit?: string;
-  memoryLimit?: string;
-  cpuRequest?: string;
-  memoryRequest?: string;
-  defaults?: { deployment?: object; service?: object; ingress?: object; pdb?: object };
-}
-
-function ingressOf(props: WebAppProps, host: string): object {
+function ingressOf(props: WebAppProps, host: Value<string>): object {
   const { ingressPaths = [{ path: "/" }], ingressTlsSecret } = props;
   const paths = ingressPaths.map(({ path, pathType = "Prefix", serviceName = props.name, servicePort = 80 }) => ({
     path,
@@ -39,20 +31,14 @@ function ingressOf(props: WebAppProps, host: string): object {
 /** An HTTP Deployment and its Service. ingressHost adds an Ingress, and minAvailable a disruption budget. */
 export const WebApp = Composite(
   (props: WebAppProps) => {
-    const { port = 80, replicas = 2, ingressHost, minAvailable, defaults } = props;
-    const { cpuLimit = "500m", memoryLimit = "256Mi", cpuRequest = "100m", memoryRequest = "128Mi" } = props;
-    const resources = { limits: { cpu: cpuLimit, memory: memoryLimit }, requests: { cpu: cpuRequest, memory: memoryRequest } };
-    const template = podTemplate(props, { ...httpServer(port, "/", "/"), resources });
+    const { port = 80, ingressHost, defaults } = props;
+    const containers = [httpContainer(props, port, probes(port, "/", "/"))];
     return {
-      deployment: new Deployment(mergeDefaults(deploymentOf(props, replicas, template), defaults?.deployment)),
-      service: new Service(mergeDefaults(httpServiceOf(props, port), defaults?.service)),
-      ...(ingressHost ? { ingress: new Ingress(mergeDefaults(ingressOf(props, ingressHost), defaults?.ingress)) } : {}),
-      ...(minAvailable !== undefined ? { pdb: new PodDisruptionBudget(mergeDefaults(budgetOf(props, minAvailable), defaults?.pdb)) } : {}),
+      ...httpMembers(props, port, { containers, initContainers: initContainersOf(props.initContainers), ...disruptionOf(props) }),
+      ...(ingressHost ? { ingress: member(Ingress, ingressOf(props, ingressHost), defaults?.ingress) } : {}),
+      ...budgetMember(props),
     };
   },
   "WebApp",
-  {
-    ...podProps, port: false, replicas: false, ingressHost: false, ingressTlsSecret: false, ingressPaths: false, minAvailable: false,
-    cpuLimit: false, memoryLimit: false, cpuRequest: false, memoryRequest: false, defaults: false,
-  },
+  { ...httpProps, ...disruptionProps, ingressHost: false, ingressTlsSecret: false, ingressPaths: false, initContainers: false },
 );
