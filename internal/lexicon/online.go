@@ -57,6 +57,8 @@ type Apply struct {
 	DryRun  bool
 	Wait    bool
 	Timeout time.Duration // for Wait
+	// NoReplace refuses a replacement that the target would make by itself.
+	NoReplace bool
 
 	// Report records an entry's outcome. A later report replaces an earlier one,
 	// as when what was applied never becomes ready.

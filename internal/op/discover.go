@@ -135,3 +135,6 @@ func Find(found []Found, name string) (Found, error) {
 	return Found{}, source.Errorf(source.Span{}, "unknown Op %q: the repository has %s", name, strings.Join(names, ", ")).
 		WithHint(source.DidYouMean(name, slices.Values(names)))
 }
+
+// ComponentPrefix begins the name of the Op that deploys a component.
+const ComponentPrefix = "component:"

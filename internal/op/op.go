@@ -43,6 +43,8 @@ type Step struct {
 	Name string `json:"name"`
 	// Phase names the phases around it.
 	Phase string `json:"phase,omitempty"`
+	// Unit names the component that it belongs to, if any.
+	Unit string `json:"unit,omitempty"`
 
 	Steps     []*Step `json:"steps,omitempty"`
 	Parallel  bool    `json:"parallel,omitempty"`
@@ -58,7 +60,7 @@ type Step struct {
 
 	Args        value.Value `json:"-"`
 	Outcome     Outcome     `json:"-"`
-	Description string      `json:"-"`
+	Description string      `json:"description,omitempty"`
 	Span        source.Span `json:"-"`
 }
 

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -177,6 +178,7 @@ func (p *Parser) number(phase *Step, concurrent bool) {
 	for prefix, steps := range map[string][]*Step{"": phase.Steps, "f": phase.OnFailure} {
 		for i, s := range steps {
 			s.ID, s.Phase = strings.TrimPrefix(phase.ID+"."+prefix+strconv.Itoa(i+1), "."), within
+			s.Unit = cmp.Or(s.Unit, phase.Unit)
 			s.Fingerprint = Hash(s.Phase, string(s.Kind), s.Name, storable(s.Args).JSON())
 			if s.Kind == Gate && concurrent {
 				p.Problems.Errorf(s.Span, "the gate %s is in a phase that runs beside others: move it before them", s.Name)

@@ -34,7 +34,11 @@ func (p *Project) ResolveParams() error {
 	}
 	params := &value.Object{}
 	for _, f := range declared.Fields() {
-		v, err := resolveParam(f, given.Get(f.Key))
+		v := given.Get(f.Key)
+		if text, set := p.Variables[f.Value.Get("env").Str()]; set && v.Nullish() {
+			v = value.String(text)
+		}
+		v, err := resolveParam(f, v)
 		problems.Add(err)
 		params.Set(f.Key, v.From(value.Outside(f.Span(), "the build parameter "+f.Key, f.Value.Get("default").Span())))
 	}

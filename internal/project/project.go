@@ -36,6 +36,8 @@ type Options struct {
 	ParamsFile string
 	AllowEnv   []string
 	NoValidate bool
+	// Variables take the place of environment variables, and source may read them.
+	Variables map[string]string
 
 	// Unit names one of several separately built roots, and Profile holds its
 	// settings, which replace those of the environment's profiles.
@@ -183,6 +185,9 @@ func (p *Project) CheckSelected() error {
 }
 
 func (p *Project) getenv(name string) (string, bool, error) {
+	if text, set := p.Variables[name]; set {
+		return text, true, nil
+	}
 	allowed := slices.Concat(p.AllowEnv, p.Config.Get("build", "allowEnv").Strings())
 	if !slices.Contains(allowed, name) && !slices.Contains(p.AllowEnv, AnyVariable) {
 		return "", false, source.Errorf(source.Span{}, "process.env.%s is not readable: a build is pure", name).WithHint(

@@ -85,6 +85,9 @@ func (r *run) check(it *item, action plan.Action, f fate) {
 	if f.dataLoss && !r.AllowDataLoss {
 		needs = append(needs, "it stores data, and --allow-data-loss lets it be "+verb)
 	}
+	if action == plan.Replace && r.NoReplace && f.blocked == "" {
+		f.blocked = `it would be replaced, which the step's onReplace must allow`
+	}
 	switch {
 	case f.blocked != "" && action != plan.Delete:
 		r.refused[it] = plan.Outcome{Ref: it.Ref, Status: plan.Failed, Detail: f.blocked, Refused: true}

@@ -32,11 +32,13 @@ const parallelism = 32
 type binding struct {
 	stack, region, profile, bucket, endpoint string
 	parameters                               value.Value
+	// pinned means that the profile names the endpoint, so the SDK's own settings do not win.
+	pinned bool
 }
 
 func bind(c *lexicon.Context) (binding, error) {
 	profile := c.Profile("aws")
-	settings := []string{"stack", "region", "profile", "templateBucket", "parameters"}
+	settings := []string{"stack", "region", "profile", "templateBucket", "parameters", "endpoint"}
 	var found source.Diagnostics
 	for _, f := range profile.Fields() {
 		switch kind := f.Value.Kind(); {
@@ -60,6 +62,9 @@ func bind(c *lexicon.Context) (binding, error) {
 		if environment.Get("name").Str() == c.Env {
 			b.endpoint = environment.Get("endpoint").Str()
 		}
+	}
+	if endpoint := profile.Get("endpoint").Str(); endpoint != "" {
+		b.endpoint, b.pinned = endpoint, true
 	}
 	return b, found.Err()
 }
@@ -98,7 +103,7 @@ func connect(ctx context.Context, b binding) (*client, error) {
 	if cfg.Region == "" {
 		return nil, &unreadError{plan.NoBinding, "no AWS region is set: give aws.profiles.<env>.region, or AWS_REGION"}
 	}
-	if cfg.BaseEndpoint == nil && b.endpoint != "" {
+	if b.pinned || cfg.BaseEndpoint == nil && b.endpoint != "" {
 		cfg.BaseEndpoint = &b.endpoint
 	}
 	paced := cfg.Copy()

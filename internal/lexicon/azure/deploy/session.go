@@ -108,7 +108,7 @@ func (s *session) bind() (target string, err error) {
 		s.scopeID = armexpr.ManagementGroupID(s.scope.ManagementGroup)
 	}
 	switch {
-	case s.Env == "":
+	case group == "":
 		return "", unbound("no environment is selected: name one, or set ownership.env")
 	case s.scope.Subscription == "":
 		return "", unbound(fmt.Sprintf("no subscription: set %s or AZURE_SUBSCRIPTION_ID", s.setting("subscription")))

@@ -1,0 +1,283 @@
+package op
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// EventType says what happened in a run.
+type EventType string
+
+// Types of event.
+const (
+	RunStarted     EventType = "run-started"
+	RunResumed     EventType = "run-resumed"
+	RunInterrupted EventType = "run-interrupted"
+	RunCompleted   EventType = "run-completed"
+	RunFailed      EventType = "run-failed"
+	RunCancelled   EventType = "run-cancelled"
+	StepStarted    EventType = "step-started"
+	StepRetrying   EventType = "step-retrying"
+	StepCompleted  EventType = "step-completed"
+	StepFailed     EventType = "step-failed"
+	GateWaiting    EventType = "gate-waiting"
+	GateApproved   EventType = "gate-approved"
+	PlanChanged    EventType = "plan-changed"
+)
+
+// An Event is one line of a journal, or one entry of a workflow's history. It holds no secret.
+type Event struct {
+	Time time.Time `json:"time"`
+	Type EventType `json:"event"`
+
+	// The first event names the run.
+	Run      string `json:"runId,omitempty"`
+	Op       string `json:"op,omitempty"`
+	Env      string `json:"env,omitempty"`
+	Executor string `json:"executor,omitempty"`
+
+	Step        string `json:"step,omitempty"`
+	Phase       string `json:"phase,omitempty"`
+	Name        string `json:"name,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Attempt     int    `json:"attempt,omitempty"`
+	Message     string `json:"message,omitempty"`
+	By          string `json:"by,omitempty"`
+
+	Deadline time.Time `json:"deadline,omitzero"`
+	Question
+	// Gates are those whose approval a changed plan takes back.
+	Gates []string `json:"gates,omitempty"`
+	Result
+}
+
+// A Question is what a gate asks about.
+type Question struct {
+	Plan string `json:"plan,omitempty"` // as it is shown
+	// Digests identify the plan of each step that the gate guards, by the step's ID.
+	Digests map[string]Digest `json:"digests,omitempty"`
+}
+
+// A Digest is a hash for each target and each change of a plan, sorted.
+type Digest []string
+
+// A Result is what a run keeps of a step.
+type Result struct {
+	Outcomes map[string]value.Value `json:"outcomes,omitempty"`
+	// Values are the parts that later steps read, by their paths.
+	Values map[string]string `json:"values,omitempty"`
+}
+
+func (e Event) String() string {
+	step := e.Phase + ": " + e.Name
+	switch e.Type {
+	case RunStarted:
+		return "started run " + e.Run + " of " + e.Op
+	case StepStarted:
+		if e.Attempt > 1 {
+			return fmt.Sprintf("%s started, attempt %d", step, e.Attempt)
+		}
+		return step + " started"
+	case StepRetrying:
+		return fmt.Sprintf("%s failed, and is tried again in %s: %s", step, e.Deadline.Sub(e.Time).Round(time.Millisecond), e.Message)
+	case StepFailed:
+		return step + " failed: " + e.Message
+	case StepCompleted:
+		step += " done"
+		for _, name := range slices.Sorted(maps.Keys(e.Outcomes)) {
+			step += ", " + name + "=" + e.Outcomes[name].JSON()
+		}
+		return step
+	case GateWaiting:
+		return strings.TrimSuffix(e.Phase+": waiting at the gate "+e.Name+": "+e.Message, ": ")
+	case GateApproved:
+		return step + " approved by " + e.By
+	case PlanChanged:
+		return step + ": the plan has changed since it was approved, so the gate asks again"
+	}
+	text := strings.ReplaceAll(string(e.Type), "-", " ")
+	if e.By != "" {
+		text += " by " + e.By
+	}
+	return strings.TrimSuffix(text+": "+e.Message, ": ")
+}
+
+// Status is where a run or a step stands.
+type Status string
+
+// Statuses. The last three end a run.
+const (
+	Running     Status = "running"
+	Waiting     Status = "waiting"
+	Approved    Status = "approved" // a run that has yet to go on
+	Interrupted Status = "interrupted"
+	Completed   Status = "completed"
+	Failed      Status = "failed"
+	Cancelled   Status = "cancelled"
+)
+
+// A Run is the sum of its events.
+type Run struct {
+	Version   string                 `json:"run"`
+	ID        string                 `json:"runId"`
+	Op        string                 `json:"op"`
+	Env       string                 `json:"env,omitempty"`
+	Executor  string                 `json:"executor"`
+	Status    Status                 `json:"status"`
+	Error     string                 `json:"error,omitempty"`
+	Started   time.Time              `json:"started"`
+	Updated   time.Time              `json:"updated"`
+	Gate      *Ask                   `json:"gate,omitempty"`
+	Steps     []*Progress            `json:"steps"`
+	Approvals []Approval             `json:"approvals"`
+	Outcomes  map[string]value.Value `json:"outcomes"`
+
+	Fingerprint string  `json:"-"`
+	Events      []Event `json:"-"`
+}
+
+// An Ask is the gate at which a run waits.
+type Ask struct {
+	Step        string    `json:"step"`
+	Name        string    `json:"name"`
+	Description string    `json:"description,omitempty"`
+	Deadline    time.Time `json:"deadline"`
+	Plan        string    `json:"plan,omitempty"`
+}
+
+// An Approval says who let a run pass a gate.
+type Approval struct {
+	Gate string    `json:"gate"`
+	By   string    `json:"by"`
+	Time time.Time `json:"time"`
+}
+
+// Progress is where one step stands.
+type Progress struct {
+	ID       string `json:"step"`
+	Phase    string `json:"phase"`
+	Name     string `json:"name"`
+	Status   Status `json:"status"`
+	Attempts int    `json:"attempts,omitempty"`
+	Error    string `json:"error,omitempty"`
+
+	fingerprint string
+	failures    int
+	begun       bool // under the present approval
+	digests     map[string]Digest
+	values      map[string]string
+}
+
+// NewRun returns a run without events.
+func NewRun() *Run {
+	return &Run{Version: "v1", Steps: []*Progress{}, Approvals: []Approval{}, Outcomes: map[string]value.Value{}}
+}
+
+// Ended reports whether nothing more can happen in r.
+func (r *Run) Ended() bool {
+	return r.Status == Completed || r.Status == Failed || r.Status == Cancelled
+}
+
+// progress returns a step's record, which is blank if it has not begun.
+func (r *Run) progress(id string) *Progress {
+	if i := slices.IndexFunc(r.Steps, func(p *Progress) bool { return p.ID == id }); i >= 0 {
+		return r.Steps[i]
+	}
+	return &Progress{}
+}
+
+// Add takes in the next event.
+func (r *Run) Add(e Event) {
+	r.Events, r.Updated, r.Status, r.Gate = append(r.Events, e), e.Time, Running, nil
+	p := r.progress(e.Step)
+	if p.ID == "" && e.Step != "" {
+		r.Steps = append(r.Steps, p)
+	}
+	p.ID, p.Phase, p.Name, p.fingerprint = e.Step, e.Phase, e.Name, e.Fingerprint
+	switch e.Type {
+	case RunStarted:
+		r.ID, r.Op, r.Env, r.Executor, r.Started, r.Fingerprint = e.Run, e.Op, e.Env, e.Executor, e.Time, e.Fingerprint
+	case RunResumed:
+		r.Fingerprint = e.Fingerprint
+	case RunInterrupted:
+		r.Stop(Interrupted)
+	case RunCompleted:
+		r.Stop(Completed)
+	case RunFailed:
+		r.Stop(Failed)
+		r.Error = e.Message
+	case RunCancelled:
+		r.Stop(Cancelled)
+	case StepStarted:
+		p.Status, p.Attempts, p.begun = Running, e.Attempt, true
+	case StepRetrying:
+		p.Error, p.failures = e.Message, e.Attempt
+	case StepFailed:
+		p.Status, p.Error = Failed, e.Message
+	case StepCompleted:
+		p.Status, p.Error, p.values = Completed, "", e.Values
+		maps.Copy(r.Outcomes, e.Outcomes)
+	case GateWaiting:
+		p.Status, p.digests = Waiting, e.Digests
+		r.Status, r.Gate = Waiting, &Ask{Step: e.Step, Name: e.Name, Description: e.Message, Deadline: e.Deadline, Plan: e.Plan}
+	case GateApproved:
+		p.Status, r.Status = Completed, Approved
+		r.Approvals = append(r.Approvals, Approval{e.Name, e.By, e.Time})
+	case PlanChanged:
+		p.Status, p.begun = Waiting, false
+		for _, gate := range e.Gates {
+			r.progress(gate).Status = Waiting
+		}
+	}
+}
+
+// Stop gives a status to the run, and to the steps that it leaves unfinished.
+func (r *Run) Stop(status Status) {
+	r.Status, r.Gate = status, nil
+	for _, p := range r.Steps {
+		if p.Status == Running || p.Status == Waiting && status == Cancelled {
+			p.Status = status
+		}
+	}
+}
+
+// Approve returns the event that lets r, which may be nil, pass a gate. It is an error if r is not waiting there.
+func (r *Run) Approve(name, gate, by string, now time.Time) (Event, error) {
+	switch {
+	case r == nil || r.Ended():
+		return Event{}, fmt.Errorf("no run of %s is waiting at a gate, and an approval serves one run: start it first", name)
+	case r.Gate == nil:
+		return Event{}, fmt.Errorf("%s is %s, and not waiting at a gate", name, r.Status)
+	case r.Gate.Name != gate:
+		return Event{}, fmt.Errorf("%s is waiting at the gate %s, not %s", name, r.Gate.Name, gate)
+	case now.After(r.Gate.Deadline):
+		return Event{}, fmt.Errorf("the gate %s timed out at %s", gate, r.Gate.Deadline.Format(time.RFC3339))
+	}
+	p := r.progress(r.Gate.Step)
+	return Event{Time: now, Type: GateApproved, Step: p.ID, Phase: p.Phase, Name: p.Name, Fingerprint: p.fingerprint, By: by}, nil
+}
+
+// Fits reports whether r can go on under the definition o. After an edit it can
+// only if the finished steps are the same and no gate has asked about the others.
+func (r *Run) Fits(o *Op) bool {
+	return r.Fingerprint == o.Fingerprint() || !slices.ContainsFunc(r.Steps, func(p *Progress) bool {
+		s := o.Step(p.ID)
+		return p.Status != Running && p.Status != Interrupted && (s == nil || s.Kind == Gate || s.Fingerprint != p.fingerprint)
+	})
+}
+
+// CheckEnv refuses to go on with r in another environment.
+func (r *Run) CheckEnv(env string) error {
+	if r.Env != env {
+		return fmt.Errorf("an unfinished run of %s is for the environment %q, not %q: finish it, or end it with cantor run cancel", r.Op, r.Env, env)
+	}
+	return nil
+}
+
+// Superseded is why a run ends that no longer fits its Op.
+const Superseded = "its Op has been edited, so a new run starts from the first step"

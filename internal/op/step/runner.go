@@ -1,0 +1,222 @@
+// Package step carries out the activities of Ops and components, for both executors.
+// Whatever reads or changes a live system goes through package engine.
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cantor-iac/cantor/internal/op"
+	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/report"
+	"github.com/cantor-iac/cantor/internal/secret"
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// maxStored bounds, in bytes, each text that goes into a journal or a workflow's history.
+const maxStored = 128 << 10
+
+// A Runner runs steps in one project. It is safe for concurrent use.
+type Runner struct {
+	// Options are those of the command line.
+	Options project.Options
+	// Root is the project's folder, from which the paths of steps lead.
+	Root string
+	// Env is the environment of steps that name none.
+	Env   string
+	Actor string
+	// Say shows text, in whole lines.
+	Say func(text string)
+
+	sourceSecrets func() *secret.Set
+}
+
+// NewRunner returns a runner for p, which was opened with options.
+func NewRunner(p *project.Project, options project.Options, actor string, say func(string)) *Runner {
+	if options.ParamsFile != "" {
+		options.ParamsFile = p.Path(options.ParamsFile)
+	}
+	options.WorkDir = p.Root
+	return &Runner{Options: options, Root: p.Root, Env: p.Environment, Actor: actor, Say: say, sourceSecrets: sync.OnceValue(func() *secret.Set {
+		again, err := project.Open(options)
+		if err != nil {
+			return p.Secrets
+		}
+		_, _ = again.Build() // one that fails has still found its secrets
+		return again.Secrets
+	})}
+}
+
+// A task is one attempt at a step.
+type task struct {
+	*Runner
+	op.Call
+	step *op.Step
+	args value.Value
+	// secrets are those of the builds and manifests that it has read.
+	secrets []*secret.Set
+}
+
+// A refusal is a failure that trying again cannot cure.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+var errStale = errors.New("the plan has changed since it was approved")
+
+// Attempt runs an activity once, within its time limit. The error is a [*op.Failure], or that of ctx.
+func (r *Runner) Attempt(ctx context.Context, s *op.Step, call op.Call) (op.Result, error) {
+	if err := ctx.Err(); err != nil {
+		return op.Result{}, err
+	}
+	limit := s.Retry.Timeout
+	if ms := s.Args.Get("timeoutMs").Num(); ms > 0 {
+		limit = time.Duration(ms) * time.Millisecond
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	t := &task{Runner: r, Call: call, step: s}
+	result, err := t.run(limited)
+	switch {
+	case err == nil:
+		return t.keep(result)
+	case ctx.Err() != nil:
+		return op.Result{}, ctx.Err()
+	case limited.Err() != nil:
+		return op.Result{}, &op.Failure{Message: fmt.Sprintf("timed out after %s: %s", limit, t.message(err))}
+	}
+	return op.Result{}, &op.Failure{Message: t.message(err), Final: errors.As(err, new(refusal)), Stale: errors.Is(err, errStale)}
+}
+
+func (t *task) run(ctx context.Context) (value.Value, error) {
+	k := kinds()[t.step.Name]
+	if k.plan != nil {
+		c, err := t.plan(ctx)
+		if err != nil {
+			return value.Value{}, err
+		}
+		return t.apply(ctx, c)
+	}
+	if err := t.resolve(ctx); err != nil {
+		return value.Value{}, err
+	}
+	return k.run(t, ctx)
+}
+
+// keep returns the parts of a result that the run stores.
+func (t *task) keep(result value.Value) (kept op.Result, err error) {
+	if outcome := t.step.Outcome; outcome.Name != "" {
+		if v := follow(result, outcome.From); v.Defined() {
+			kept.Outcomes = map[string]value.Value{outcome.Name: v.Map(func(leaf value.Value) value.Value {
+				if leaf.Kind() == value.KindString {
+					return value.String(source.Shorten(t.redact(leaf.Str()), maxStored))
+				}
+				return leaf
+			})}
+		} else {
+			t.warn("the result of %s has no %s, so %s is not recorded", t.step.Name, outcome.From, outcome.Name)
+		}
+	}
+	kept.Values = map[string]string{}
+	for _, path := range t.step.Keeps {
+		v := follow(result, path)
+		if !v.Defined() {
+			v = follow(result.Get("outputs"), path)
+		}
+		if text := v.Text(); t.redact(text) != text || len(text) > maxStored {
+			return kept, &op.Failure{Message: "a later step reads its " + path + ", which holds a secret or is too long to be stored", Final: true}
+		} else if v.Defined() && !v.Container() {
+			kept.Values[path] = text
+		}
+	}
+	return kept, nil
+}
+
+// follow reads a dotted path.
+func follow(v value.Value, path string) value.Value {
+	for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
+		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(v.Items()) {
+			v = v.Items()[i]
+		} else {
+			v = v.Get(key)
+		}
+	}
+	return v
+}
+
+func (t *task) redact(text string) string {
+	for _, set := range t.secrets {
+		text = set.Redact(text)
+	}
+	return t.sourceSecrets().Redact(text)
+}
+
+func (t *task) message(err error) string { return source.Shorten(t.redact(err.Error()), maxStored) }
+
+func (t *task) say(format string, args ...any) {
+	t.Say("  " + source.Printable(t.redact(fmt.Sprintf(format, args...))) + "\n")
+}
+
+func (t *task) warn(format string, args ...any) { t.say("warning: "+format, args...) }
+
+// show writes a report, which has hidden its own secrets.
+func (t *task) show(text string) {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		b.WriteString(strings.TrimRight("  "+line, " \n") + "\n")
+	}
+	t.Say(b.String())
+}
+
+// diagnosed shows the problems of a build in full, and returns them as a refusal.
+func (t *task) diagnosed(err error) error {
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return refused
+	}
+	var problems source.Diagnostics
+	if problems.Add(err); len(problems) > 1 || !problems[0].Span.IsZero() {
+		t.show(report.Style{}.Diagnostics(problems))
+	}
+	return refusal{err}
+}
+
+func (r refusal) Unwrap() error { return r.error }
+
+func (t *task) text(key string) string { return t.args.Get(key).Str() }
+
+// path returns the place that an argument names, which leads from cwd or else the project's folder.
+func (t *task) path(name string) string {
+	dir := t.Root
+	for _, part := range []string{t.text("cwd"), name} {
+		if part = filepath.FromSlash(part); filepath.IsAbs(part) {
+			dir = part
+		} else {
+			dir = filepath.Join(dir, part)
+		}
+	}
+	return dir
+}
+
+func (t *task) interval(usual time.Duration) time.Duration {
+	if ms := t.args.Get("intervalMs").Num(); ms > 0 {
+		return time.Duration(ms) * time.Millisecond
+	}
+	return usual
+}
+
+// Sleep waits for d, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

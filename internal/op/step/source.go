@@ -1,0 +1,282 @@
+package step
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/atomicfile"
+	"github.com/cantor-iac/cantor/internal/engine"
+	"github.com/cantor-iac/cantor/internal/ledger"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lint"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/report"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// buildFolder is where a build writes unless it is told otherwise.
+const buildFolder = "dist"
+
+// options returns how to open the step's project. Its path is a project, or a source folder of one.
+func (t *task) options() project.Options {
+	o := t.Options
+	o.Env = cmp.Or(t.text("environment"), t.text("env"), t.args.Get("env", "CHANT_ENV").Str(), o.Env)
+	o.WorkDir = t.path(t.text("path"))
+	if p, err := project.Open(o); err == nil && p.Root != p.WorkDir && t.text("path") != "" {
+		o.Dir = o.WorkDir
+	}
+	return o
+}
+
+func (t *task) open(options project.Options) (*project.Project, error) {
+	p, err := project.Open(options)
+	if err != nil {
+		return nil, t.diagnosed(err)
+	}
+	t.secrets = append(t.secrets, p.Secrets)
+	return p, nil
+}
+
+func (t *task) load(options project.Options) (*project.Build, error) {
+	p, err := t.open(options)
+	if err != nil {
+		return nil, err
+	}
+	b, err := p.Build()
+	if err != nil {
+		return nil, t.diagnosed(err)
+	}
+	return b, nil
+}
+
+// checked builds the project, and holds it to its policies.
+func (t *task) checked(options project.Options) (*project.Build, error) {
+	b, err := t.load(options)
+	if err != nil {
+		return nil, err
+	}
+	findings := lint.Enforce(b)
+	if err := findings.Err(); err != nil {
+		return nil, t.diagnosed(err)
+	}
+	t.show(report.Style{}.Diagnostics(slices.Concat(b.Warnings, findings)))
+	return b, nil
+}
+
+func (t *task) policyGate(context.Context) (value.Value, error) {
+	_, err := t.checked(t.options())
+	return value.Of(map[string]any{"passed": true}), err
+}
+
+func (t *task) build(ctx context.Context) (value.Value, error) {
+	options := t.options()
+	if script := t.text("script"); script != "" {
+		return t.execute(exec.CommandContext(ctx, "npm", "run", "--", script), options.WorkDir)
+	}
+	options.Only = t.text("lexicon")
+	if variables := t.args.Get("env").Fields(); len(variables) > 0 {
+		options.Variables = map[string]string{}
+		for _, f := range variables {
+			options.Variables[f.Key] = f.Value.Text()
+		}
+	}
+	b, err := t.checked(options)
+	if err != nil {
+		return value.Value{}, err
+	}
+	outputs := b.Printed()
+	if len(outputs) == 0 {
+		return value.Value{}, refuse("nothing to build: no resource is exported under %s", b.Name(b.Dir))
+	}
+	written := map[string]bool{}
+	for _, o := range outputs {
+		path := t.destination(b, o)
+		if written[path] {
+			return value.Value{}, refuse("several lexicons cannot share the file %s: name a folder as the output", b.Name(path))
+		}
+		format := map[string]project.Format{".yaml": project.YAML, ".yml": project.YAML, ".json": project.JSON}[strings.ToLower(filepath.Ext(path))]
+		err = atomicfile.Write(path, project.Print([]*lexicon.Output{o}, format)...)
+		for name, template := range o.Files {
+			err = errors.Join(err, atomicfile.Write(filepath.Join(filepath.Dir(path), name), project.PrintTemplate(template, project.JSON)))
+		}
+		if err != nil {
+			return value.Value{}, err
+		}
+		written[path] = true
+		t.say("wrote %s to %s", report.Count(len(o.Resources), "resource"), b.Name(path))
+	}
+	return value.Of(map[string]any{"resources": len(b.Resources())}), nil
+}
+
+// destination returns the file for one output: the step's own, else the one that the project's
+// build script names, else the one in dist that a later step applies, else one in dist.
+func (t *task) destination(b *project.Build, o *lexicon.Output) string {
+	path := filepath.Join(b.Root, buildFolder)
+	if output := t.text("output"); output != "" {
+		path = t.path(output)
+	} else if later := t.path(t.text(o.Lexicon)); strings.HasPrefix(later, path+string(filepath.Separator)) {
+		path = later
+	} else if output := scriptOutput(b.Root); output != "" && len(b.Printed()) == 1 {
+		path = filepath.Join(b.Root, output)
+	}
+	switch {
+	case filepath.Ext(path) != "":
+		return path
+	case o.Stream:
+		return filepath.Join(path, "manifests.yaml")
+	case len(b.Printed()) > 1:
+		// Out of the way of a step that applies the folder to a cluster.
+		return filepath.Join(path, o.Lexicon, "template.json")
+	}
+	return filepath.Join(path, "template.json")
+}
+
+// scriptOutput returns the -o of the build script in package.json, or "".
+func scriptOutput(root string) string {
+	data, _ := os.ReadFile(filepath.Join(root, "package.json")) // most projects have none
+	manifest, _ := value.DecodeJSON(data)
+	words := strings.Fields(manifest.Get("scripts", "build").Str())
+	if i := slices.IndexFunc(words, func(w string) bool { return w == "-o" || w == "--output" }); i >= 0 && i+1 < len(words) && filepath.IsLocal(words[i+1]) {
+		return words[i+1]
+	}
+	return ""
+}
+
+func (t *task) observe(ctx context.Context, b *project.Build, request lexicon.Request) (*engine.Session, error) {
+	request.Warn = t.warn
+	s, err := engine.Observe(ctx, b, request)
+	if err != nil {
+		return nil, t.diagnosed(err)
+	}
+	return s, nil
+}
+
+// observeSource compares each of the config's stacks, or the one project, with the live system.
+func (t *task) observeSource(ctx context.Context) ([]*engine.Session, *plan.Plan, error) {
+	options := t.options()
+	p, err := t.open(options)
+	if err != nil {
+		return nil, nil, err
+	}
+	var sessions []*engine.Session
+	for _, options := range p.Stacks(options) {
+		b, err := t.load(options)
+		if err != nil {
+			return nil, nil, err
+		}
+		s, err := t.observe(ctx, b, lexicon.Request{OwnedOnly: t.args.Get("owned").True()})
+		if err != nil {
+			return nil, nil, err
+		}
+		sessions = append(sessions, s)
+	}
+	return sessions, engine.Join(sessions), nil
+}
+
+// reachable fails a plan that could not read one of its targets at all.
+func reachable(p *plan.Plan) error {
+	for _, e := range p.Entries {
+		if !p.Unreachable || !e.Blind() {
+			continue
+		}
+		err := fmt.Errorf("%s is unobserved (%s): %s", e.Name, e.Unobserved, e.UnobservedDetail)
+		if e.Unobserved == plan.NoBinding {
+			return refusal{err}
+		}
+		return err
+	}
+	return nil
+}
+
+func (t *task) ledger(ctx context.Context, p *project.Project) (*ledger.Ledger, error) {
+	l, err := ledger.Open(p.Repository)
+	if err != nil {
+		return nil, refusal{err}
+	}
+	l.Warn = t.warn
+	l.Fetch(ctx)
+	return l, nil
+}
+
+func (t *task) snapshot(ctx context.Context) (value.Value, error) {
+	sessions, p, err := t.observeSource(ctx)
+	if err != nil {
+		return value.Value{}, err
+	}
+	l, err := t.ledger(ctx, sessions[0].Build.Project)
+	if err != nil {
+		return value.Value{}, err
+	}
+	paths := []string{}
+	for _, s := range sessions {
+		saved, err := s.Snapshot(ctx, l)
+		if err != nil {
+			return value.Value{}, err
+		}
+		for _, snapshot := range saved {
+			t.say("recorded %s", snapshot.Path)
+			paths = append(paths, snapshot.Path)
+		}
+	}
+	return value.Of(map[string]any{"snapshots": paths}), reachable(p)
+}
+
+func (t *task) diff(ctx context.Context) (value.Value, error) {
+	if !t.args.Get("live").True() {
+		return t.sinceSnapshot(ctx)
+	}
+	_, p, err := t.observeSource(ctx)
+	if err != nil {
+		return value.Value{}, err
+	}
+	t.show(report.Style{}.Plan(report.View(p)))
+	result := map[string]any{"drifted": p.Changes(false), "unobserved": p.Blind()}
+	if p.Blind() && !p.Changes(false) {
+		result["drifted"] = "unknown"
+	}
+	for _, action := range []plan.Action{plan.Create, plan.Update, plan.Replace, plan.Delete} {
+		result[string(action)] = report.View(p).Tally(action)
+	}
+	return value.Of(result), reachable(p)
+}
+
+func (t *task) sinceSnapshot(ctx context.Context) (value.Value, error) {
+	options := t.options()
+	p, err := t.open(options)
+	if err != nil {
+		return value.Value{}, err
+	}
+	var digests []value.Value
+	for _, options := range p.Stacks(options) {
+		b, err := t.load(options)
+		if err != nil {
+			return value.Value{}, err
+		}
+		digests = append(digests, ledger.Digest(b))
+	}
+	l, err := t.ledger(ctx, p)
+	if err != nil {
+		return value.Value{}, err
+	}
+	tip, err := l.Tip(ctx)
+	if err != nil {
+		return value.Value{}, err
+	}
+	snapshots, err := l.SnapshotsAt(ctx, tip, p.Environment)
+	if err != nil {
+		return value.Value{}, err
+	}
+	d := ledger.SinceSnapshots(snapshots, digests)
+	t.say("since the last snapshot: %d added, %d changed, %d removed", len(d.Added), len(d.Changed), len(d.Removed))
+	result := value.Of(d)
+	result.Object().Set("drifted", value.Bool(len(d.Added)+len(d.Changed)+len(d.Removed) > 0))
+	return result, nil
+}

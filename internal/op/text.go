@@ -1,0 +1,76 @@
+package op
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cantor-iac/cantor/internal/report"
+	"github.com/cantor-iac/cantor/internal/source"
+)
+
+// Reached reports whether a run of components has come to the one of this name.
+func (r *Run) Reached(component string) bool {
+	return strings.HasPrefix(r.Op, ComponentPrefix) && slices.ContainsFunc(r.Steps, func(p *Progress) bool {
+		return strings.HasPrefix(p.Phase+"/", component+"/")
+	})
+}
+
+// Details lists the steps of a run and its approvals, and the plan that waits for one.
+func (r *Run) Details() string {
+	rows := [][]string{{"PHASE", "STEP", "STATUS", "DETAIL"}}
+	for _, p := range r.Steps {
+		rows = append(rows, []string{p.Phase, p.Name, string(p.Status), p.Error})
+	}
+	text := fmt.Sprintf("Run %s, started %s\n%s", source.Printable(r.ID), r.Started.Format(time.RFC3339), report.Table(rows))
+	for _, a := range r.Approvals {
+		text += source.Printable(fmt.Sprintf("%s was approved by %s at %s", a.Gate, a.By, a.Time.Format(time.RFC3339))) + "\n"
+	}
+	if r.Gate != nil {
+		text += r.Gate.Plan
+	}
+	return text
+}
+
+// Summary says where a run stands, and what to type next.
+func (r *Run) Summary(temporal bool) string {
+	name, isComponent := strings.CutPrefix(r.Op, ComponentPrefix)
+	flags := ""
+	if isComponent {
+		flags += " --components"
+	}
+	if temporal {
+		flags += " --temporal"
+	}
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(r.Outcomes)) {
+		lines = append(lines, key+": "+report.Show(r.Outcomes[key]))
+	}
+	switch r.Status {
+	case Waiting:
+		lines = append(lines, fmt.Sprintf("%s is waiting at the gate %s until %s.", name, r.Gate.Name, r.Gate.Deadline.Format(time.RFC3339)),
+			fmt.Sprintf("To approve: cantor run signal %s %s%s", name, r.Gate.Name, flags))
+	case Approved, Interrupted:
+		state := string(r.Status)
+		if n := len(r.Approvals); r.Status == Approved && n > 0 {
+			state += " by " + r.Approvals[n-1].By
+		}
+		if r.Env != "" {
+			flags += " --env " + r.Env
+		}
+		lines = append(lines, fmt.Sprintf("%s was %s.", name, state), fmt.Sprintf("To go on: cantor run %s%s", name, flags))
+	case Failed:
+		lines = append(lines, fmt.Sprintf("%s failed: %s", name, r.Error))
+	case Running:
+		lines = append(lines, name+" is running.")
+	default:
+		lines = append(lines, fmt.Sprintf("%s %s.", name, r.Status))
+	}
+	text := ""
+	for _, line := range lines {
+		text += source.Printable(line) + "\n"
+	}
+	return text
+}
