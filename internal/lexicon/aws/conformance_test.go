@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -13,13 +15,15 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 )
 
-func TestConformance(t *testing.T) {
+func TestConformance(t *testing.T) { conformance.Run(t, openTarget) }
+
+func TestFaults(t *testing.T) { conformance.RunFaults(t, openTarget) }
+
+func openTarget(t *testing.T) conformance.Target {
 	awstest.Require(t)
-	conformance.Run(t, func(t *testing.T) conformance.Target {
-		cloud := awstest.Open(&moto)
-		t.Cleanup(cloud.Close)
-		return &target{Cloud: cloud, t: t}
-	})
+	cloud := awstest.Open(&moto)
+	t.Cleanup(cloud.Close)
+	return &target{Cloud: cloud, t: t}
 }
 
 // A target keeps its things in Systems Manager parameters, and its data in log groups.
@@ -31,9 +35,11 @@ type target struct {
 }
 
 func (*target) Project(owner plan.Owner, things []conformance.Thing) map[string]string {
-	source := `import { SsmParameter, LogGroup } from "@intentius/chant-lexicon-aws";` + "\n"
+	source := `import { SsmParameter, LogGroup, Secret } from "@intentius/chant-lexicon-aws";` + "\n"
 	for _, thing := range things {
-		if thing.StoresData {
+		if thing.Secret {
+			source += fmt.Sprintf("export const %s = new Secret({ Name: %[1]q, SecretString: %q });\n", thing.Name, thing.Text)
+		} else if thing.StoresData {
 			source += fmt.Sprintf("export const %s = new LogGroup({ LogGroupName: %[1]q });\n", thing.Name)
 		} else {
 			source += fmt.Sprintf(`export const %s = new SsmParameter({ Name: %[1]q, Type: "String", Value: %q, Tags: { "chant:protect": "%t" } });`+"\n", thing.Name, thing.Text, thing.Protected)
@@ -95,3 +101,12 @@ func (g *target) Traffic() (writes int, deleted []string) {
 }
 
 func (g *target) Outage() { g.Inject(awstest.Fault{Status: 503, Code: "ServiceUnavailable"}) }
+
+func (*target) Writes(_ *http.Request, body string) bool {
+	form, _ := url.ParseQuery(body)
+	return form.Has("Action") && awstest.Request{Action: form.Get("Action")}.Writes()
+}
+
+func (*target) Refuse(w http.ResponseWriter, r *http.Request, how conformance.Refusal, message string) {
+	awstest.Refuse(w, r, http.StatusBadRequest, []string{"Throttling", "ExpiredToken", "ValidationError", "ValidationError"}[how], message)
+}

@@ -17,24 +17,28 @@ type target struct {
 	t *testing.T
 }
 
-func TestConformance(t *testing.T) {
-	conformance.Run(t, func(t *testing.T) conformance.Target {
-		s := armfake.Start()
-		t.Cleanup(s.Close)
-		s.Configure(func(settings *armfake.Settings) {
-			*settings = armfake.Settings{Style: armfake.AsyncOperation, PageSize: 1, EmptyPages: true}
-		})
-		return target{s, t}
+func TestConformance(t *testing.T) { conformance.Run(t, openTarget) }
+
+func TestFaults(t *testing.T) { conformance.RunFaults(t, openTarget) }
+
+func openTarget(t *testing.T) conformance.Target {
+	s := armfake.Start()
+	t.Cleanup(s.Close)
+	s.Configure(func(settings *armfake.Settings) {
+		*settings = armfake.Settings{Style: armfake.AsyncOperation, PageSize: 1, EmptyPages: true}
 	})
+	return target{s, t}
 }
 
 func (target) Env() []string { return []string{"AZURE_SUBSCRIPTION_ID=" + armfake.Subscription} }
 
 func (a target) Project(owner plan.Owner, things []conformance.Thing) map[string]string {
-	text := `import { RouteTable, StorageAccount } from "@intentius/chant-lexicon-azure";` + "\n"
+	text := `import { RouteTable, SqlServer, StorageAccount } from "@intentius/chant-lexicon-azure";` + "\n"
 	for _, thing := range things {
 		class, props := "RouteTable", ""
-		if thing.StoresData {
+		if thing.Secret {
+			class, props, thing.Text = "SqlServer", fmt.Sprintf(`administratorLogin: "admin", administratorLoginPassword: %q, `, thing.Text), ""
+		} else if thing.StoresData {
 			class, props = "StorageAccount", `kind: "StorageV2", sku: { name: "Standard_LRS" }, `
 		}
 		text += fmt.Sprintf("export const %s = new %s({ %stags: { text: %q, \"chant-protect\": \"%t\" } });\n", thing.Name, class, props, thing.Text, thing.Protected)
@@ -76,3 +80,17 @@ func (a target) Traffic() (writes int, deleted []string) {
 }
 
 func (a target) Outage() { a.Inject(armfake.Fault{Status: http.StatusBadRequest, Code: "Outage"}) }
+
+func (a target) Disown(name string) {
+	body := a.Get(tableID(name))
+	body["tags"].(armfake.Object)["chant-stack"] = "another"
+	a.Put(tableID(name), body)
+}
+
+func (target) Writes(r *http.Request, _ string) bool { return r.Method != http.MethodGet }
+
+func (target) Refuse(w http.ResponseWriter, _ *http.Request, how conformance.Refusal, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader([]int{http.StatusTooManyRequests, http.StatusUnauthorized, http.StatusBadRequest, http.StatusBadRequest}[how])
+	fmt.Fprintf(w, `{"error":{"code":%q,"message":%q}}`, []string{"TooManyRequests", "ExpiredAuthenticationToken", "InvalidSkipToken", "InvalidRequestContent"}[how], message)
+}

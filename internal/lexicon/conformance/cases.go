@@ -21,6 +21,7 @@ var cases = []struct {
 	{"data", asksBeforeLosingData},
 	{"empty", prunesNothingForAnEmptyBuild},
 	{"outage", takesUnreadForUnread},
+	{"secrets", keepsSecrets},
 }
 
 func converges(t *trial) {

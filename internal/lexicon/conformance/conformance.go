@@ -7,7 +7,7 @@ package conformance
 
 import (
 	"bytes"
-	"errors"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/testenv"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -25,6 +26,7 @@ type Thing struct {
 	Text       string
 	Protected  bool // it carries the protect marker
 	StoresData bool // it is of a type whose deletion loses data; its text is never read
+	Secret     bool // it is of a type whose text is a secret, and is never read
 }
 
 // A Target is one empty place to deploy to: a namespace, a stack, a resource group.
@@ -47,6 +49,13 @@ type Target interface {
 	Traffic() (writes int, deleted []string)
 	// Outage makes every later request fail.
 	Outage()
+
+	// Intercept puts handle before the target, as [testenv.Gate.Intercept] does.
+	Intercept(handle testenv.Interceptor) (remove func())
+	// Writes reports whether a request changes something.
+	Writes(r *http.Request, body string) bool
+	// Refuse answers a request as the real service would.
+	Refuse(w http.ResponseWriter, r *http.Request, how Refusal, message string)
 }
 
 // Run runs the suite. Each case opens a target of its own.
@@ -65,6 +74,9 @@ type trial struct {
 	dir   string
 	owner plan.Owner
 	files map[string]string
+
+	status int         // of the last command
+	last   value.Value // what it printed
 }
 
 func (t *trial) must(err error) {
@@ -96,27 +108,54 @@ func (t *trial) deploy(things ...Thing) {
 
 const anyStatus = -1
 
-// cantor runs a command with --json, requires its exit status, and returns what it printed.
-func (t *trial) cantor(status int, args ...string) value.Value {
+// A run is one command.
+type run struct {
+	*exec.Cmd
+	stdout, stderr bytes.Buffer
+	err            error // from Start
+}
+
+func (t *trial) command(args ...string) *run {
+	r := &run{Cmd: exec.CommandContext(t.Context(), "cantor", args...)}
+	r.Dir, r.Stdout, r.Stderr = t.dir, &r.stdout, &r.stderr
+	r.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.dir, "AWS_EC2_METADATA_DISABLED=true"}, t.Env()...)
+	return r
+}
+
+func (t *trial) prepare(args ...string) *run { return t.command(append(args, "--json")...) }
+
+// await waits for a command that has been started. Whatever it printed must hold no secret.
+func (t *trial) await(r *run) {
 	t.Helper()
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), "cantor", append(args, "--json")...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = t.dir, &stdout, &stderr
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.dir, "AWS_EC2_METADATA_DISABLED=true"}, t.Env()...)
-	err := cmd.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
+	t.must(r.err)
+	if err := r.Wait(); r.ProcessState == nil {
 		t.must(err)
 	}
-	t.Logf("cantor %s\n%s%s", strings.Join(args, " "), &stderr, &stdout)
-	if got := cmd.ProcessState.ExitCode(); status != anyStatus && got != status {
-		t.Fatalf("exit status %d, want %d", got, status)
+	t.status = r.ProcessState.ExitCode()
+	t.Logf("%s: exit %d\n%s%s", strings.Join(r.Args, " "), t.status, &r.stderr, &r.stdout)
+	t.wantNoSecret(r.stderr.String() + r.stdout.String())
+}
+
+// finish requires a command's exit status, and returns the JSON that it printed.
+func (t *trial) finish(r *run, status int) value.Value {
+	t.Helper()
+	if t.await(r); status != anyStatus && t.status != status {
+		t.Fatalf("exit status %d, want %d", t.status, status)
 	}
-	if stdout.Len() == 0 {
-		return value.Value{}
+	if t.last = (value.Value{}); r.stdout.Len() > 0 {
+		var err error
+		t.last, err = value.DecodeJSON(r.stdout.Bytes())
+		t.must(err)
 	}
-	output, err := value.DecodeJSON(stdout.Bytes())
-	t.must(err)
-	return output
+	return t.last
+}
+
+// cantor runs a command with --json.
+func (t *trial) cantor(status int, args ...string) value.Value {
+	t.Helper()
+	r := t.prepare(args...)
+	r.err = r.Start()
+	return t.finish(r, status)
 }
 
 func (t *trial) entry(p value.Value, name string) value.Value {

@@ -14,13 +14,15 @@ import (
 	"github.com/cantor-iac/cantor/internal/testenv"
 )
 
-func TestConformance(t *testing.T) {
-	conformance.Run(t, func(t *testing.T) conformance.Target {
-		server := kubetest.Start(t)
-		n := &namespace{t: t, name: "suite-" + path.Base(t.Name()), server: server, proxy: server.Proxy(t, "limited")}
-		n.kubectl("create", "namespace", n.name)
-		return n
-	})
+func TestConformance(t *testing.T) { conformance.Run(t, openTarget) }
+
+func TestFaults(t *testing.T) { conformance.RunFaults(t, openTarget) }
+
+func openTarget(t *testing.T) conformance.Target {
+	server := kubetest.Start(t)
+	n := &namespace{t: t, name: "suite-" + path.Base(t.Name()), server: server, proxy: server.Proxy(t, "limited")}
+	n.kubectl("create", "namespace", n.name)
+	return n
 }
 
 // A namespace is a conformance target whose things are ConfigMaps.
@@ -45,10 +47,12 @@ func (n *namespace) Env() []string { return []string{"KUBECONFIG=" + n.proxy.Kub
 
 func (n *namespace) Project(owner plan.Owner, things []conformance.Thing) map[string]string {
 	var source strings.Builder
-	source.WriteString(`import { ConfigMap, PVC } from "@intentius/chant-lexicon-k8s";` + "\n")
+	source.WriteString(`import { ConfigMap, PVC, Secret } from "@intentius/chant-lexicon-k8s";` + "\n")
 	for _, thing := range things {
 		class, props := "ConfigMap", fmt.Sprintf("data: { text: %q }", thing.Text)
-		if thing.StoresData {
+		if thing.Secret {
+			class, props = "Secret", fmt.Sprintf("stringData: { text: %q }", thing.Text)
+		} else if thing.StoresData {
 			class, props = "PVC", `accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } }`
 		}
 		fmt.Fprintf(&source, `export const %s = new %s({ metadata: { namespace: %q, annotations: { "chant.intentius.io/protect": "%t" } }, %s });`+"\n",
@@ -88,4 +92,21 @@ func (n *namespace) Traffic() (writes int, deleted []string) {
 
 func (n *namespace) Outage() {
 	n.proxy.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusBadGateway) })
+}
+
+func (n *namespace) Intercept(handle testenv.Interceptor) func() { return n.proxy.Intercept(handle) }
+
+func (n *namespace) Disown(name string) {
+	n.kubectl("label", "configmap", name, "--overwrite", "chant.intentius.io/stack=another")
+}
+
+func (*namespace) Writes(r *http.Request, _ string) bool {
+	return kubetest.Call{Method: r.Method, URL: r.URL}.Writes()
+}
+
+func (*namespace) Refuse(w http.ResponseWriter, _ *http.Request, how conformance.Refusal, message string) {
+	code := []int{http.StatusTooManyRequests, http.StatusUnauthorized, http.StatusGone, http.StatusUnprocessableEntity}[how]
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	fmt.Fprintf(w, `{"kind":"Status","status":"Failure","code":%d,"reason":%q,"message":%q}`, code, []string{"TooManyRequests", "Unauthorized", "Expired", "Invalid"}[how], message)
 }

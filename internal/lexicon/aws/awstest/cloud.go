@@ -17,6 +17,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/cantor-iac/cantor/internal/testenv"
 )
 
 // Region is the one region of a Cloud.
@@ -27,6 +29,7 @@ type Cloud struct {
 	Account string
 	moto    *Moto
 	server  *httptest.Server
+	testenv.Gate
 
 	mu       sync.Mutex
 	requests []Request
@@ -77,7 +80,7 @@ var accounts atomic.Int64
 func Open(moto *Moto) *Cloud {
 	c := &Cloud{Account: fmt.Sprint(100000000000 + accounts.Add(1)), moto: moto, models: map[[2]string]string{}}
 	c.originals = map[string]string{}
-	c.server = httptest.NewServer(http.HandlerFunc(c.serve))
+	c.server = httptest.NewServer(c.Before(http.HandlerFunc(c.serve)))
 	return c
 }
 
@@ -175,6 +178,12 @@ func (c *Cloud) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	w.WriteHeader(answer.status)
 	_, _ = io.WriteString(w, answer.body) // the client may have gone
+}
+
+// Refuse answers r with an error, in the protocol that it was sent in.
+func Refuse(w http.ResponseWriter, r *http.Request, status int, code, message string) {
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, failure(r.Header.Get("X-Amz-Target") != "", status, code, message).body) // the client may have gone
 }
 
 // receive records a request, waits out the latency, and returns the fault that it meets, if any.

@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/cantor-iac/cantor/internal/testenv"
 )
 
 // The one subscription that the server knows, and its tenant.
@@ -74,6 +76,7 @@ type Request struct {
 type Server struct {
 	URL  string
 	http *httptest.Server
+	testenv.Gate
 
 	mu         sync.Mutex
 	settings   Settings
@@ -88,7 +91,7 @@ type Server struct {
 // Start starts a server on loopback.
 func Start() *Server {
 	s := &Server{resources: map[string]Object{}}
-	s.http = httptest.NewServer(s)
+	s.http = httptest.NewServer(s.Before(s))
 	s.URL = s.http.URL
 	return s
 }

@@ -16,6 +16,8 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/cantor-iac/cantor/internal/testenv"
 )
 
 // A Call is one request that reached a proxy.
@@ -33,6 +35,8 @@ type Proxy struct {
 	// Kubeconfig reaches the cluster through the proxy: as an administrator in the
 	// context local, and as the user given to [Cluster.Proxy] in the context limited.
 	Kubeconfig string
+
+	testenv.Gate
 
 	mu      sync.Mutex
 	calls   []Call
@@ -65,10 +69,10 @@ func (c *Cluster) Proxy(t testing.TB, user string) *Proxy {
 		t.Fatal(err)
 	}
 	p := &Proxy{Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
-	p.handler = &httputil.ReverseProxy{Transport: transport, Rewrite: func(r *httputil.ProxyRequest) {
+	p.handler = p.Before(&httputil.ReverseProxy{Transport: transport, Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(upstream)
 		r.Out.Header.Del("Accept-Encoding")
-	}}
+	}})
 	server := httptest.NewServer(http.HandlerFunc(p.serve))
 	t.Cleanup(server.Close)
 	if err := os.WriteFile(p.Kubeconfig, fmt.Appendf(nil, proxyKubeconfig, server.URL, user), 0o600); err != nil {
@@ -86,9 +90,8 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	p.mu.Lock()
 	p.calls = append(p.calls, Call{r.Method, new(*r.URL), string(body)})
-	handler := p.handler
 	p.mu.Unlock()
-	handler.ServeHTTP(w, r)
+	p.handler.ServeHTTP(w, r)
 }
 
 // Calls returns the requests since it was last called.
@@ -98,18 +101,4 @@ func (p *Proxy) Calls() []Call {
 	calls := slices.Clone(p.calls)
 	p.calls = nil
 	return calls
-}
-
-// Intercept puts handle before the cluster, until the function that it returns
-// is called. That also removes whatever was put there later.
-func (p *Proxy) Intercept(handle func(w http.ResponseWriter, r *http.Request, next http.Handler)) (remove func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	next := p.handler
-	p.handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, next) })
-	return func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.handler = next
-	}
 }
