@@ -54,7 +54,9 @@ func Observe(ctx context.Context, b *project.Build, request lexicon.Request) (*S
 		group.Go(func() (err error) {
 			r := request
 			r.Context, r.Output = b.Context, output
-			s.observations[i], err = b.Lexicon(output.Lexicon).Observe(ctx, &r)
+			if s.observations[i], err = b.Lexicon(output.Lexicon).Observe(ctx, &r); err != nil && ctx.Err() != nil {
+				s.observations[i], err = interrupted(output), nil
+			}
 			return err
 		})
 	}
@@ -66,6 +68,17 @@ func Observe(ctx context.Context, b *project.Build, request lexicon.Request) (*S
 	}
 	sortEntries(s.Plan)
 	return s, nil
+}
+
+// interrupted stands for an observation that was cut short, so that each resource still gets an outcome.
+func interrupted(output *lexicon.Output) *lexicon.Observation {
+	o := &lexicon.Observation{Unreachable: true}
+	for _, r := range output.Resources {
+		e := &plan.Entry{Name: r.Name, Type: r.Type, ID: r.Name, Ref: plan.Ref{Kind: r.Type, Name: r.Name}, Declared: true}
+		e.Unread(plan.ReadFailed, "interrupted")
+		o.Entries = append(o.Entries, e)
+	}
+	return o
 }
 
 func sortEntries(p *plan.Plan) {

@@ -65,6 +65,7 @@ func (a target) Edit(name, text string) {
 func (a target) Plant(name, like string) { a.Put(tableID(name), a.Get(tableID(like))) }
 
 func (a target) Traffic() (writes int, deleted []string) {
+	a.Settle()
 	for _, r := range a.Requests() {
 		if r.Authorized {
 			a.t.Errorf("%s %s carried a credential to loopback", r.Method, r.Path)
@@ -91,6 +92,9 @@ func (target) Writes(r *http.Request, _ string) bool { return r.Method != http.M
 
 func (target) Refuse(w http.ResponseWriter, _ *http.Request, how conformance.Refusal, message string) {
 	w.Header().Set("Content-Type", "application/json")
+	if how == conformance.Throttled {
+		w.Header().Set("Retry-After", "1")
+	}
 	w.WriteHeader([]int{http.StatusTooManyRequests, http.StatusUnauthorized, http.StatusBadRequest, http.StatusBadRequest}[how])
 	fmt.Fprintf(w, `{"error":{"code":%q,"message":%q}}`, []string{"TooManyRequests", "ExpiredAuthenticationToken", "InvalidSkipToken", "InvalidRequestContent"}[how], message)
 }

@@ -72,6 +72,7 @@ func schedule(t *trial, seed uint64) {
 	t.declare(declared...)
 	s := weather(calm.requests)
 	disowned := t.applyIn(s, seed%5, 1+random.IntN(calm.requests), declared)
+	_, deleted := t.Traffic()
 
 	t.cantor(0, "apply", "--yes", "--prune", "--force-conflicts")
 	t.cantor(anyStatus, "plan")
@@ -79,7 +80,8 @@ func schedule(t *trial, seed uint64) {
 		t.wantLive(thing.Name, thing.Text)
 		t.want(t.entry(t.last, thing.Name), "action", "noop")
 	}
-	_, deleted := t.Traffic()
+	_, later := t.Traffic()
+	deleted = append(deleted, later...)
 	_, strangerLives := t.Read("stranger")
 	if _, betaLives := t.Read("beta"); !strangerLives || betaLives != disowned || slices.ContainsFunc(deleted, func(name string) bool { return name != "beta" }) {
 		t.Fatalf("deleted %q; the stranger lives: %v; beta lives: %v, and was disowned: %v", deleted, strangerLives, betaLives, disowned)

@@ -75,8 +75,24 @@ func (s *Server) poll(number string) response {
 }
 
 // busy reports whether an operation has locked the top-level resource that id is or lies within.
+// Meeting it counts as a poll, so that one whose client has died still ends.
 func (s *Server) busy(id string) bool {
-	return slices.ContainsFunc(s.operations, func(op *operation) bool { return op.running() && rootOf(op.id) == rootOf(id) })
+	i := slices.IndexFunc(s.operations, func(op *operation) bool { return op.running() && rootOf(op.id) == rootOf(id) })
+	if i >= 0 {
+		s.operations[i].advance()
+	}
+	return i >= 0
+}
+
+// Settle ends every operation, as time would.
+func (s *Server) Settle() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, op := range s.operations {
+		for op.running() {
+			op.advance()
+		}
+	}
 }
 
 func anotherOperation() response {
