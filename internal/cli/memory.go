@@ -8,7 +8,7 @@ import (
 )
 
 // firstCollection is the heap size below which collecting garbage is not worth its time.
-const firstCollection = 160 << 20
+const firstCollection = 170 << 20
 
 // deferCollection puts off the first collection. Nearly all that a build
 // allocates stays live until it ends, so early collections free little.
@@ -21,5 +21,5 @@ func deferCollection() {
 	runtime.AddCleanup(new([32]byte), func(percent int) {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(math.MaxInt64)
-	}, 60)
+	}, 150)
 }

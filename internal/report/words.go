@@ -25,7 +25,7 @@ func Show(v value.Value) string {
 	case v.Str() == source.Masked:
 		return source.Masked
 	}
-	return source.Shorten(v.JSON(), shownValueBytes)
+	return source.Printable(source.Shorten(v.JSON(), shownValueBytes))
 }
 
 // showPair returns two values, cut so that the place where they differ stays in view.

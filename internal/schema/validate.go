@@ -45,7 +45,9 @@ type Options struct {
 // Validate returns every way in which v is not a t. Null counts as not given.
 // No message quotes a value, which may be a secret, except that of an enum.
 func Validate(v value.Value, t *Type, opts Options) source.Diagnostics {
-	c := validator{Options: opts, path: append(make(value.Path, 0, 16), opts.Prefix...)}
+	path, release := value.ScratchPath()
+	defer release()
+	c := validator{Options: opts, path: append(path, opts.Prefix...)}
 	c.around = make([]*value.Origin, 0, 16)
 	c.check(v, t)
 	return c.found

@@ -55,12 +55,16 @@ func Read(path, name string) (*File, error) {
 // ReadFrom loads UTF-8 text from a stream, to be shown as name.
 func ReadFrom(r io.Reader, name string) (*File, error) { return readAll(r, name, 0) }
 
+var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
 func readAll(r io.Reader, name string, size int64) (*File, error) {
 	var text strings.Builder
 	if size <= MaxFileSize {
 		text.Grow(int(size))
+		buffer := copyBuffers.Get().(*[32 << 10]byte)
+		defer copyBuffers.Put(buffer)
 		var err error
-		if size, err = io.Copy(&text, io.LimitReader(r, MaxFileSize+1)); err != nil {
+		if size, err = io.CopyBuffer(&text, io.LimitReader(r, MaxFileSize+1), buffer[:]); err != nil {
 			return nil, fmt.Errorf("read %s: %w", name, err)
 		}
 	}

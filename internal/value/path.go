@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Step leads from a container to one of its children.
@@ -147,8 +148,18 @@ func (v Value) Put(p Path, child Value) bool {
 // Leaves yields each scalar and empty container of v. The path is reused: clone it to keep it.
 func (v Value) Leaves() iter.Seq2[Path, Value] {
 	return func(yield func(Path, Value) bool) {
-		v.leaves(make(Path, 0, 16), yield)
+		p, release := ScratchPath()
+		defer release()
+		v.leaves(p, yield)
 	}
+}
+
+var scratchPaths = sync.Pool{New: func() any { return new([16]Step) }}
+
+// ScratchPath lends an empty path with room to grow, for a walk that is made once for each of many resources.
+func ScratchPath() (p Path, release func()) {
+	room := scratchPaths.Get().(*[16]Step)
+	return room[:0], func() { scratchPaths.Put(room) }
 }
 
 func (v Value) leaves(p Path, yield func(Path, Value) bool) bool {
