@@ -26,7 +26,9 @@ type Finding struct {
 
 // Text returns the finding as one line, without its position and severity.
 func (f Finding) Text() string {
-	if !f.Policy {
+	if !f.Policy && f.Entity == "" {
+		return f.Message
+	} else if !f.Policy {
 		return fmt.Sprintf("%s: %s", f.Entity, f.Message)
 	}
 	text := fmt.Sprintf("[policy:%s] ", f.Rule)

@@ -2,8 +2,13 @@ package lint
 
 import (
 	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/secret"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -26,6 +31,7 @@ type Pass struct {
 	*lexicon.Output
 
 	rule     *Rule
+	secrets  *secret.Set
 	byType   map[string][]*lexicon.Resource
 	findings []*Finding
 }
@@ -40,8 +46,14 @@ func (p *Pass) Of(types ...string) (resources []*lexicon.Resource) {
 
 // Report records a finding about the value at, which is part of r's body. For
 // something missing, at is the object that lacks it. r is nil for what belongs
-// to no resource, such as a parameter.
+// to no resource, such as a parameter. An argument that is a [value.Value] is
+// shown as its text, unless it is a secret.
 func (p *Pass) Report(r *lexicon.Resource, at value.Value, format string, args ...any) *Finding {
+	for i, arg := range args {
+		if v, ok := arg.(value.Value); ok {
+			args[i] = p.secrets.Hide(v).Text()
+		}
+	}
 	f := &Finding{Rule: p.rule.ID, Severity: p.rule.Severity, Message: fmt.Sprintf(format, args...), Lexicon: p.Lexicon, Span: at.Span()}
 	if r != nil {
 		f.Entity, f.declared = r.Name, r.Span
@@ -53,8 +65,69 @@ func (p *Pass) Report(r *lexicon.Resource, at value.Value, format string, args .
 	return f
 }
 
+// Conceal records a secret that only a rule knows to be one, so that nothing shows it later.
+func (p *Pass) Conceal(v value.Value) { p.secrets.Add(v) }
+
 // Fix says what to write instead.
-func (f *Finding) Fix(format string, args ...any) *Finding {
-	f.Hint = fmt.Sprintf(format, args...)
-	return f
+func (f *Finding) Fix(hint string) { f.Hint = hint }
+
+// Is reports whether the scalar v is one of texts, in any letter case. Templates
+// write true and "true" alike.
+func Is(v value.Value, texts ...string) bool {
+	return v.Defined() && slices.ContainsFunc(texts, func(text string) bool { return strings.EqualFold(v.Text(), text) })
+}
+
+// Each returns the elements of a list, or v alone if it is anything else that is given.
+func Each(v value.Value) []value.Value {
+	if v.Nullish() || v.Kind() == value.KindArray {
+		return v.Items()
+	}
+	return []value.Value{v}
+}
+
+// Or returns v, or if that is not given the object that lacks it: the place to report.
+func Or(v, parent value.Value) value.Value {
+	if v.Defined() {
+		return v
+	}
+	return parent
+}
+
+// Held reports whether something else manages the field of r at path, or a part of it.
+func Held(r *lexicon.Resource, path string) bool {
+	return slices.ContainsFunc(r.Holds, func(h plan.Hold) bool {
+		return value.Within(path, h.Path.String()) || value.Within(h.Path.String(), path)
+	})
+}
+
+// SensitivePort names a port from first to last that should not face the internet, or returns "".
+func SensitivePort(first, last int) string {
+	for _, service := range []struct {
+		port int
+		name string
+	}{
+		{22, "SSH"}, {3389, "RDP"}, {23, "Telnet"}, {445, "SMB"}, {1433, "SQL Server"}, {1521, "Oracle"}, {2049, "NFS"}, {2375, "Docker"}, {2379, "etcd"},
+		{3306, "MySQL"}, {5432, "PostgreSQL"}, {5985, "WinRM"}, {6379, "Redis"}, {9200, "Elasticsearch"}, {11211, "Memcached"}, {27017, "MongoDB"},
+	} {
+		if first <= service.port && service.port <= last {
+			return fmt.Sprintf("port %d (%s)", service.port, service.name)
+		}
+	}
+	return ""
+}
+
+// Outside reports whether the address range inner lies in none of outers. It is
+// false unless all are written out.
+func Outside(inner value.Value, outers []value.Value) bool {
+	subnet, err := netip.ParsePrefix(inner.Str())
+	return err == nil && len(outers) > 0 && !slices.ContainsFunc(outers, func(outer value.Value) bool {
+		network, err := netip.ParsePrefix(outer.Str())
+		return err != nil || network.Bits() <= subnet.Bits() && network.Contains(subnet.Addr())
+	})
+}
+
+// Unpinned reports whether an image has neither a digest nor a tag other than latest.
+func Unpinned(image string) bool {
+	_, tag, _ := strings.Cut(image[strings.LastIndex(image, "/")+1:], ":")
+	return image != "" && !strings.Contains(image, "@") && (tag == "" || tag == "latest")
 }
