@@ -42,7 +42,9 @@ func (g *generator) object(format string, args ...any) []candidate {
 func (g *generator) forField() []candidate {
 	f, body := g.row.Field, g.resources[g.row.Entry.Name].Body
 	var found []candidate
-	if f.Live.Nullish() && len(f.Path) > 0 {
+	if renamed := successor(g.row.Entry, f); renamed.Defined() {
+		found = g.piecewise(f.Declared, renamed)
+	} else if f.Live.Nullish() && len(f.Path) > 0 {
 		found = g.removals(body.At(f.Path[:len(f.Path)-1]), f.Path[len(f.Path)-1], f.Declared)
 	} else {
 		found = g.change(f.Declared, f.Live)

@@ -123,6 +123,7 @@ var cases = []struct {
 	{"key gone", "export const a = R({\n  n: 1, // stays\n«  m: 2,\n→»  o: { «p: 1, →»q: 2«, r: 3→» },\n})", `a.spec.m= & a.spec.o.p= & a.spec.o.r=`, reconcile.EditDeclaration, "remove"},
 	{"shorthand gone", `const m = 1; export const a = R({ «m, →»n: m })`, `a.spec.m=`, reconcile.EditDeclaration, ""},
 	{"element gone", `const x = { name: "x" }; export const a = R({ named: [«x, →»{ name: "y", n: «1→2» }] })`, `a.spec.named.1.n=2 & a.spec.named.0=`, reconcile.EditDeclaration, ""},
+	{"element renumbered", `export const a = R({ named: [{ name: «80→81», to: "x" }] })`, `a.spec.named.0.name=81`, reconcile.EditDeclaration, ""},
 	{"mapped element gone", `export const a = R({ named: ["x", «"y", →»"z"].map((name) => ({ name })) })`, `a.spec.named.1=`, reconcile.EditDeclaration, ""},
 	{"plain list", `export const a = R({ l: ["a", «"b", →»/* c */ "c"], m: ["a", «→"x", »"b"«→, "y"»] })`, `a.spec.l=["a","c"] & a.spec.m=["a","x","b","y"]`, reconcile.EditDeclaration, ""},
 	{"argument", `export const w = WebApp({ name: "w", image: "i", replicas: «3→5» })`, `wDeployment.spec.replicas=5`, reconcile.ProposeParameter, "replicas of WebApp (w)"},
@@ -170,6 +171,9 @@ func TestResolutions(t *testing.T) {
 				t.Fatalf("no proposal: %v", err)
 			}
 			for _, row := range proposal.Rows {
+				if row.Field.Kind == plan.Unclaimed && len(proposal.Rows) > 1 {
+					continue // the other half of a renumbered element
+				}
 				if row.Resolution != c.want || !strings.Contains(row.Description, c.says) {
 					t.Errorf("%s: %s: %s\nwant %s: … %s", row.Name(), row.Resolution, row.Description, c.want, c.says)
 				}

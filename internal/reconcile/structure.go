@@ -3,6 +3,7 @@ package reconcile
 import (
 	"slices"
 
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -52,6 +53,29 @@ func (g *generator) removals(parent value.Value, step value.Step, gone value.Val
 	}
 	if len(found) == 0 {
 		return g.object("it is gone from the live resource, and no one entry of a literal declares it")
+	}
+	return found
+}
+
+// successor returns the live element that a gone one has become, if only its numeric key
+// has changed. A plan shows such a change, of a port's number say, as one absent and one unclaimed element.
+func successor(e *plan.Entry, gone *plan.Field) (found value.Value) {
+	last := len(gone.Path) - 1
+	if gone.Kind != plan.Absent || last < 0 || !gone.Path[last].Element {
+		return found
+	}
+	for _, f := range e.Fields {
+		if f.Kind != plan.Unclaimed || f.Secret || len(f.Path) != last+1 || !slices.Equal(f.Path[:last], gone.Path[:last]) {
+			continue
+		}
+		differing := slices.DeleteFunc(slices.Clone(gone.Declared.Fields()), func(d value.Field) bool { return covers(f.Live.Get(d.Key), d.Value) })
+		// Two named entries that happen to hold the same are not one entry.
+		if len(differing) == 1 && differing[0].Value.Kind() == value.KindNumber && f.Live.Get(differing[0].Key).Defined() {
+			if found.Defined() {
+				return value.Value{}
+			}
+			found = f.Live
+		}
 	}
 	return found
 }

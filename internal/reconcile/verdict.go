@@ -15,6 +15,7 @@ type verdict struct {
 	moves  []move               // changed, and not to the live value
 
 	entity string // being compared
+	entry  *plan.Entry
 	drift  map[string]*plan.Field
 }
 
@@ -41,7 +42,7 @@ func compareBuilds(before, after map[string]*lexicon.Resource, entries []*plan.E
 	}
 	slices.Sort(changed)
 	for _, name := range changed {
-		v.entity, v.drift = name, map[string]*plan.Field{}
+		v.entity, v.entry, v.drift = name, byName[name], map[string]*plan.Field{}
 		for i, e := 0, byName[name]; e != nil && i < len(e.Fields); i++ {
 			if f := &e.Fields[i]; !f.Reordered && f.Cause != plan.CauseSource && f.Kind != plan.Unverifiable {
 				v.drift[f.Path.Positional()] = f
@@ -66,7 +67,7 @@ func (v *verdict) compare(at value.Path, old, now value.Value) {
 	}
 	f := v.drift[at.Positional()]
 	switch {
-	case f != nil && equalsLive(f, now):
+	case f != nil && (equalsLive(f, now) || now.Defined() && covers(successor(v.entry, f), now)):
 		v.fixed[f] = true
 	case f == nil && old.Object() != nil && (now.Object() != nil || !now.Defined()):
 		for _, field := range old.Fields() {

@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/entity"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/provenance"
@@ -32,7 +34,7 @@ func Explain(b *project.Build, subject string) (*Explanation, error) {
 	var names, paths []string
 	for _, output := range b.Outputs {
 		keyed, _ := b.Lexicon(output.Lexicon).(lexicon.PathNamer)
-		for _, r := range output.Resources {
+		for i, r := range slices.Concat(output.Resources, otherSections(b, output)) {
 			names = append(names, r.Name)
 			if subject != "" && !value.Within(subject, r.Name) && !madeBy(r, subject) {
 				continue
@@ -43,7 +45,7 @@ func Explain(b *project.Build, subject string) (*Explanation, error) {
 			}
 			for _, tree := range []value.Value{r.Envelope, r.Body} {
 				for path, leaf := range tree.Leaves() {
-					if keyed != nil && tree.Data == r.Body.Data {
+					if keyed != nil && tree.Data == r.Body.Data && i < len(output.Resources) {
 						path = keyed.NamePath(r, path)
 					}
 					if len(path) == 0 {
@@ -57,14 +59,36 @@ func Explain(b *project.Build, subject string) (*Explanation, error) {
 			}
 		}
 	}
-	entity, path, _ := strings.Cut(subject, ".")
+	name, path, _ := strings.Cut(subject, ".")
 	switch {
 	case subject == "" || len(x.Fields) > 0:
 		return x, nil
 	case paths == nil:
-		return nil, source.Errorf(source.Span{}, "there is no entity %q", entity).WithHint(source.DidYouMean(entity, slices.Values(names)))
+		return nil, source.Errorf(source.Span{}, "there is no entity %q", name).WithHint(source.DidYouMean(name, slices.Values(names)))
 	}
-	return nil, source.Errorf(source.Span{}, "%s emits no field %s", entity, path).WithHint(source.DidYouMean(path, slices.Values(paths)))
+	return nil, source.Errorf(source.Span{}, "%s emits no field %s", name, path).WithHint(source.DidYouMean(path, slices.Values(paths)))
+}
+
+// otherSections returns a template's parameters, outputs and the like, each as if it were a resource.
+func otherSections(b *project.Build, output *lexicon.Output) (entries []*lexicon.Resource) {
+	for _, section := range output.Document.Fields() {
+		for _, f := range section.Value.Fields() {
+			if strings.EqualFold(section.Key, "resources") {
+				break
+			}
+			r := &lexicon.Resource{Name: f.Key, Span: f.Span()}
+			for _, e := range b.Entities {
+				if e.Instance.Class.Role == entity.Marker && (e.Name == f.Key || e.Props.Get("name").Str() == f.Key) {
+					r.Name, r.Span, r.Call = e.Name, e.Instance.Site(), e.Instance.Call
+				}
+			}
+			r.Body = f.Value.Map(func(leaf value.Value) value.Value {
+				return leaf.From(cmp.Or(leaf.Origin, value.AddedFor(r.Span, "follows from the declaration")))
+			})
+			entries = append(entries, r)
+		}
+	}
+	return entries
 }
 
 // madeBy reports whether r is a member of the composite exported as instance.

@@ -3,9 +3,7 @@
 package secret
 
 import (
-	"cmp"
 	"encoding/base64"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -24,10 +22,10 @@ const (
 
 // A Set holds the secrets of one run. The zero Set is empty, and it is safe for concurrent use.
 type Set struct {
-	mu       sync.Mutex
-	texts    map[string]bool
-	written  map[source.Span]bool // the expressions that made them
-	replacer *strings.Replacer
+	mu sync.Mutex
+	// texts are indexed by their first bytes, so that a search does not slow down with their number.
+	texts   map[string][]string
+	written map[source.Span]bool // the expressions that made them
 }
 
 // Add records every leaf of v as a secret, and masks the source that wrote it.
@@ -77,14 +75,25 @@ func (s *Set) AddText(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.texts == nil {
-		s.texts = map[string]bool{}
+		s.texts = map[string][]string{}
 	}
 	for _, form := range forms {
-		if len(form) >= minInMessage {
-			s.texts[form] = true
+		if start := form[:min(len(form), minInValue)]; len(form) >= minInMessage && !slices.Contains(s.texts[start], form) {
+			s.texts[start] = append(s.texts[start], form)
 		}
 	}
-	s.replacer = nil
+}
+
+// longestAt returns the length of the longest secret that text starts with, if that is at least least.
+func (s *Set) longestAt(text string, least int) (size int) {
+	for n := min(len(text), minInValue); n >= least && size == 0; n-- {
+		for _, secret := range s.texts[text[:n]] {
+			if strings.HasPrefix(text, secret) {
+				size = max(size, len(secret))
+			}
+		}
+	}
+	return size
 }
 
 // Holds reports whether the scalar v is a secret, contains one, or was derived from one.
@@ -97,11 +106,9 @@ func (s *Set) Holds(v value.Value) bool {
 	if s.derived(v.Origin) {
 		return true
 	}
-	if text := v.Str(); len(text) >= minInValue {
-		for secret := range s.texts {
-			if len(secret) >= minInValue && strings.Contains(text, secret) {
-				return true
-			}
+	for text := v.Str(); len(text) >= minInValue; text = text[1:] {
+		if s.longestAt(text, minInValue) > 0 {
+			return true
 		}
 	}
 	return false
@@ -144,13 +151,15 @@ func (s *Set) Hide(v value.Value) value.Value {
 func (s *Set) Redact(message string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.replacer == nil {
-		var pairs []string
-		longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
-		for _, text := range slices.SortedFunc(maps.Keys(s.texts), longestFirst) {
-			pairs = append(pairs, text, source.Masked)
+	var clean strings.Builder
+	for message != "" {
+		size := s.longestAt(message, minInMessage)
+		if size > 0 {
+			clean.WriteString(source.Masked)
+		} else {
+			clean.WriteByte(message[0])
 		}
-		s.replacer = strings.NewReplacer(pairs...)
+		message = message[max(size, 1):]
 	}
-	return s.replacer.Replace(message)
+	return clean.String()
 }
