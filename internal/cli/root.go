@@ -61,6 +61,8 @@ own, and writes live drift back to the line that it came from.`,
 		return source.Errorf(source.Span{}, "%v", err).WithHint("see " + cmd.CommandPath() + " --help")
 	})
 	root.AddCommand(
+		a.initCommand(),
+		a.updateCommand(),
 		a.buildCommand(),
 		a.planCommand(),
 		a.applyCommand(),

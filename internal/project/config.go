@@ -8,6 +8,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/codec"
 	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -71,7 +72,12 @@ func (p *Project) readConfig(start string) error {
 
 // setRoot also finds the repository: the nearest git checkout, else the outermost npm package, else the root itself.
 func (p *Project) setRoot(root string) {
-	p.Root, p.Repository = root, root
+	p.Root, p.Repository, p.Lexicons = root, root, slices.Clone(p.Lexicons)
+	for i, lex := range p.Lexicons {
+		if extensible, ok := lex.(lexicon.Extensible); ok {
+			p.Lexicons[i] = extensible.InProject(root)
+		}
+	}
 	for dir := root; ; dir = filepath.Dir(dir) {
 		if exists(dir, ".git") {
 			p.Repository = dir

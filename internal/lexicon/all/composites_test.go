@@ -39,7 +39,7 @@ type composite struct {
 var unreconciled = map[string]string{
 	"registerArgoCluster.name": "secret", "registerArgoCluster.server": "secret", "SqlDatabase.adminPassword": "secret",
 	"RdsInstance.masterPassword": "secret", "RdsPostgres.masterPassword": "secret",
-	"LambdaS3.bucketName": "secret", // with a trigger it is in the function's environment
+	"LambdaS3.bucketName": "secret",                               // with a trigger it is in the function's environment
 	"RdsInstance.engine":  "fixed", "RdsPostgres.engine": "fixed", // it picks the log to export
 	"AdotCollector.region": "joined", // twice in one text
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/catalog"
+	"github.com/cantor-iac/cantor/internal/lexicon/k8s/crds"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/object"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/schema"
@@ -16,10 +17,19 @@ import (
 
 type versionKind struct{ apiVersion, kind string }
 
-// A kindSet holds the schemas of one build: the built-in ones, and those of its own CRDs.
+// A kindSet holds the schemas of one build: the built-in ones, the project's stored ones, and those of its own CRDs.
 type kindSet struct {
 	known  sync.Map // versionKind to *catalog.Kind
+	stored *crds.Store
 	custom map[versionKind]*catalog.Kind
+}
+
+// lookup returns a kind that is known before the build, or nil.
+func (s *kindSet) lookup(apiVersion, kind string) *catalog.Kind {
+	if found := s.builtIn(apiVersion, kind); found != nil {
+		return found
+	}
+	return s.stored.Lookup(apiVersion, kind)
 }
 
 func (s *kindSet) builtIn(apiVersion, kind string) *catalog.Kind {
@@ -46,6 +56,9 @@ func (s *kindSet) of(body value.Value) *catalog.Kind {
 		return kind
 	}
 	if kind := s.custom[key]; kind != nil {
+		return kind
+	}
+	if kind := s.stored.Lookup(key.apiVersion, key.kind); kind != nil {
 		return kind
 	}
 	return &catalog.Kind{Namespaced: true, Type: catalog.Generic()}
@@ -86,7 +99,7 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 	for _, r := range resources {
 		problems = append(problems, checkAutoscaler(r, byKey)...)
 	}
-	return problems
+	return append(problems, kinds.stored.Problems()...)
 }
 
 func recordSecrets(r *lexicon.Resource, c *lexicon.Context) {

@@ -13,6 +13,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/entity"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/catalog"
+	"github.com/cantor-iac/cantor/internal/lexicon/k8s/crds"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/live"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/schema"
@@ -24,7 +25,9 @@ import (
 const Name = "k8s"
 
 // Lexicon implements [lexicon.Lexicon].
-type Lexicon struct{}
+type Lexicon struct {
+	stored *crds.Store // the project's custom resources; may be nil
+}
 
 var (
 	_ lexicon.Lexicon   = Lexicon{}
@@ -40,27 +43,40 @@ var (
 
 	attributes = []entity.Attribute{{Member: "name", Name: "name"}, {Member: "namespace", Name: "namespace"}, {Member: "uid", Name: "uid"}}
 
-	classes sync.Map // name to *entity.Class
+	classes sync.Map // catalog.Class to *entity.Class
 )
 
 // Name returns [Name].
 func (Lexicon) Name() string { return Name }
 
 // Class returns a generated class. Its Info is a [catalog.Class].
-func (Lexicon) Class(name string) *entity.Class {
-	class, ok := classes.Load(name)
+func (l Lexicon) Class(name string) *entity.Class {
+	info, ok := catalog.ClassNamed(name)
 	if !ok {
-		info, ok := catalog.ClassNamed(name)
-		if !ok {
+		if info, ok = l.stored.Class(name); !ok {
 			return nil
 		}
+	}
+	class, ok := classes.Load(info)
+	if !ok {
 		made := &entity.Class{Name: name, Type: info.Type, Lexicon: Name, Role: entity.Property, Info: info}
 		if info.Kind != "" {
 			made.Role, made.Attributes = entity.Resource, attributes
 		}
-		class, _ = classes.LoadOrStore(name, made)
+		class, _ = classes.LoadOrStore(info, made)
 	}
 	return class.(*entity.Class)
+}
+
+// added returns the classes that the project has beyond the generated ones.
+func (l Lexicon) added() (added []catalog.Class) {
+	for _, name := range l.stored.Names() {
+		if _, generated := catalog.ClassNamed(name); !generated {
+			class, _ := l.stored.Class(name)
+			added = append(added, class)
+		}
+	}
+	return added
 }
 
 // Export returns a class, function or constant.
@@ -80,9 +96,9 @@ func (l Lexicon) Export(name string) value.Value {
 }
 
 // ExportNames yields all that Export knows.
-func (Lexicon) ExportNames() iter.Seq[string] {
+func (l Lexicon) ExportNames() iter.Seq[string] {
 	names := slices.AppendSeq([]string{defaultLabels.Name, defaultAnnotations.Name, "microTime"}, catalog.ConstantNames())
-	for class := range catalog.Classes() {
+	for _, class := range slices.AppendSeq(l.added(), catalog.Classes()) {
 		names = append(names, class.Name)
 	}
 	return slices.Values(names)

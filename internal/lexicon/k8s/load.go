@@ -17,7 +17,7 @@ import (
 func (Lexicon) Recognizes(*source.File) bool { return true }
 
 // Load reads manifests, and stamps each document with the stack, if there is one.
-func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
+func (l Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
 	var problems source.Diagnostics
 	var resources []*lexicon.Resource
 	for _, file := range files {
@@ -35,7 +35,7 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 	}
 	out := output(resources)
 	out.Info = live.Manifest{}
-	return out, append(problems, check(resources, &kindSet{}, c)...)
+	return out, append(problems, check(resources, &kindSet{stored: l.stored}, c)...)
 }
 
 // ReadManifest returns the objects in a YAML or JSON file, with Lists taken apart.

@@ -16,8 +16,8 @@ import (
 )
 
 // Render builds one document for each resource: Namespaces first, otherwise in entity order.
-func (Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
-	r := renderer{labels: &value.Object{}, annotations: &value.Object{}, kinds: &kindSet{}}
+func (l Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
+	r := renderer{labels: &value.Object{}, annotations: &value.Object{}, kinds: &kindSet{stored: l.stored}}
 	for _, marker := range object.Markers(c.Owner, c.Marker) {
 		r.labels.Put(marker)
 	}
@@ -132,7 +132,7 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 	underlay(metadata, "annotations", r.annotations)
 
 	fields := append(make([]value.Field, 0, 4), apiVersion, kind, value.F("metadata", metadata))
-	fields = place(fields, props, class, r.kinds.builtIn(apiVersion.Value.Str(), kind.Value.Str()), implied)
+	fields = place(fields, props, class, r.kinds.lookup(apiVersion.Value.Str(), kind.Value.Str()), implied)
 	body := value.Record(fields...).From(props.Origin)
 	if body.Origin == nil {
 		body.Origin = implied

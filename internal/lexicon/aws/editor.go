@@ -1,0 +1,58 @@
+package aws
+
+import (
+	_ "embed"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
+	"github.com/cantor-iac/cantor/internal/schema"
+	"github.com/cantor-iac/cantor/internal/typings"
+)
+
+var (
+	//go:embed editor/exports.d.ts
+	declarations string
+	//go:embed editor/starter.ts
+	starter string
+
+	_ typings.Lexicon = Lexicon{}
+)
+
+// Starter returns the source of a new project.
+func (Lexicon) Starter() string { return starter }
+
+// Declare describes the classes to an editor.
+func (l Lexicon) Declare(c *typings.Classes) (string, error) {
+	c.Options = `import("../index").ResourceOptions`
+	definitions := map[string]map[string]*schema.Type{}
+	for export := range catalog.Exports() {
+		class := l.Class(export)
+		owner, property, isProperty := strings.Cut(class.Type, ".")
+		t := catalog.Lookup(owner)
+		if !isProperty {
+			c.Add(class, t.Schema, readOnlyMembers(t)...)
+			continue
+		}
+		if definitions[owner] == nil {
+			definitions[owner] = map[string]*schema.Type{}
+			typings.Definitions(t.Schema, definitions[owner])
+		}
+		c.Add(class, definitions[owner][property])
+	}
+	return declarations, nil
+}
+
+// readOnlyMembers returns the attributes that the schema knows of, which a class may not list.
+func readOnlyMembers(t *catalog.Type) (members []string) {
+	for field := range t.Schema.FieldNames(0) {
+		if t.HasAttribute(field) {
+			members = append(members, field)
+		}
+		for inner := range t.Schema.Child(field).FieldNames(0) {
+			if t.HasAttribute(field + "." + inner) {
+				members = append(members, field+"_"+inner)
+			}
+		}
+	}
+	return members
+}

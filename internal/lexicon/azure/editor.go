@@ -1,0 +1,86 @@
+package azure
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/lexicon/azure/catalog"
+	"github.com/cantor-iac/cantor/internal/schema"
+	"github.com/cantor-iac/cantor/internal/typings"
+)
+
+var (
+	//go:embed editor/exports.d.ts
+	declarations string
+	//go:embed editor/starter.ts
+	starter string
+
+	_ typings.Lexicon = (*Lexicon)(nil)
+)
+
+// Starter returns the source of a new project.
+func (*Lexicon) Starter() string { return starter }
+
+// Declare describes the classes to an editor.
+func (l *Lexicon) Declare(c *typings.Classes) (string, error) {
+	c.Options, c.Expression = `import("../index").ResourceOptions`, "`[${string}]`"
+	definitions := map[string]map[string]*schema.Type{}
+	for name := range catalog.ClassNames() {
+		class := l.Class(name)
+		if class.Role == entity.Resource {
+			t := catalog.Find(class.Type)
+			c.Add(class, propsOf(t), computedMembers(t)...)
+			continue
+		}
+		dot := strings.LastIndex(class.Type, ".")
+		owner := class.Type[:max(dot, 0)]
+		if definitions[owner] == nil {
+			definitions[owner] = map[string]*schema.Type{}
+			typings.Definitions(catalog.Find(owner).Schema, definitions[owner])
+		}
+		c.Add(class, definitions[owner][class.Type[dot+1:]])
+	}
+	return declarations, nil
+}
+
+// propsOf returns what the class of a type takes: the fields of properties stand beside the others.
+func propsOf(t catalog.Type) *schema.Type {
+	top := typings.Merge(t.Schema)
+	if top == nil {
+		return nil
+	}
+	props := &schema.Type{Kind: schema.Object, Fields: slices.Clone(top.Fields)}
+	if f := top.Field("properties"); f != nil {
+		props.Fields = slices.DeleteFunc(props.Fields, func(f schema.Field) bool { return f.Name == "properties" })
+		inner := typings.Merge(f.Type)
+		props.Open = inner == nil || inner.Kind != schema.Object || inner.Open
+		for name := range inner.FieldNames(schema.ReadOnly) {
+			field := *inner.Field(name)
+			if !f.Flags.Has(schema.Required) {
+				field.Flags &^= schema.Required
+			}
+			if !atTop(t, name) || !catalog.Writable(top, name) {
+				typings.Put(props, field)
+			}
+		}
+	}
+	text := &schema.Type{Kind: schema.String}
+	for _, name := range []string{"name", "location", "scope"} {
+		if !catalog.Writable(props, name) {
+			typings.Put(props, schema.Field{Name: name, Type: text})
+		}
+	}
+	if t.Taggable() {
+		typings.Put(props, schema.Field{Name: "tags", Type: &schema.Type{Kind: schema.Map, Elem: text}})
+	}
+	typings.Optional(props, "name", "location")
+	return props
+}
+
+// computedMembers returns the attributes that [computedProperty] makes.
+func computedMembers(t catalog.Type) []string {
+	properties := t.Schema.Child("properties")
+	return slices.DeleteFunc(slices.Collect(properties.FieldNames(0)), func(name string) bool { return catalog.Writable(properties, name) })
+}

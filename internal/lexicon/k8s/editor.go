@@ -1,0 +1,61 @@
+package k8s
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lexicon/k8s/catalog"
+	"github.com/cantor-iac/cantor/internal/schema"
+	"github.com/cantor-iac/cantor/internal/typings"
+)
+
+var (
+	//go:embed editor/exports.d.ts
+	declarations string
+	//go:embed editor/starter.ts
+	starter string
+
+	_ typings.Lexicon = Lexicon{}
+)
+
+// Starter returns the source of a new project.
+func (Lexicon) Starter() string { return starter }
+
+// Declare describes the classes to an editor.
+func (l Lexicon) Declare(c *typings.Classes) (string, error) {
+	c.Attribute = "string"
+	kinds, definitions := &kindSet{stored: l.stored}, map[string]*schema.Type{}
+	var properties []catalog.Class
+	for _, info := range slices.AppendSeq(l.added(), catalog.Classes()) {
+		if info.Kind == "" {
+			properties = append(properties, info)
+		} else if kind := kinds.lookup(info.APIVersion, info.Kind); kind != nil {
+			typings.Definitions(kind.Type, definitions)
+			c.Add(l.Class(info.Name), propsOf(kind.Type))
+		} else {
+			c.Add(l.Class(info.Name), propsOf(catalog.Generic()))
+		}
+	}
+	for _, info := range properties {
+		c.Add(l.Class(info.Name), definitions[info.Type[strings.LastIndex(info.Type, ":")+1:]])
+	}
+	return declarations, l.stored.Problems().Err()
+}
+
+// propsOf returns what the class of a kind takes: the fields of spec may stand beside it.
+func propsOf(kind *schema.Type) *schema.Type {
+	spec := kind.Child("spec")
+	props := &schema.Type{Kind: schema.Object, Fields: slices.Clone(kind.Fields), Open: kind.Open}
+	if spec != nil {
+		props.Open = props.Open || spec.Open || spec.Kind != schema.Object
+		for _, f := range spec.Fields {
+			if kind.Field(f.Name) == nil {
+				f.Flags &^= schema.Required
+				typings.Put(props, f)
+			}
+		}
+	}
+	typings.Optional(props, "apiVersion", "kind", "metadata", "spec")
+	return props
+}

@@ -1,0 +1,54 @@
+import type { TemporalChantConfig } from "./lexicon-temporal";
+
+export interface BuildParam {
+  type: "string" | "number" | "boolean";
+  default?: string | number | boolean;
+  enum?: readonly (string | number | boolean)[];
+  /** The environment variable that sets it. */
+  env?: string;
+  required?: boolean;
+  description?: string;
+}
+
+type Level = "off" | "info" | "warning" | "error";
+type Rules = Record<string, Level | readonly [Level, object?]>;
+
+export interface LintConfig {
+  extends?: readonly string[];
+  rules?: Rules;
+  overrides?: readonly { files: readonly string[]; rules: Rules }[];
+  /** Files that export checks. A finding of severity error fails the build. */
+  policies?: readonly string[];
+  /** Not run. */
+  plugins?: readonly string[];
+}
+
+/** Each lexicon that the project uses adds its own keys. */
+export interface LexiconSettings {}
+
+/** The value of chant.config.ts. */
+export interface ChantConfig extends LexiconSettings {
+  /** By default, those that source imports. */
+  lexicons?: readonly string[];
+  /** The folder to build, if the command names none. */
+  sourceDir?: string;
+  stacks?: readonly { name: string; src: string; region?: string }[];
+  /** If given, no other environment can be selected. */
+  environments?: readonly (string | { name: string; endpoint?: string })[];
+  /** The markers that prove a live resource ours. Without a stack there are none. */
+  ownership?: { stack?: string; env?: string; enabled?: boolean };
+  /** Read as params from @intentius/chant/params. Run cantor update after changing them. */
+  buildParams?: Record<string, BuildParam>;
+  build?: { allowEnv?: readonly string[]; [other: string]: unknown };
+  lint?: LintConfig;
+  release?: { autoRecord?: boolean };
+  temporal?: TemporalChantConfig;
+  /** Accepted and not used. */
+  capabilities?: unknown;
+  /** Accepted and not used. */
+  sbom?: unknown;
+  /** Accepted and not used. */
+  signing?: unknown;
+  /** Accepted and not used. */
+  vulnPolicy?: unknown;
+}

@@ -1,0 +1,49 @@
+package typings
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const starterConfig = `import type { ChantConfig } from "@intentius/chant";
+
+export default {
+  lexicons: [%q],
+  sourceDir: "src",
+  // cantor marks what it applies with these, and deletes nothing that lacks them.
+  ownership: { stack: %q, env: "dev" },
+} satisfies ChantConfig;
+`
+
+// Start writes the files of a new project into dir and returns their names. If one of them exists, it writes none.
+func Start(dir string, lex Lexicon) ([]string, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	names := []string{"chant.config.ts", filepath.Join("src", "app.ts")}
+	for _, name := range append([]string{"chant.config.json"}, names...) {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return nil, fmt.Errorf("%s already exists, and init overwrites nothing", filepath.Join(dir, name))
+		}
+	}
+	if err := os.MkdirAll(filepath.Join(dir, "src"), 0o755); err != nil {
+		return nil, err
+	}
+	for i, text := range []string{fmt.Sprintf(starterConfig, lex.Name(), stackName(filepath.Base(absolute))), lex.Starter()} {
+		if err := os.WriteFile(filepath.Join(dir, names[i]), []byte(text), 0o644); err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
+}
+
+// stackName makes a folder's name fit for a label or a tag.
+func stackName(folder string) string {
+	const longest = 40
+	name := strings.Join(strings.FieldsFunc(strings.ToLower(folder), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	return cmp.Or(strings.TrimRight(name[:min(len(name), longest)], "-"), "app")
+}
