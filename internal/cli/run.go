@@ -63,7 +63,7 @@ func (a *app) operation(cmd *cobra.Command, do func(*operation, context.Context,
 		if err != nil {
 			return err
 		}
-		x := &durable.Executor{Profile: profile, Env: o.options.Env, Load: o.load, Show: o.show, Say: o.progress, Wait: o.wait, NoWorker: o.noWorker}
+		x := &durable.Executor{Profile: profile, Env: o.project.Environment, Load: o.load, Show: o.show, Say: o.progress, Wait: o.wait, NoWorker: o.noWorker}
 		defer x.Close()
 		o.executor = x
 		return do(o, cmd.Context(), args)
@@ -122,7 +122,9 @@ func needs(what ...string) cobra.PositionalArgs {
 // load reads an Op, or the deployment of a component, from source as it is now.
 func (o *operation) load(name, env string) (*op.Op, *step.Runner, error) {
 	options := *o.options
-	options.Env = env
+	if env != o.project.Environment {
+		options.Env = env
+	}
 	p, err := project.Open(options)
 	if err != nil {
 		return nil, nil, err
@@ -160,7 +162,7 @@ func (o *operation) run(ctx context.Context, args []string) error {
 			return fmt.Errorf("%w (pass --env)", o.project.CheckSelected())
 		}
 	}
-	found, _, err := o.load(name, o.options.Env)
+	found, _, err := o.load(name, o.project.Environment)
 	if err != nil {
 		return err
 	}
@@ -199,5 +201,20 @@ func (o *operation) conclude(run *op.Run) error {
 	if o.json {
 		return report.WriteJSON(o.stdout, run)
 	}
-	return o.print(run.Summary(o.temporal))
+	return o.print(o.summary(run))
+}
+
+// summary gives the next command the flags that it needs.
+func (o *operation) summary(run *op.Run) string {
+	flags := ""
+	if o.temporal {
+		flags += " --temporal"
+	}
+	if o.profile != "" {
+		flags += " --profile " + o.profile
+	}
+	if run.Env != "" && run.Env != o.project.Config.Get("ownership", "env").Str() {
+		flags += " --env " + run.Env
+	}
+	return run.Summary(flags)
 }

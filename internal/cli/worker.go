@@ -51,7 +51,7 @@ func (o *operation) serve(ctx context.Context, names []string) error {
 	}
 	var ops []*op.Op
 	for _, name := range names {
-		if found, _, err := o.load(name, o.options.Env); err == nil {
+		if found, _, err := o.load(name, o.project.Environment); err == nil {
 			ops = append(ops, found)
 		} else if everything {
 			o.warn("%s is not served: %v", name, err)

@@ -35,14 +35,10 @@ func (r *Run) Details() string {
 }
 
 // Summary says where a run stands, and what to type next.
-func (r *Run) Summary(temporal bool) string {
+func (r *Run) Summary(flags string) string {
 	name, isComponent := strings.CutPrefix(r.Op, ComponentPrefix)
-	flags := ""
 	if isComponent {
-		flags += " --components"
-	}
-	if temporal {
-		flags += " --temporal"
+		flags = " --components" + flags
 	}
 	var lines []string
 	for _, key := range slices.Sorted(maps.Keys(r.Outcomes)) {
@@ -56,9 +52,6 @@ func (r *Run) Summary(temporal bool) string {
 		state := string(r.Status)
 		if n := len(r.Approvals); r.Status == Approved && n > 0 {
 			state += " by " + r.Approvals[n-1].By
-		}
-		if r.Env != "" {
-			flags += " --env " + r.Env
 		}
 		lines = append(lines, fmt.Sprintf("%s was %s.", name, state), fmt.Sprintf("To go on: cantor run %s%s", name, flags))
 	case Failed:

@@ -38,7 +38,7 @@ const (
 // An Executor runs the Ops of one project on Temporal.
 type Executor struct {
 	Profile *Profile
-	// Env is the environment that the command line names.
+	// Env is the environment of steps that name none.
 	Env string
 	// Load reads an Op from the checkout, for an environment.
 	Load func(name, env string) (*op.Op, *step.Runner, error)

@@ -45,7 +45,8 @@ func (t *task) open(options project.Options) (*project.Project, error) {
 	return p, nil
 }
 
-func (t *task) load(options project.Options) (*project.Build, error) {
+func (t *task) load(ctx context.Context, options project.Options) (*project.Build, error) {
+	options.Live, options.Namespace = ctx, t.text("namespace")
 	p, err := t.open(options)
 	if err != nil {
 		return nil, err
@@ -58,8 +59,8 @@ func (t *task) load(options project.Options) (*project.Build, error) {
 }
 
 // checked builds the project, and holds it to its policies.
-func (t *task) checked(options project.Options) (*project.Build, error) {
-	b, err := t.load(options)
+func (t *task) checked(ctx context.Context, options project.Options) (*project.Build, error) {
+	b, err := t.load(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +72,8 @@ func (t *task) checked(options project.Options) (*project.Build, error) {
 	return b, nil
 }
 
-func (t *task) policyGate(context.Context) (value.Value, error) {
-	_, err := t.checked(t.options())
+func (t *task) policyGate(ctx context.Context) (value.Value, error) {
+	_, err := t.checked(ctx, t.options())
 	return value.Of(map[string]any{"passed": true}), err
 }
 
@@ -88,7 +89,7 @@ func (t *task) build(ctx context.Context) (value.Value, error) {
 			options.Variables[f.Key] = f.Value.Text()
 		}
 	}
-	b, err := t.checked(options)
+	b, err := t.checked(ctx, options)
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -168,7 +169,7 @@ func (t *task) observeSource(ctx context.Context) ([]*engine.Session, *plan.Plan
 	}
 	var sessions []*engine.Session
 	for _, options := range p.Stacks(options) {
-		b, err := t.load(options)
+		b, err := t.load(ctx, options)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -256,7 +257,7 @@ func (t *task) sinceSnapshot(ctx context.Context) (value.Value, error) {
 	}
 	var digests []value.Value
 	for _, options := range p.Stacks(options) {
-		b, err := t.load(options)
+		b, err := t.load(ctx, options)
 		if err != nil {
 			return value.Value{}, err
 		}

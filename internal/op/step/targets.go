@@ -78,7 +78,7 @@ func (t *task) planNative(ctx context.Context) (*change, error) {
 		}
 		return c, t.spareSource(ctx, c)
 	}
-	b, err := t.checked(options)
+	b, err := t.checked(ctx, options)
 	if err != nil {
 		return nil, err
 	} else if len(b.Resources()) == 0 {
@@ -88,7 +88,7 @@ func (t *task) planNative(ctx context.Context) (*change, error) {
 }
 
 func (t *task) planTeardown(ctx context.Context) (*change, error) {
-	b, err := t.load(t.options())
+	b, err := t.load(ctx, t.options())
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (t *task) spareSource(ctx context.Context, c *change) error {
 	}
 	options := c.Build.Options
 	options.Dir, options.Only = "", c.Build.Outputs[0].Lexicon
-	b, err := t.load(options)
+	b, err := t.load(ctx, options)
 	if err != nil {
 		return err
 	}

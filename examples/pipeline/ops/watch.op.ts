@@ -1,0 +1,3 @@
+import { WatchOp } from "@intentius/chant/op";
+
+export default WatchOp({ name: "watch", env: "prod", schedule: "0 * * * *" }).op;
