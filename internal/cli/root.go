@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/cantor-iac/cantor/internal/heap" // no collection during start-up
 	"github.com/cantor-iac/cantor/internal/source"
 )
 
@@ -27,7 +28,6 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 
 // Main runs the command in os.Args and returns its exit status.
 func Main() int {
-	deferCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first interrupt lets a command report what it did. A second one ends it.

@@ -1,4 +1,6 @@
-package cli
+// Package heap, when imported, puts off the first garbage collection. It does so while
+// packages are initialised, because the SDKs allocate enough then to start one before main.
+package heap
 
 import (
 	"math"
@@ -10,9 +12,8 @@ import (
 // firstCollection is the heap size below which collecting garbage is not worth its time.
 const firstCollection = 170 << 20
 
-// deferCollection puts off the first collection. Nearly all that a build
-// allocates stays live until it ends, so early collections free little.
-func deferCollection() {
+// Nearly all that a build allocates stays live until it ends, so early collections free little.
+func init() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
