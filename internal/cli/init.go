@@ -57,6 +57,6 @@ func (a *app) start(options project.Options, lex typings.Lexicon) error {
 	if missing == nil {
 		a.warn("%s is left as it was: cantor update adds the paths of the types to it", typings.ConfigName)
 	}
-	a.progress("next, in %s: cantor build, cantor plan, cantor apply", p.Name(p.Root))
+	a.progress("next, in %s: cantor build, cantor plan, cantor apply", options.Dir)
 	return nil
 }

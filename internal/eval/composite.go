@@ -79,9 +79,16 @@ func defineComposite(c *call) any {
 func (in *Interp) checkProps(name string, known *value.Object, props value.Value, at source.Span) {
 	var problems source.Diagnostics
 	for _, f := range props.Fields() {
-		if known.Find(f.Key) < 0 && f.Value.Defined() && (f.KeySpan == nil || !f.KeySpan.File.Builtin) {
-			problems = append(problems, in.locate(source.Errorf(f.Span().Or(at), "%s has no prop %q", name, f.Key).
+		if known.Find(f.Key) >= 0 || !f.Value.Defined() || f.KeySpan != nil && f.KeySpan.File.Builtin {
+			continue
+		}
+		// TypeScript lets an object made elsewhere hold more than is asked for, so there only a likely slip is an error.
+		where, meant := f.Span().Or(at), source.Nearest(f.Key, known.Keys())
+		if where.File == at.File && at.Start <= where.Start && where.End <= at.End || meant != "" && !props.Get(meant).Defined() {
+			problems = append(problems, in.locate(source.Errorf(where, "%s has no prop %q", name, f.Key).
 				WithHint(source.DidYouMean(f.Key, known.Keys()))))
+		} else if !slices.ContainsFunc(in.Warnings, func(d *source.Diagnostic) bool { return d.Span == where }) {
+			in.Warnings.Warningf(where, "%s has no prop %q, and ignores it", name, f.Key).WithNote(at, "it is passed here")
 		}
 	}
 	for _, f := range known.Fields() {

@@ -97,6 +97,8 @@ func (f Files) addLexicon(lex Lexicon) error {
 		}
 	}
 	f[lex.Name()+"/index.d.ts"], f[lex.Name()+"/generated/index.d.ts"] = index.String(), classes.text()
+	// The config's type needs the lexicon's settings even if no source imports the lexicon.
+	f[coreDir+"/config.d.ts"] += fmt.Sprintf("import \"../%s/index\";\n", lex.Name())
 	return f.add(lex.Name(), lex.Library())
 }
 

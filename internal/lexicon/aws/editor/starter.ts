@@ -1,4 +1,4 @@
-import { Bucket, BucketPolicy, Sub, stackOutput } from "@intentius/chant-lexicon-aws";
+import { Bucket, S3BucketPolicy, Sub, stackOutput } from "@intentius/chant-lexicon-aws";
 
 // Whatever a file exports is a resource of the project.
 export const files = new Bucket(
@@ -11,7 +11,7 @@ export const files = new Bucket(
 );
 
 // A resource used as a value is a Ref, and its attributes are Fn::GetAtt.
-export const tlsOnly = new BucketPolicy({
+export const tlsOnly = new S3BucketPolicy({
   Bucket: files,
   PolicyDocument: {
     Version: "2012-10-17",

@@ -7,7 +7,7 @@ export const namespace = new Namespace({ metadata: { name: "hello" } });
 export const web = WebApp({
   name: "web",
   namespace: namespace.name,
-  image: "registry.k8s.io/e2e-test-images/agnhost:2.53",
+  image: "us-docker.pkg.dev/google-samples/containers/gke/hello-app:1.0",
   port: 8080,
   replicas: 2,
   minAvailable: 1,
