@@ -56,7 +56,11 @@ func (a *app) operation(cmd *cobra.Command, do func(*operation, context.Context,
 		if !o.temporal && o.profile != "" {
 			return errors.New("--profile needs --temporal")
 		} else if !o.temporal {
-			o.executor = &local.Executor{Steps: step.NewRunner(o.project, *o.options, o.actor, o.say), Show: o.show}
+			params, err := op.HashParams(o.project)
+			if err != nil {
+				return err
+			}
+			o.executor = &local.Executor{Steps: step.NewRunner(o.project, *o.options, o.actor, o.say), Params: params, Show: o.show}
 			return do(o, cmd.Context(), args)
 		}
 		profile, err := durable.SelectProfile(o.project, o.profile)

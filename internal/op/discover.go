@@ -1,6 +1,7 @@
 package op
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -65,6 +66,8 @@ func Discover(p *project.Project) ([]Found, error) {
 func files(root string) (paths []string, err error) {
 	err = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
 		switch {
+		case errors.Is(err, fs.ErrPermission) && path != root: // such as a database's folder
+			return fs.SkipDir
 		case err != nil:
 			return err
 		case d.Type().IsRegular() && strings.HasSuffix(path, suffix):

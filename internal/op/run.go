@@ -40,6 +40,7 @@ type Event struct {
 	Op       string `json:"op,omitempty"`
 	Env      string `json:"env,omitempty"`
 	Executor string `json:"executor,omitempty"`
+	Params   string `json:"params,omitempty"` // see [HashParams]
 
 	Step        string `json:"step,omitempty"`
 	Phase       string `json:"phase,omitempty"`
@@ -280,4 +281,4 @@ func (r *Run) CheckEnv(env string) error {
 }
 
 // Superseded is why a run ends that no longer fits its Op.
-const Superseded = "its Op has been edited, so a new run starts from the first step"
+const Superseded = "its Op or its build parameters have changed, so a new run starts from the first step"

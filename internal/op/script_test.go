@@ -67,7 +67,7 @@ func scripts(t *testing.T, dir string, setups ...setup) {
 	clitest.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", dir),
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"aws": awstest.Command, "arm": armscript.Command, "until": until, "serve": serve,
+			"aws": awstest.Command, "arm": armscript.Command, "until": until, "serve": serve, "secure": secure,
 		},
 		Setup: func(env *testscript.Env) error {
 			for _, role := range []string{"AUTHOR", "COMMITTER"} {

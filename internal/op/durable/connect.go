@@ -8,11 +8,8 @@ package durable
 import (
 	"cmp"
 	"context"
-	"crypto/pbkdf2"
-	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/hex"
 	"fmt"
 	"log/slog"
 	"os"
@@ -30,17 +27,13 @@ import (
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
-const (
-	dialTimeout = 15 * time.Second
-	// hashRounds makes guessing a parameter from a queue's name slow.
-	hashRounds = 100_000
-)
+const dialTimeout = 15 * time.Second
 
 // A Profile says how to reach Temporal.
 type Profile struct {
 	settings value.Value
 	project  *project.Project
-	// params stands for the build parameters on the command line. It is empty without any.
+	// params lets a run find a worker that was given the same build parameters, without sending them.
 	params string
 }
 
@@ -74,25 +67,9 @@ func SelectProfile(p *project.Project, name string) (*Profile, error) {
 			return nil, source.Errorf(f.Span(), "temporal.profiles.%s has no setting %s", name, f.Key).WithHint(hint)
 		}
 	}
-	return profile, profile.hashParams()
-}
-
-// hashParams lets a run find a worker that was given the same parameters, without sending them.
-func (p *Profile) hashParams() error {
-	given := slices.Sorted(slices.Values(p.project.Params))
-	if name := p.project.ParamsFile; name != "" {
-		file, err := source.Read(p.project.Path(name), name)
-		if err != nil {
-			return err
-		}
-		given = append(given, file.Text)
-	}
-	if len(given) == 0 {
-		return nil
-	}
-	key, err := pbkdf2.Key(sha256.New, strings.Join(given, "\x00"), []byte("cantor build parameters"), hashRounds, 6)
-	p.params = "-" + hex.EncodeToString(key)
-	return err
+	var err error
+	profile.params, err = op.HashParams(p)
+	return profile, err
 }
 
 func (p *Profile) setting(key, variable string) string {

@@ -72,7 +72,12 @@ func (x *Executor) client(ctx context.Context, o *op.Op) (client.Client, error) 
 	return x.clients[namespace], nil
 }
 
-func (x *Executor) queue(o *op.Op) string { return x.Profile.queue(o) + x.Profile.params }
+func (x *Executor) queue(o *op.Op) string {
+	if x.Profile.params == "" {
+		return x.Profile.queue(o)
+	}
+	return x.Profile.queue(o) + "-" + x.Profile.params
+}
 
 // last returns the last run of an Op, or nil. An approver need not be able to load the Op: it only names the namespace.
 func (x *Executor) last(ctx context.Context, name string) (client.Client, *record, error) {
@@ -147,9 +152,8 @@ func (x *Executor) unfinished(ctx context.Context, c client.Client, o *op.Op, fo
 	case busy && (!same || !mine && r.Status != op.Approved && len(r.Approvals) == 0):
 		return nil, fmt.Errorf("%s %w", o.Name, local.ErrRunning)
 	case !same:
-		const why = "its Op or its build parameters have changed, so a new run starts from the first step"
-		x.Show(op.Event{Type: op.RunCancelled, Message: why})
-		return nil, c.TerminateWorkflow(ctx, workflowID(o.Name), r.ID, why)
+		x.Show(op.Event{Type: op.RunCancelled, Message: op.Superseded})
+		return nil, c.TerminateWorkflow(ctx, workflowID(o.Name), r.ID, op.Superseded)
 	}
 	return r, nil
 }

@@ -146,14 +146,14 @@ func (h *host) execute(ctx workflow.Context, activity string, s *op.Step, limit 
 		Summary: s.Phase + ": " + s.Name, StartToCloseTimeout: limit + slack, HeartbeatTimeout: heartbeatTimeout, WaitForCancellation: true,
 		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, BackoffCoefficient: 1, MaximumAttempts: maxHandovers},
 	}), activity, r).Get(ctx, result)
-	failure := &op.Failure{Final: true}
+	failure := &op.Failure{}
 	switch cause, ok := errors.AsType[*temporal.ApplicationError](err); {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err == nil:
 		return nil
 	case !ok || cause.Type() != failureType || cause.Details(failure) != nil:
-		failure.Message = "no worker could finish it: " + err.Error()
+		return &op.Failure{Message: "no worker could finish it: " + err.Error(), Final: true}
 	}
 	return failure
 }

@@ -26,6 +26,8 @@ const cancelPatience = time.Minute
 // An Executor runs the Ops of one project.
 type Executor struct {
 	Steps *step.Runner
+	// Params is the result of [op.HashParams].
+	Params string
 	// Show hears of each event as it happens.
 	Show func(op.Event)
 }
@@ -87,7 +89,7 @@ func (x *Executor) open(o *op.Op, by string) (*journal, error) {
 		switch err := j.run.CheckEnv(x.Steps.Env); {
 		case err != nil:
 			return nil, err
-		case !j.run.Fits(o):
+		case !j.run.Fits(o) || j.run.Events[0].Params != x.Params:
 			if err := x.add(j, op.Event{Type: op.RunCancelled, Message: op.Superseded}); err != nil {
 				return nil, err
 			}
@@ -97,7 +99,7 @@ func (x *Executor) open(o *op.Op, by string) (*journal, error) {
 			return j, x.add(j, op.Event{Type: op.RunResumed, By: by, Fingerprint: o.Fingerprint()})
 		}
 	}
-	first := op.Event{Time: now(), Type: op.RunStarted, Op: o.Name, Env: x.Steps.Env, Executor: "local", By: by, Fingerprint: o.Fingerprint()}
+	first := op.Event{Time: now(), Type: op.RunStarted, Op: o.Name, Env: x.Steps.Env, Executor: "local", Params: x.Params, By: by, Fingerprint: o.Fingerprint()}
 	first.Run = first.Time.Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
 	x.Show(first)
 	return create(x.dir(o.Name), first)
