@@ -40,7 +40,8 @@ export const AlbShared = Composite(
   (props: AlbSharedProps) => {
     const { listenerPort = 80, protocol = "HTTP", certificateArn, defaults } = props;
     const { albSg, alb } = balancer(props, [listenerPort], defaults?.alb);
-    const notFound = { Type: "fixed-response", FixedResponseConfig: { StatusCode: "404", ContentType: "text/plain", MessageBody: "Not Found" } };
+    const FixedResponseConfig = { StatusCode: "404", ContentType: "text/plain", MessageBody: "Not Found" };
+    const notFound = { Type: "fixed-response", FixedResponseConfig };
     return {
       cluster: member(EcsCluster, {}, defaults?.cluster),
       executionRole: executionRoleOf(defaults?.executionRole),

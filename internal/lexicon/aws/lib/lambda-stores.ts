@@ -58,7 +58,10 @@ export const LambdaDynamoDB = Composite(
       BatchSize: streams.batchSize,
       BisectBatchOnFunctionError: streams.bisectOnFunctionError,
     };
-    return { table, role, func, ...(mapping ? { eventSourceMapping: member(EventSourceMapping, mapping, defaults?.eventSourceMapping) } : {}) };
+    return {
+      table, role, func,
+      ...(mapping ? { eventSourceMapping: member(EventSourceMapping, mapping, defaults?.eventSourceMapping) } : {}),
+    };
   },
   "LambdaDynamoDB",
   { ...functionProps, partitionKey: true, tableName: false, sortKey: false, access: false, streams: false },

@@ -65,7 +65,8 @@ const presetProps = { ...functionProps, Runtime: false, Handler: false } as cons
 
 /** A function whose Runtime is nodejs20.x and whose Handler is index.handler, unless they are given. */
 export const LambdaNode = Composite(
-  (props: LambdaNodeProps) => functionMembers({ ...props, Runtime: props.Runtime ?? "nodejs20.x", Handler: props.Handler ?? "index.handler" }),
+  (props: LambdaNodeProps) =>
+    functionMembers({ ...props, Runtime: props.Runtime ?? "nodejs20.x", Handler: props.Handler ?? "index.handler" }),
   "LambdaNode",
   presetProps,
 );

@@ -5,7 +5,10 @@ import {
 } from "@intentius/chant-lexicon-aws/generated/index";
 import { member, type Overrides } from "./common";
 
-function network(CidrBlock: Value<string>, overrides: object | undefined): { vpc: Vpc; igw: InternetGateway; igwAttachment: VPCGatewayAttachment } {
+function network(
+  CidrBlock: Value<string>,
+  overrides: object | undefined,
+): { vpc: Vpc; igw: InternetGateway; igwAttachment: VPCGatewayAttachment } {
   const vpc = member(Vpc, { CidrBlock, EnableDnsHostnames: true, EnableDnsSupport: true }, overrides);
   const igw = new InternetGateway({});
   return { vpc, igw, igwAttachment: new VPCGatewayAttachment({ VpcId: vpc.VpcId, InternetGatewayId: igw.InternetGatewayId }) };
@@ -97,7 +100,6 @@ export const VpcDefault = Composite(
     const privateRouteTable = new RouteTable({ VpcId: vpc.VpcId });
     const natEip = new EIP({ Domain: "vpc" });
     const natGateway = member(NatGateway, { AllocationId: natEip.AllocationId, SubnetId: publicSubnet1.SubnetId }, defaults?.natGateway);
-    const natRoute = { RouteTableId: privateRouteTable.RouteTableId, DestinationCidrBlock: "0.0.0.0/0", NatGatewayId: natGateway.NatGatewayId };
     return {
       vpc, igw, igwAttachment, publicSubnet1, publicSubnet2, privateSubnet1, privateSubnet2,
       publicRouteTable,
@@ -105,7 +107,11 @@ export const VpcDefault = Composite(
       publicRta1: associate(publicSubnet1, publicRouteTable),
       publicRta2: associate(publicSubnet2, publicRouteTable),
       privateRouteTable,
-      privateRoute: new EC2Route(natRoute),
+      privateRoute: new EC2Route({
+        RouteTableId: privateRouteTable.RouteTableId,
+        DestinationCidrBlock: "0.0.0.0/0",
+        NatGatewayId: natGateway.NatGatewayId,
+      }),
       privateRta1: associate(privateSubnet1, privateRouteTable),
       privateRta2: associate(privateSubnet2, privateRouteTable),
       natEip, natGateway,

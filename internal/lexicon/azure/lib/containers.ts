@@ -15,15 +15,14 @@ export interface AksClusterProps extends Placed {
 export const AksCluster = Composite(
   (props: AksClusterProps) => {
     const { nodeCount = 3, vmSize = "Standard_D2s_v5", kubernetesVersion = "1.28" } = props;
+    const pool = { name: "default", count: nodeCount, vmSize, osType: "Linux", mode: "System" };
     const cluster = {
       ...placement(props),
       identity: { type: "SystemAssigned" },
       kubernetesVersion,
       dnsPrefix: props.name,
       enableRBAC: true,
-      agentPoolProfiles: [
-        { name: "default", count: nodeCount, vmSize, osType: "Linux", mode: "System", enableAutoScaling: false, type: "VirtualMachineScaleSets" },
-      ],
+      agentPoolProfiles: [{ ...pool, enableAutoScaling: false, type: "VirtualMachineScaleSets" }],
       networkProfile: { networkPlugin: "azure", loadBalancerSku: "standard", serviceCidr: "10.0.0.0/16", dnsServiceIP: "10.0.0.10" },
       addonProfiles: { omsagent: { enabled: false } },
     };

@@ -62,7 +62,8 @@ const cosmosVersion = "2023-11-15";
 /** A Cosmos DB account, closed to the internet, with one SQL database and one container. */
 export const CosmosDatabase = Composite(
   (props: CosmosDatabaseProps) => {
-    const { name, databaseName = suffixed(name, "db"), containerName = suffixed(name, "container"), partitionKeyPath = "/id", defaults } = props;
+    const { name, databaseName = suffixed(name, "db"), containerName = suffixed(name, "container") } = props;
+    const { partitionKeyPath = "/id", defaults } = props;
     const settings = {
       ...placement(props),
       kind: "GlobalDocumentDB",
@@ -81,7 +82,8 @@ export const CosmosDatabase = Composite(
     };
     const account = member(CosmosDbAccount, cosmosVersion, settings, defaults?.account);
     const database = member(databaseAccounts_sqlDatabases, cosmosVersion, { name: path, resource: { id: databaseName } }, defaults?.database);
-    return { account, database, container: member(databaseAccounts_sqlDatabases_containers, cosmosVersion, items, defaults?.container, database) };
+    const container = member(databaseAccounts_sqlDatabases_containers, cosmosVersion, items, defaults?.container, database);
+    return { account, database, container };
   },
   "CosmosDatabase",
   { ...placedProps, databaseName: false, containerName: false, partitionKeyPath: false },

@@ -68,9 +68,10 @@ export const PrivateEndpoint = Composite(
       privateLinkServiceConnections: [{ name: suffixed(name, "connection"), properties: connection }],
     };
     const zone = { ...placement(props, privateDnsZoneName), location: "global" };
+    const privateDnsZoneId = networkResource("privateDnsZones", privateDnsZoneName).id;
     const group = {
       name: childName(name, suffixed(name, "dns-group")),
-      privateDnsZoneConfigs: [{ name: "config1", properties: { privateDnsZoneId: networkResource("privateDnsZones", privateDnsZoneName).id } }],
+      privateDnsZoneConfigs: [{ name: "config1", properties: { privateDnsZoneId } }],
     };
     const link = {
       name: childName(privateDnsZoneName, suffixed(name, "vnet-link")),

@@ -83,10 +83,11 @@ function adotConfiguration({ region, clusterName, exporters = ["cloudwatch", "xr
     namespace: ContainerInsights
     log_group_name: '/aws/containerinsights/${clusterName}/performance'
     dimension_rollup_option: NoDimensionRollup`;
+  const prometheus = "    endpoint: http://prometheus:9090/api/v1/write";
   const chosen = [
     ...(exporters.includes("cloudwatch") ? [{ name: "awsemf", settings: cloudwatch }] : []),
     ...(exporters.includes("xray") ? [{ name: "awsxray", settings: `    region: ${region}` }] : []),
-    ...(exporters.includes("prometheus") ? [{ name: "prometheusremotewrite", settings: "    endpoint: http://prometheus:9090/api/v1/write" }] : []),
+    ...(exporters.includes("prometheus") ? [{ name: "prometheusremotewrite", settings: prometheus }] : []),
   ];
   const except = (left: string): string => chosen.map(({ name }) => name).filter((name) => name !== left).join(", ");
   return configuration(

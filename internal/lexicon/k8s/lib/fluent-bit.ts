@@ -53,7 +53,8 @@ function configuration({ region, logGroup, clusterName }: FluentBitAgentProps): 
 /** Fluent Bit on every node, shipping container logs to CloudWatch. */
 export const FluentBitAgent = Composite(
   (props: FluentBitAgentProps) => {
-    const { name = "fluent-bit", namespace = "amazon-cloudwatch", image = "public.ecr.aws/aws-observability/aws-for-fluent-bit:stable" } = props;
+    const { name = "fluent-bit", namespace = "amazon-cloudwatch" } = props;
+    const { image = "public.ecr.aws/aws-observability/aws-for-fluent-bit:stable" } = props;
     const app = { ...props, name, namespace, image };
     const container = {
       resources: agentResources(props),

@@ -53,7 +53,7 @@ export const NodeAgent = Composite(
   (props: NodeAgentProps) => {
     const { name, port, hostPaths = [], config, tolerateAllTaints = true, defaults } = props;
     const volumes: object[] = hostPaths.map((volume) => ({ name: volume.name, hostPath: { path: volume.hostPath } }));
-    const mounts: object[] = hostPaths.map((volume) => ({ name: volume.name, mountPath: volume.mountPath, readOnly: volume.readOnly ?? true }));
+    const mounts: object[] = hostPaths.map(({ name, mountPath, readOnly = true }) => ({ name, mountPath, readOnly }));
     if (config) {
       volumes.push(configVolume(name));
       mounts.push({ name: "config", mountPath: `/etc/${name}`, readOnly: true });

@@ -88,7 +88,10 @@ interface CloudAccount extends Named {
   defaults?: Overrides<AccessMember>;
 }
 
-function cloudAccount(app: CloudAccount, identity: CloudIdentity): { serviceAccount: ServiceAccount; role?: Role; roleBinding?: RoleBinding } {
+function cloudAccount(
+  app: CloudAccount,
+  identity: CloudIdentity,
+): { serviceAccount: ServiceAccount; role?: Role; roleBinding?: RoleBinding } {
   return {
     serviceAccount: member(ServiceAccount, accountOf(app, "service-account", app.name, identity), app.defaults?.serviceAccount),
     ...(app.rbacRules?.length ? roleMembers(app, app.name, app.rbacRules) : {}),

@@ -39,7 +39,8 @@ export const WorkerPool = Composite(
     const { replicas = 1, config, autoscaling, defaults } = props;
     const { rbacRules = [{ apiGroups: [""], resources: ["secrets", "configmaps"], verbs: ["get"] }] } = props;
     const envFrom = config && [{ configMapRef: { name: `${props.name}-config` } }];
-    const template = podTemplate(props, { ...workerPod(props, rbacRules, { resources: resourcesOf(props), envFrom }), ...disruptionOf(props) });
+    const pod = workerPod(props, rbacRules, { resources: resourcesOf(props), envFrom });
+    const template = podTemplate(props, { ...pod, ...disruptionOf(props) });
     const deployment = deploymentOf(props, "worker", autoscaling ? autoscaling.minReplicas : replicas, template);
     return {
       deployment: member(Deployment, deployment, defaults?.deployment),
