@@ -83,7 +83,7 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 		s.observation.Entries = append(s.observation.Entries, it.Entry)
 	}
 	if s.live != nil {
-		s.observation.Outputs = outputsOf(s.live.Stack)
+		s.observation.Outputs = s.live.outputs()
 		if arn := strings.Split(aws.ToString(s.live.StackId), ":"); len(arn) > 5 {
 			s.observation.Target += ", account " + arn[4]
 		}
