@@ -53,7 +53,7 @@ func (in *Interp) bind(target syntax.Pattern, v value.Value, s *scope, how bindi
 
 // orElse returns fallback, remembering the parameter that could have been given in its place.
 func orElse(gap, fallback value.Value) value.Value {
-	return fallback.From(gap.Origin.OrElse(fallback.Origin))
+	return fallback.From(gap.Origin.OrElse(fallback))
 }
 
 func (in *Interp) bindArray(p *syntax.ArrayPattern, v value.Value, s *scope, how binding) {

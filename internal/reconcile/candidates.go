@@ -108,7 +108,7 @@ func (g *generator) follow(v, want value.Value, outside bool) []candidate {
 	case value.Defaulted:
 		var found []candidate
 		if outside {
-			found = g.follow(value.Value{Origin: o.Inputs[0].Origin}, want, true)
+			found = append(g.follow(value.Value{Origin: o.Inputs[0].Origin}, want, true), g.wholeDefault(o, want)...)
 		}
 		return append(found, g.follow(v.From(o.From), want, false)...)
 	case value.Missing:
@@ -132,6 +132,22 @@ func (g *generator) follow(v, want value.Value, outside bool) []candidate {
 		return g.object("its value is computed at %s, so no one literal holds it", o.Site().Or(g.row.Origin.Span))
 	}
 	return nil
+}
+
+// wholeDefault passes a copy of a built-in default array or object in which one part differs: an argument replaces all of it.
+func (g *generator) wholeDefault(o *value.Origin, want value.Value) []candidate {
+	if len(o.Inputs) < 2 || o.From == nil || o.From.Span.IsZero() || !o.From.Span.File.Builtin {
+		return nil
+	}
+	part, whole := o.Inputs[0].Origin, o.Inputs[1]
+	if part == nil || part.How != value.Missing || whole.Origin.How != value.Missing || len(part.Path) <= len(whole.Origin.Path) {
+		return nil
+	}
+	changed := whole.Clone()
+	if !changed.Put(part.Path[len(whole.Origin.Path):], want) {
+		return nil
+	}
+	return g.addArgument(whole.Origin, changed)
 }
 
 // flip tries the other side of a choice that a composite's boolean parameter makes.

@@ -23,7 +23,8 @@ const (
 	Parameter
 	// Missing: undefined, because the object at Span lacks the keys in Path.
 	Missing
-	// Defaulted: From, used in place of the missing or empty value in Inputs.
+	// Defaulted: From, used in place of the missing or empty value in Inputs[0]. If it is
+	// within a default array or object, Inputs[1] is all of that, with the origin of its gap.
 	Defaulted
 	// Shared: From, given to a resource from outside its composite, as default labels are.
 	Shared

@@ -27,7 +27,7 @@ func (o *Origin) through(step Step, child *Origin) *Origin {
 		return o.deeper(step, o.From.through(step, child))
 	case o != nil && o.How == Defaulted:
 		gap := o.Inputs[0].Origin.Lacking(step, nil)
-		return Wrap(Defaulted, o.Span, Detail{From: o.From.through(step, child), Inputs: []Value{{Origin: gap}}})
+		return Wrap(Defaulted, o.Span, Detail{From: o.From.through(step, child), Inputs: append([]Value{{Origin: gap}}, o.Inputs[1:]...)})
 	case o != nil && o.How == Shared:
 		return Share(o.From.through(step, child))
 	case child == nil:
@@ -71,15 +71,19 @@ func (o *Origin) Onto(inner *Origin) *Origin {
 }
 
 // OrElse returns the origin of a fallback that stands in for the parameter o.
-func (o *Origin) OrElse(fallback *Origin) *Origin {
+func (o *Origin) OrElse(fallback Value) *Origin {
 	gap := o
 	for gap.IsParameter() {
 		gap = gap.From
 	}
 	if gap == o || gap == nil {
-		return fallback
+		return fallback.Origin
 	}
-	return o.Onto(Wrap(Defaulted, gap.Span, Detail{From: fallback, Inputs: []Value{{Origin: gap}}}))
+	inputs := []Value{{Origin: gap}}
+	if fallback.Container() {
+		inputs = append(inputs, fallback.From(gap))
+	}
+	return o.Onto(Wrap(Defaulted, gap.Span, Detail{From: fallback.Origin, Inputs: inputs}))
 }
 
 // Bare returns o without the composite calls, conditions and defaults that only handed it on.

@@ -210,3 +210,31 @@ func changes(declared, live *project.Build) *plan.Plan {
 	}
 	return p
 }
+
+// An argument replaces a default array or object, so drift on one part of it must write all of it.
+func TestDriftWithinADefault(t *testing.T) {
+	for _, c := range []struct{ lexicon, call, argument string }{
+		{"k8s", `ArgoAppFor("a", { repo: "r", path: "p"%s })`,
+			`syncPolicy: { automated: { prune: true, selfHeal: true }, syncOptions: ["CreateNamespace=true"] }`},
+		{"k8s", `BatchJob({ name: "a", image: "i"%s })`, `rbacRules: [{ apiGroups: [""], resources: ["pods"], verbs: ["get", "watch"] }]`},
+		{"k8s", `CronWorkload({ name: "a", image: "i", schedule: "s"%s })`,
+			`rbacRules: [{ apiGroups: [""], resources: ["nodes"], verbs: ["get", "list"] }]`},
+		{"k8s", `WebApp({ name: "a", image: "i", ingressHost: "h"%s })`, `ingressPaths: [{ path: "/shop" }]`},
+		{"azure", `VnetDefault({ name: "a"%s })`, `subnetPrefixes: ["10.0.1.0/24", "10.0.9.0/24"]`},
+	} {
+		name, _, _ := strings.Cut(c.call, "(")
+		text := fmt.Sprintf("import { %s } from \"@intentius/chant-lexicon-%s\";\nexport const app = %s;", name, c.lexicon, c.call)
+		want := fmt.Sprintf(text, ", "+c.argument)
+		declared, err := build(t.TempDir(), fmt.Sprintf(text, ""), true)
+		live, liveErr := build(t.TempDir(), want, true)
+		if err != nil || liveErr != nil {
+			t.Fatal(err, liveErr)
+		}
+		proposal, err := reconcile.Propose(declared, changes(declared, live), nil)
+		if err != nil || len(proposal.Files) != 1 {
+			t.Errorf("%s: no edit: %v", name, err)
+		} else if got := proposal.Files[0].Text(); got != want {
+			t.Errorf("source is\n%s\nwant\n%s", got, want)
+		}
+	}
+}

@@ -66,7 +66,8 @@ export interface CronWorkloadProps extends Worker {
 export const CronWorkload = Composite(
   (props: CronWorkloadProps) => {
     const { schedule, successfulJobsHistoryLimit = 3, failedJobsHistoryLimit = 1, restartPolicy = "OnFailure", defaults } = props;
-    const rules = unlessEmpty(props.rbacRules) ?? listPods;
+    const { rbacRules = listPods } = props;
+    const rules = unlessEmpty(rbacRules) ?? listPods;
     const jobTemplate = { spec: { template: { spec: { ...workerPod(props, rules, {}), restartPolicy } } } };
     const spec = { schedule, successfulJobsHistoryLimit, failedJobsHistoryLimit, jobTemplate };
     return {
