@@ -23,8 +23,8 @@ type Parser struct {
 }
 
 // Errorf records a problem at v.
-func (p *Parser) Errorf(v value.Value, format string, args ...any) *source.Diagnostic {
-	return p.Problems.Errorf(p.SpanOf(v), format, args...)
+func (p *Parser) Errorf(v value.Value, format string, args ...any) {
+	p.Problems.Errorf(p.SpanOf(v), format, args...)
 }
 
 // SpanOf returns the place in the user's files that is nearest to v.
@@ -163,7 +163,7 @@ func (p *Parser) duration(v value.Value, usual time.Duration) time.Duration {
 		sum, rest = sum+time.Duration(n)*unit, next
 	}
 	if sum == 0 {
-		p.Errorf(v, "%s is not a duration between 1ms and 3650d", v.JSON()).WithHint(`write whole numbers with ms, s, m, h or d, as in "1h30m"`)
+		p.Problems.Errorf(p.SpanOf(v), "%s is not a duration between 1ms and 3650d", v.JSON()).WithHint(`write whole numbers with ms, s, m, h or d, as in "1h30m"`)
 	}
 	return sum
 }

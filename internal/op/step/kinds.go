@@ -89,7 +89,17 @@ func (r *Runner) Prepare(o *op.Op) error {
 		return err
 	}
 	link(all)
+	// The gate of an ApplyOp shows its plan, which need not be shown twice.
+	for i, s := range o.Root.Steps {
+		if rest := o.Root.Steps[i+1:]; len(rest) > 1 && holdsOnly(s, "lifecycleDiff") && holdsOnly(rest[1], "nativeApply") && len(rest[0].Steps) == 1 && rest[0].Steps[0].Kind == op.Gate {
+			s.Steps[0].Args.Object().Set("quiet", value.Bool(true))
+		}
+	}
 	return nil
+}
+
+func holdsOnly(phase *op.Step, name string) bool {
+	return len(phase.Steps) == 1 && phase.Steps[0].Kind == op.Activity && phase.Steps[0].Name == name
 }
 
 func checkOptions(s *op.Step, options string) (problems source.Diagnostics) {

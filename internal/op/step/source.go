@@ -238,13 +238,16 @@ func (t *task) diff(ctx context.Context) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	t.show(report.Style{}.Plan(report.View(p)))
+	view := report.View(p)
+	if !t.args.Get("quiet").True() {
+		t.show(report.Style{}.Plan(view))
+	}
 	result := map[string]any{"drifted": p.Changes(false), "unobserved": p.Blind()}
 	if p.Blind() && !p.Changes(false) {
 		result["drifted"] = "unknown"
 	}
 	for _, action := range []plan.Action{plan.Create, plan.Update, plan.Replace, plan.Delete} {
-		result[string(action)] = report.View(p).Tally(action)
+		result[string(action)] = view.Tally(action)
 	}
 	return value.Of(result), reachable(p)
 }
