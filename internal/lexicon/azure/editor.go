@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -26,21 +27,30 @@ func (*Lexicon) Starter() string { return starter }
 // Declare describes the classes to an editor.
 func (l *Lexicon) Declare(c *typings.Classes) (string, error) {
 	c.Options, c.Expression = `import("../index").ResourceOptions`, "`[${string}]`"
+	// Definitions are kept by type and by provider: a property class may name one that only a sibling type uses.
 	definitions := map[string]map[string]*schema.Type{}
+	var properties []*entity.Class
 	for name := range catalog.ClassNames() {
 		class := l.Class(name)
-		if class.Role == entity.Resource {
-			t := catalog.Find(class.Type)
-			c.Add(class, propsOf(t), computedMembers(t)...)
+		if class.Role != entity.Resource {
+			properties = append(properties, class)
 			continue
 		}
-		dot := strings.LastIndex(class.Type, ".")
-		owner := class.Type[:max(dot, 0)]
-		if definitions[owner] == nil {
-			definitions[owner] = map[string]*schema.Type{}
-			typings.Definitions(catalog.Find(owner).Schema, definitions[owner])
+		t := catalog.Find(class.Type)
+		c.Add(class, propsOf(t), computedMembers(t)...)
+		provider, _, _ := strings.Cut(class.Type, "/")
+		for _, owner := range []string{class.Type, provider} {
+			if definitions[owner] == nil {
+				definitions[owner] = map[string]*schema.Type{}
+			}
+			typings.Definitions(t.Schema, definitions[owner])
 		}
-		c.Add(class, definitions[owner][class.Type[dot+1:]])
+	}
+	for _, class := range properties {
+		provider, _, _ := strings.Cut(class.Type, "/")
+		dot := strings.LastIndex(class.Type, ".")
+		owner, name := class.Type[:max(dot, 0)], class.Type[dot+1:]
+		c.Add(class, cmp.Or(definitions[owner][name], definitions[provider][name]))
 	}
 	return declarations, nil
 }

@@ -75,6 +75,8 @@ func check(d value.Value) error {
 		return source.Errorf(group.Span().Or(d.Span()), "%s: spec.group must be a domain name", name)
 	case len(validation.IsDNS1035Label(strings.ToLower(kind.Str()))) > 0:
 		return source.Errorf(kind.Span().Or(d.Span()), "%s: spec.names.kind must be a letter followed by letters and digits", name)
+	case !slices.Contains([]string{"Namespaced", "Cluster"}, d.Get("spec", "scope").Str()):
+		return source.Errorf(d.Get("spec", "scope").Span().Or(d.Span()), "%s: spec.scope must be Namespaced or Cluster", name)
 	case len(d.Get("spec", "versions").Items()) == 0:
 		return source.Errorf(d.Span(), "%s: spec.versions must list a version", name)
 	}
