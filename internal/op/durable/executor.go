@@ -222,10 +222,10 @@ func (x *Executor) follow(ctx context.Context, c client.Client, r *record, shown
 			return r, err
 		case <-time.After(pause):
 		}
-		described, err := c.DescribeWorkflowExecution(ctx, workflowID(r.Op), r.ID)
+		described, err := c.DescribeWorkflow(ctx, workflowID(r.Op), r.ID)
 		if err != nil {
 			return r, fmt.Errorf("follow %s, which goes on: %w", r.Op, err)
-		} else if described.GetWorkflowExecutionInfo().GetHistoryLength() == r.length {
+		} else if described.HistoryLength == r.length {
 			continue
 		}
 		if next, err := read(ctx, c, r.Op, r.ID); err != nil {

@@ -22,7 +22,7 @@ type record struct {
 	queue string
 	open  bool
 	// length counts the history's entries.
-	length int64
+	length int
 	// signalled means that the gate has its signal, which no worker has taken in yet.
 	signalled   bool
 	cancelledBy string
