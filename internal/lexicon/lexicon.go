@@ -114,6 +114,8 @@ type Resource struct {
 	Holds    []plan.Hold
 	// After names the entities that must be applied first.
 	After []string
+	// Unchecked means that source turns [ValidateOption] off for it.
+	Unchecked bool
 
 	Span source.Span // the declaration, in the user's files
 	Call *value.Call // the composite whose body made it, if any
@@ -123,7 +125,7 @@ type Resource struct {
 
 // NewResource returns the resource of e. It takes the heldElsewhere markers out of body.
 func NewResource(e *entity.Entity, body value.Value) *Resource {
-	r := &Resource{Name: e.Name, Type: e.Instance.Class.Type, Body: body, After: e.After, Span: e.Instance.Site(), Call: e.Instance.Call}
+	r := &Resource{Unchecked: Off(e, ValidateOption), Name: e.Name, Type: e.Instance.Class.Type, Body: body, After: e.After, Span: e.Instance.Site(), Call: e.Instance.Call}
 	for path, leaf := range body.Leaves() {
 		if held, ok := leaf.Data.(*entity.Held); ok {
 			hold := plan.Hold{Path: append(value.Path(nil), path...), By: held.By, Reason: held.Reason, Initial: held.Initial, Origin: leaf.Origin}

@@ -42,6 +42,10 @@ func (p *Project) Build() (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.buildFiles(files)
+}
+
+func (p *Project) buildFiles(files []string) (*Build, error) {
 	b := &Build{Project: p, Context: p.NewContext(), Files: files}
 	var problems source.Diagnostics
 	b.Entities, problems = p.entities(p.Dir, files)

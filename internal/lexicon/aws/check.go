@@ -37,7 +37,7 @@ func finish(s *template.Stack, c *lexicon.Context, places map[[2]string]source.S
 				m.After = append(m.After, other.Name)
 			}
 		}
-		if c.Validate {
+		if c.Validate && !m.Unchecked {
 			check.resource(m)
 			check.functions(m.Name, declared.Value, m.Span)
 			check.references(m.Name, references, m.Span)

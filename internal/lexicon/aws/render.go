@@ -133,6 +133,13 @@ func (r *renderer) resource(f *entity.Flattener, e *entity.Entity, body, options
 			envelope = append(envelope, value.F(key, v))
 		}
 	}
+	for _, written := range plain(f, options.Get("Template")).Fields() {
+		if written.Key == "Properties" || slices.ContainsFunc(envelope, func(other value.Field) bool { return other.Key == written.Key }) {
+			f.Errorf(written.Value, "%s: Template cannot replace %s", e.Name, written.Key)
+		} else {
+			envelope = append(envelope, written)
+		}
+	}
 	resource.Envelope = value.Record(slices.Clone(envelope)...)
 	if !body.Empty() {
 		envelope = append(envelope, value.F("Properties", body))
@@ -271,7 +278,7 @@ func (r *renderer) section(key string, v value.Value, site source.Span) {
 			}
 			r.declare(key, entry.Key, entry.Value, entry.Span().Or(site))
 		}
-	case key != "Description" && key != "AWSTemplateFormatVersion":
+	case slices.Contains([]string{"Parameters", "Resources", "Conditions", "Mappings", "Rules", "Outputs"}, key):
 		r.found.Errorf(site, "section %s must be an object", key)
 	default:
 		r.doc.Set(key, v)

@@ -94,6 +94,7 @@ func computedProperty(of *entity.Instance, member string, at source.Span) value.
 
 var builtins = sync.OnceValue(func() map[string]value.Value {
 	all := expressionExports()
+	maps.Copy(all, sectionExports())
 	for _, f := range catalog.Constants().Fields() {
 		all[f.Key] = f.Value
 	}

@@ -29,7 +29,7 @@ func check(out *lexicon.Output, c *lexicon.Context) (found source.Diagnostics) {
 				c.Secrets.Add(v)
 			}
 		})
-		if c.Validate {
+		if c.Validate && !r.Unchecked {
 			found = append(found, validate(r, t)...)
 		}
 	}

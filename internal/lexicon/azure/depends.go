@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/deploy"
 	"github.com/cantor-iac/cantor/internal/value"
@@ -23,7 +24,7 @@ func (r *renderer) link() {
 	l := linker{r, map[string]*declaration{}, map[string][]*declaration{}, map[string][]*declaration{}}
 	for _, d := range r.declarations {
 		id, name := strings.ToLower(embed(d.id)), embed(r.nameOf(d))
-		if others := l.byID[id]; len(others) > 0 && r.Validate {
+		if others := l.byID[id]; len(others) > 0 && r.Validate && !d.resource.Unchecked {
 			r.diagnostics.Errorf(d.resource.Span, "%s has the same type and name as %s", d.Name, others[0].Name).
 				WithNote(others[0].resource.Span, "%s is declared here", others[0].Name)
 		}
@@ -45,7 +46,7 @@ func (r *renderer) link() {
 			d.resource.Envelope.Object().Set("dependsOn", entity.Stamp(value.List(dependsOn...), origin))
 		}
 	}
-	if cycle := deploy.Cycle(r.declarations, func(d *declaration) []*declaration { return d.after }); cycle != nil && r.Validate {
+	if cycle := deploy.Cycle(r.declarations, func(d *declaration) []*declaration { return d.after }); cycle != nil && r.Validate && !cycle[0].resource.Unchecked {
 		var names []string
 		for _, d := range cycle {
 			names = append(names, d.Name)
@@ -66,7 +67,7 @@ func (l *linker) explicit(d *declaration) (dependsOn []value.Value) {
 			continue
 		}
 		flat := l.flatten(d.Entity, item)
-		if other := l.byExport[item.Str()]; other != nil {
+		if other := l.byExport[item.Str()]; other != nil && !lexicon.Off(d.Entity, lexicon.InferOption) {
 			flat = value.String(other.id).From(flat.Origin)
 		}
 		if flat.Kind() == value.KindString {
@@ -81,6 +82,9 @@ func (l *linker) explicit(d *declaration) (dependsOn []value.Value) {
 
 // inferred returns the resources that d refers to, then its outermost parent.
 func (l *linker) inferred(d *declaration) (found []*declaration) {
+	if lexicon.Off(d.Entity, lexicon.InferOption) {
+		return nil
+	}
 	body := d.resource.Body
 	parts := []value.Value{body.Get("properties")}
 	for _, f := range body.Fields() {

@@ -20,7 +20,7 @@ func intrinsic(name string, args ...value.Value) value.Value {
 	in := &entity.Intrinsic{Lexicon: Name, Name: name, Args: args}
 	v := value.Value{Data: in}
 	switch name {
-	case access, "Reference", "ListKeys", "ResourceGroup", "Subscription":
+	case access, rawExpression, "Reference", "ListKeys", "ResourceGroup", "Subscription":
 		in.Member = func(member string, at source.Span) value.Value {
 			return intrinsic(access, v, value.String(member)).From(value.Written(at))
 		}
@@ -94,7 +94,9 @@ func (r *renderer) expression(f *entity.Flattener, v value.Value) string {
 	case *entity.Instance:
 		last := d.Entities[len(d.Entities)-1]
 		if d.Class.Type == ParameterType {
-			return call("parameters", armexpr.Quote(last.Name))
+			return call("parameters", armexpr.Quote(entryName(last)))
+		} else if d.Class.Type == variableType {
+			return call("variables", armexpr.Quote(entryName(last)))
 		}
 		if target := r.byEntity[last]; target != nil {
 			return r.resourceID(target)
@@ -132,7 +134,12 @@ func (r *renderer) intrinsic(f *entity.Flattener, in *entity.Intrinsic) string {
 	}
 	args := make([]string, len(in.Args))
 	for i, arg := range in.Args {
-		args[i] = r.argument(f, arg)
+		if args[i] = arg.Str(); in.Name != rawExpression || i%2 == 1 {
+			args[i] = r.argument(f, arg)
+		}
+	}
+	if in.Name == rawExpression {
+		return strings.Join(args, "")
 	}
 	return call(strings.ToLower(in.Name[:1])+in.Name[1:], args...)
 }

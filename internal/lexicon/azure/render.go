@@ -16,7 +16,8 @@ import (
 // A declaration is a resource on its way into a template.
 type declaration struct {
 	*entity.Entity
-	kind catalog.Type
+	kind   catalog.Type
+	parent *declaration // the resource that it is written inside of
 
 	identity map[string]*string // its name and scope as the template has them; nil while one is worked out
 	id       string             // the expression of its ID
@@ -33,6 +34,9 @@ type renderer struct {
 	sharing      map[string]int // how many resources have each name, in lower case
 	scope        string
 	defaultTags  []value.Field
+	variables    value.Object
+	settings     []value.Field // further top-level keys
+	order        []value.Value // the resources that go first
 }
 
 // Render builds one template.
@@ -43,6 +47,9 @@ func (*Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.
 			d := &declaration{Entity: e, kind: catalog.Find(e.Instance.Class.Type), identity: map[string]*string{}}
 			r.declarations, r.byEntity[e] = append(r.declarations, d), d
 		}
+	}
+	for _, d := range r.declarations {
+		r.adopt(d)
 	}
 	for _, d := range r.declarations {
 		r.sharing[strings.ToLower(r.nameOf(d))]++
@@ -59,18 +66,17 @@ func (*Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.
 		out.Resources = append(out.Resources, d.resource)
 	}
 	r.link()
-	var resources []value.Value
-	for _, d := range r.declarations {
-		resources = append(resources, value.Record(slices.Concat(d.resource.Envelope.Fields(), d.resource.Body.Fields())...).From(d.resource.Body.Origin))
-	}
 	out.Document = value.Record(
 		value.F("$schema", value.String(catalog.TemplateSchema(r.scope))),
 		value.F("contentVersion", value.String("1.0.0.0")),
-		value.F("resources", value.List(resources...)),
+		value.F("resources", r.resources()),
 	)
-	for _, section := range []value.Field{value.F("parameters", parameters), value.F("outputs", outputs)} {
+	for _, section := range r.settings {
+		addSection(out.Document, section)
+	}
+	for _, section := range []value.Field{value.F("parameters", parameters), value.F("variables", value.Value{Data: &r.variables}), value.F("outputs", outputs)} {
 		if !section.Value.Empty() {
-			out.Document.Object().Put(section)
+			addSection(out.Document, section)
 		}
 	}
 	return out, append(r.diagnostics, check(out, c)...)
@@ -97,7 +103,13 @@ func (r *renderer) identifier(d *declaration, prop string) string {
 	return *text
 }
 
-func (r *renderer) nameOf(d *declaration) string { return cmp.Or(r.identifier(d, "name"), d.Name) }
+func (r *renderer) nameOf(d *declaration) string {
+	name := cmp.Or(r.identifier(d, "name"), d.Name)
+	if d.relativeType() != "" {
+		return childName(r.nameOf(d.parent), name)
+	}
+	return name
+}
 
 // scopeOf returns the resource that an extension, such as a lock, is attached to.
 func (r *renderer) scopeOf(d *declaration) string {
@@ -111,11 +123,26 @@ func (r *renderer) marker(e *entity.Entity, parameters, outputs *value.Object) {
 	class := e.Instance.Class
 	if class.Role != entity.Marker {
 		return
+	} else if class.Type == orderType {
+		r.order = append(r.order, e.Props.Get("written").Items()...)
+		return
 	}
 	props, site := r.flatten(e, e.Props), e.Instance.Site()
 	switch class.Type {
 	case ParameterType:
-		parameters.Set(e.Name, parameter(props))
+		r.addEntry(parameters, "a parameter", e, parameter(props))
+	case variableType:
+		r.addEntry(&r.variables, "a variable", e, props.Get("written"))
+	case outputType:
+		r.addEntry(outputs, "an output", e, props.Get("written"))
+	case settingsType:
+		if props.Get("written", "resources").Defined() {
+			r.diagnostics.Errorf(site, "%s: resources are declared with their classes, or with createResource", e.Name)
+		}
+		if given := props.Get("written", "$schema"); given.Defined() {
+			r.scope = catalog.ScopeOf(given.Str())
+		}
+		r.settings = append(r.settings, props.Get("written").Fields()...)
 	case ScopeType:
 		if r.scope != "" && r.scope != props.Get("scope").Str() {
 			r.diagnostics.Errorf(site, "%s: the deployment scope is already %s", e.Name, r.scope)
@@ -140,6 +167,9 @@ func (r *renderer) marker(e *entity.Entity, parameters, outputs *value.Object) {
 }
 
 func parameter(props value.Value) value.Value {
+	if written := props.Get("written"); written.Defined() {
+		return written
+	}
 	kind := "string"
 	switch strings.ToLower(props.Get("type").Str()) {
 	case "number":
@@ -202,7 +232,7 @@ func (r *renderer) render(d *declaration) {
 			properties = append(properties, f)
 		}
 	}
-	if r.scope == catalog.ResourceGroup && d.kind.Located() && !body.Get("location").Defined() {
+	if r.scope == catalog.ResourceGroup && d.kind.Located() && !body.Get("location").Defined() && !lexicon.Off(d.Entity, lexicon.InferOption) {
 		body.Object().Set("location", added("[resourceGroup().location]", "the resource group's location"))
 	}
 	if d.kind.Taggable() {
@@ -223,6 +253,10 @@ func (r *renderer) render(d *declaration) {
 	if r.scopeOf(d) != "" {
 		envelope.Object().Set("scope", body.Object().Delete("scope"))
 	}
+	if d.relativeType() != "" {
+		body.Object().Set("name", value.String(r.nameOf(d)).From(value.Derive(value.Computed, d.Instance.Span, body.Get("name"))))
+	}
+	r.addWritten(d, envelope, body)
 	d.id, d.resource = bracket(r.resourceID(d)), lexicon.NewResource(d.Entity, body)
 	d.resource.Type, d.resource.Envelope = d.kind.Name, envelope
 }

@@ -77,7 +77,7 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 		shape := kinds.of(r.Body).Type
 		r.Info = shape
 		found := checkIdentity(r)
-		if c.Validate && found == nil {
+		if c.Validate && !r.Unchecked && found == nil {
 			found = validate(r, shape, c.Config.Get(Name, "allowUnknownFields"))
 		}
 		return append(found, checkMarkers(r, c.Owner)...)
@@ -91,7 +91,7 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 		first := byKey[key]
 		if first == nil {
 			byKey[key] = r
-		} else if c.Validate || hasDerivedName(r) || hasDerivedName(first) {
+		} else if c.Validate && !r.Unchecked && !first.Unchecked || hasDerivedName(r) || hasDerivedName(first) {
 			problems.Errorf(r.Span, "%s and %s are the same object, %s", first.Name, r.Name, key).
 				WithNote(first.Span, "%s is declared here", first.Name).WithHint("give one of them another metadata.name")
 		}

@@ -132,7 +132,11 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 	underlay(metadata, "annotations", r.annotations)
 
 	fields := append(make([]value.Field, 0, 4), apiVersion, kind, value.F("metadata", metadata))
-	fields = place(fields, props, class, r.kinds.lookup(apiVersion.Value.Str(), kind.Value.Str()), implied)
+	if lexicon.Off(e, lexicon.InferOption) {
+		fields = append(fields, slices.DeleteFunc(props.Fields(), func(f value.Field) bool { return f.Key == "apiVersion" || f.Key == "kind" || f.Key == "metadata" })...)
+	} else {
+		fields = place(fields, props, class, r.kinds.lookup(apiVersion.Value.Str(), kind.Value.Str()), implied)
+	}
 	body := value.Record(fields...).From(props.Origin)
 	if body.Origin == nil {
 		body.Origin = implied

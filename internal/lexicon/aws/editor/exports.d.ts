@@ -24,6 +24,10 @@ export interface ResourceOptions extends Identified {
   Metadata?: object;
   Connectors?: object;
   Version?: string | number;
+  /** Further keys of the template's entry, as they are written there. */
+  Template?: object;
+  /** With false, the resource is not checked against its schema. */
+  Validate?: boolean;
 }
 
 /** A parameter of the template. As a value it is a Ref. */

@@ -7,6 +7,16 @@ type Argument = string | number | boolean | null | object;
 export interface ResourceOptions {
   apiVersion?: Text;
   DependsOn?: Text | readonly Text[];
+  /** The resource that this one is written inside of. */
+  Parent?: Declarable;
+  /** Its symbolic name, in a template of languageVersion 2.0. */
+  Symbol?: string;
+  /** With false, it is given no location and no dependencies but its own. */
+  Infer?: boolean;
+  /** Further keys of the template's entry, as they are written there. */
+  Template?: object;
+  /** With false, the resource is not checked against its schema. */
+  Validate?: boolean;
 }
 
 /** An expression whose members are expressions too: ListKeys(…).keys[0].value. */
@@ -49,6 +59,23 @@ export declare function defaultTags(tags: readonly { key: string; value: Text }[
 
 /** Where the template is deployed. It must be exported. */
 export declare function deploymentScope(scope: "resourceGroup" | "subscription" | "managementGroup" | "tenant"): Declarable;
+
+/** Any ARM expression, without its square brackets. Parameters, variables and references go in the holes. */
+export declare function Expr(text: TemplateStringsArray, ...values: Argument[]): Expression;
+
+/** The entry's name in the template, if it is not that of the export. */
+type Naming = { name?: string };
+
+/** A parameter, declared as the template spells it. It must be exported. */
+export declare function templateParameter(declaration: object, options?: Naming): Declarable & Intrinsic;
+/** A variable of the template. It must be exported. */
+export declare function templateVariable(value: unknown, options?: Naming): Declarable & Intrinsic;
+/** An output, declared as the template spells it. It must be exported. */
+export declare function templateOutput(declaration: object, options?: Naming): Declarable;
+/** Further top-level keys of the template, such as $schema, metadata and functions. It must be exported. */
+export declare function templateSettings(keys: object): Declarable;
+/** The resources that the template lists first, in this order. It must be exported. */
+export declare function resourceOrder(resources: readonly Declarable[]): Declarable;
 
 declare module "@intentius/chant/config" {
   interface LexiconSettings {
