@@ -322,12 +322,40 @@ func (l *level) addDrift(it *item, kind *catalog.Type) {
 			it.drifted = append(it.drifted, path)
 		}
 	}
-	for i := range edits {
-		if f := &edits[i]; !explained[i] && f.Kind != plan.Removed && f.Detail == "" && it.properties.Get(f.Path[0].Key).Defined() {
-			f.Detail = "the live value is this already, and the stack's template is not"
+	var due []plan.Field
+	for i, f := range edits {
+		switch {
+		case explained[i] || !it.alreadyLive(f, fromTemplate):
+		case f.Replaces || drift.MayReplace(kind, f):
+			f.Detail = "the live value is this already, but CloudFormation goes by the stack's template"
+		default:
+			continue
 		}
+		due = append(due, f)
 	}
-	it.Fields = slices.Concat(edits, rest)
+	if len(due) < len(edits) {
+		it.Notes = append(it.Notes, "the stack's template is behind a value that source and the live resource share; apply refreshes it")
+	}
+	it.Fields = slices.Concat(due, rest)
+}
+
+// alreadyLive reports whether the live model shows an edit to be in effect. That it
+// does not differ from source is too little, since a rule may accept both the old value and the new.
+func (it *item) alreadyLive(edit plan.Field, fromTemplate []plan.Field) bool {
+	moved := func(kinds ...plan.Kind) bool {
+		return slices.ContainsFunc(fromTemplate, func(f plan.Field) bool {
+			return slices.Contains(kinds, f.Kind) && overlap(f.Path.String(), edit.Path.String())
+		})
+	}
+	if edit.Kind == plan.Removed {
+		return moved(plan.Absent)
+	}
+	if declared := it.properties.At(edit.Path); !declared.Defined() || template.UnknownIn(declared) != nil {
+		return false
+	}
+	// A position in the declared list says nothing about the live one.
+	inList := slices.ContainsFunc(edit.Path, func(step value.Step) bool { return step.Element })
+	return moved(plan.Changed, plan.Unclaimed) || !inList && value.Equal(edit.Declared, it.live.model.At(edit.Path))
 }
 
 // planOutputs adds an entry for the stack itself when its outputs change.
