@@ -48,8 +48,10 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 		stable.Object().Delete("tags")
 	}
 	c.digest, c.stack = digest(canonical(stable)), cmp.Or(tag(c.want, tagStack), tag(live, tagStack))
+	applied := tag(live, tagDigest) == c.digest
 	if c.prior = readLedger(r.id, live).facts; !r.kind.Taggable() && r.holder != nil {
-		c.prior, c.prefix = r.holder.ledger.facts, fold(r.holder.relative(r.id))+" "
+		c.prior, c.prefix = r.holder.ledger.facts, r.prefix()
+		applied = r.holder.ledger.digests[token(c.prefix)] == token(c.digest)
 	}
 	c.record(stable)
 	if !live.Defined() {
@@ -58,7 +60,7 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 	c.live = withoutMarkers(live, ignored...)
 	c.fields = c.rules.Compare(c.declared, c.live, c.schema(), r.Holds)
 	for i := range c.fields {
-		c.describe(ctx, &c.fields[i], tag(live, tagDigest) == c.digest)
+		c.describe(ctx, &c.fields[i], applied)
 	}
 	entry := plan.Entry{Name: r.Name, Fields: c.fields}
 	s.Baseline.Accept(&entry)

@@ -43,7 +43,7 @@ func (s *session) list(ctx context.Context) (listing []value.Value, err error) {
 
 // findOrphans takes candidates from the listing, which may lag, and from the
 // ledgers of their parents. It judges each by a direct read.
-func (s *session) findOrphans(ctx context.Context, listing []value.Value) {
+func (s *session) findOrphans(ctx context.Context, listing []value.Value, listErr error) {
 	seen := map[string]*orphan{}
 	var round []*orphan
 	propose := func(id string, listed value.Value, h *holder) *orphan {
@@ -102,19 +102,26 @@ func (s *session) findOrphans(ctx context.Context, listing []value.Value) {
 	}
 	slices.SortFunc(s.orphans, func(a, b *orphan) int { return cmp.Compare(fold(a.id), fold(b.id)) })
 	for _, o := range s.orphans {
-		if o.entry.Action == plan.Delete && o.entry.Blocked == "" && !o.gone {
-			o.entry.Blocked = s.keeps(ctx, o, listing, seen)
+		switch {
+		case o.entry.Action != plan.Delete || o.entry.Blocked != "" || o.gone:
+		case listErr != nil:
+			o.entry.Blocked = "the group could not be listed, so what would go with it is not known"
+		default:
+			o.entry.Blocked = cmp.Or(s.keeps(ctx, o, listing, seen), s.strangersIn(ctx, o, o.live))
 		}
 	}
 }
 
 // inlines reports whether r's own body declares a child, as a network does its subnets.
 func (r *resource) inlines(child string) bool {
-	list, name, _ := strings.Cut(child, "/")
-	body := r.Body
 	if r.state != nil {
-		body = r.state.want
+		return inlines(r.state.want, child)
 	}
+	return inlines(r.Body, child)
+}
+
+func inlines(body value.Value, child string) bool {
+	list, name, _ := strings.Cut(child, "/")
 	return slices.ContainsFunc(armexpr.Get(body, "properties", list).Items(), func(item value.Value) bool { return strings.EqualFold(elementKey(item), name) })
 }
 
@@ -170,8 +177,8 @@ func (s *session) confirm(ctx context.Context, o *orphan) {
 		return
 	}
 	e.Ownership, e.DataLoss = plan.Owned, storesData(o.kind)
-	if parts := undeclaredParts(o); len(parts) > 0 {
-		e.Notes = append(e.Notes, "with it go parts that no apply recorded: "+strings.Join(parts, ", "))
+	if parts := unrecordedParts(o, live); len(parts) > 0 {
+		e.Notes = append(e.Notes, "it has parts that no apply recorded: "+strings.Join(parts, ", "))
 	}
 	switch {
 	case isProtected(live):
@@ -183,19 +190,39 @@ func (s *session) confirm(ctx context.Context, o *orphan) {
 	}
 }
 
-// undeclaredParts returns the children in o's own body, such as subnets, that its ledger does not know.
-func undeclaredParts(o *orphan) (parts []string) {
-	l := readLedger(o.id, o.live)
-	for _, f := range o.live.Get("properties").Fields() {
+// unrecordedParts returns the child resources in o's own body, such as subnets, that its ledger does not know.
+func unrecordedParts(o *orphan, live value.Value) (parts []string) {
+	l := readLedger(o.id, live)
+	for _, f := range live.Get("properties").Fields() {
+		if !catalog.Writable(o.kind.Schema.Child("properties"), f.Key) {
+			continue
+		}
 		for i, key := range elementKeys(f.Value) {
-			part := f.Key + "/" + key
+			part, id := f.Key+"/"+key, f.Value.Items()[i].Get("id").Str()
 			recorded := l.facts[(&comparison{}).fact("field", value.Keys("properties", f.Key).Keyed(key, i))] || l.names(part)
-			if !recorded && isBelow(f.Value.Items()[i].Get("id").Str(), o.id) && catalog.Writable(o.kind.Schema.Child("properties"), f.Key) {
+			if !recorded && (id == "" || isBelow(id, o.id)) && catalog.Find(o.kind.Name+"/"+f.Key).Schema != nil {
 				parts = append(parts, part)
 			}
 		}
 	}
 	return parts
+}
+
+// strangersIn names the children in o's body that are somebody else's, or returns "". It takes a
+// record or a declaration to tell: what older tools applied and source has dropped has neither.
+func (s *session) strangersIn(ctx context.Context, o *orphan, live value.Value) string {
+	parts, declared := unrecordedParts(o, live), s.byID[fold(o.id)]
+	if len(parts) == 0 || !o.kind.Taggable() || declared == nil && tag(live, tagID) == "" {
+		return ""
+	}
+	if declared != nil {
+		body := s.resolve(ctx, declared.kind, declared.Body).want
+		parts = slices.DeleteFunc(parts, func(part string) bool { return inlines(body, part) || s.byID[fold(o.id+"/"+part)] != nil })
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "it holds foreign resources: " + strings.Join(parts, ", ")
 }
 
 // noteUnprovable shows the declared resources that a destroy leaves because nothing can mark them.

@@ -134,7 +134,7 @@ func (a applier) objection(ctx context.Context, o *orphan, live value.Value) (st
 		}
 	}
 	if !o.kind.Is(groupType) {
-		return "", nil
+		return a.strangersIn(ctx, o, live), nil
 	}
 	contents, err := a.client.List(ctx, o.id+"/resources", resourcesVersion)
 	for _, item := range contents {

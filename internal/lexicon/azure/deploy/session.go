@@ -150,7 +150,7 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 		s.compareAll(ctx)
 	}
 	lister.Wait()
-	s.findOrphans(ctx, listing)
+	s.findOrphans(ctx, listing, listErr)
 
 	o := &lexicon.Observation{Target: target, Outputs: map[string]string{}}
 	for _, res := range s.resources {

@@ -24,6 +24,7 @@ const (
 	tagDigest    = "chant-digest"
 	tagFields    = "chant-fields"
 	tagChildren  = "chant-children"
+	tagDigests   = "chant-digests"
 	tagProtect   = "chant-protect"
 	managedValue = "chant"
 )
@@ -33,6 +34,7 @@ const (
 	maxTagLength    = 256
 	maxFieldTags    = 3
 	maxChildrenTags = 4
+	maxDigestTags   = 2
 	tokenLength     = 5
 )
 
@@ -57,7 +59,7 @@ func tag(resource value.Value, name string) string { return armexpr.Get(resource
 // isLedger reports whether apply alone decides a tag.
 func isLedger(name string) bool {
 	name = strings.TrimRight(fold(name), "-0123456789")
-	return name == tagID || name == tagDigest || name == tagFields || name == tagChildren
+	return name == tagID || name == tagDigest || name == tagFields || name == tagChildren || name == tagDigests
 }
 
 func isMarker(f value.Field) bool {
@@ -111,8 +113,9 @@ func token(fact string) string {
 
 // A ledger is what the last apply recorded on a resource.
 type ledger struct {
-	facts    map[string]bool // tokens
-	children []string        // IDs, relative to its own
+	facts    map[string]bool   // tokens
+	children []string          // IDs, relative to its own
+	digests  map[string]string // of the children without tags, as tokens, by the token of their prefix
 }
 
 func (l ledger) names(child string) bool {
@@ -128,13 +131,18 @@ func partName(name string, i int) string {
 
 // readLedger ignores tags that were copied from another resource.
 func readLedger(id string, live value.Value) ledger {
-	l := ledger{facts: map[string]bool{}}
+	l := ledger{facts: map[string]bool{}, digests: map[string]string{}}
 	if tag(live, tagID) != digest(fold(id)) {
 		return l
 	}
 	for i := range maxFieldTags {
 		for rest := tag(live, partName(tagFields, i)); len(rest) >= tokenLength; rest = rest[tokenLength:] {
 			l.facts[rest[:tokenLength]] = true
+		}
+	}
+	for i := range maxDigestTags {
+		for rest := tag(live, partName(tagDigests, i)); len(rest) >= 2*tokenLength; rest = rest[2*tokenLength:] {
+			l.digests[rest[:tokenLength]] = rest[tokenLength : 2*tokenLength]
 		}
 	}
 	for i := range maxChildrenTags {
@@ -197,6 +205,29 @@ func (r *resource) recordedChildren() (children []string) {
 	return children
 }
 
+// prefix tells the records of a child without tags from the others on its holder.
+func (r *resource) prefix() string { return fold(r.holder.relative(r.id)) + " " }
+
+// childDigests returns a name and a digest for each child without tags. One that is still
+// to be updated keeps its old digest, or a write that failed would pass for drift.
+func (r *resource) childDigests() (pairs []string) {
+	for _, child := range r.children {
+		if child.kind.Taggable() {
+			continue
+		}
+		name := token(child.prefix())
+		sum := r.ledger.digests[name]
+		if c := child.state; c != nil && (child.written.Defined() || !child.live.Defined() || !c.differs()) {
+			sum = token(c.digest)
+		}
+		if sum != "" {
+			pairs = append(pairs, name+sum)
+		}
+	}
+	slices.Sort(pairs)
+	return pairs
+}
+
 // markers returns the tags that apply stamps on r.
 func (s *session) markers(r *resource, c *comparison) value.Value {
 	if !r.kind.Taggable() {
@@ -219,11 +250,15 @@ func (s *session) markers(r *resource, c *comparison) value.Value {
 			}
 		}
 	}
-	for i, part := range slices.Collect(slices.Chunk(facts, maxTagLength/tokenLength)) {
-		if i < maxFieldTags {
-			set(partName(tagFields, i), strings.Join(part, ""))
+	spread := func(name string, items []string, width, limit int) {
+		for i, part := range slices.Collect(slices.Chunk(items, maxTagLength/width)) {
+			if i < limit {
+				set(partName(name, i), strings.Join(part, ""))
+			}
 		}
 	}
+	spread(tagFields, facts, tokenLength, maxFieldTags)
+	spread(tagDigests, r.childDigests(), 2*tokenLength, maxDigestTags)
 	parts, _ := packChildren(r.recordedChildren())
 	for i, part := range parts {
 		set(partName(tagChildren, i), part)
