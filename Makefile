@@ -6,7 +6,7 @@ LDFLAGS := -s -w -X github.com/cantor-iac/cantor/internal/cli.version=$(VERSION)
 .PHONY: build demo test lint bench dist generate
 
 build:
-	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 demo:
 	scripts/demo
