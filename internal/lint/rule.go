@@ -49,12 +49,13 @@ func (p *Pass) Of(types ...string) (resources []*lexicon.Resource) {
 // to no resource, such as a parameter. An argument that is a [value.Value] is
 // shown as its text, unless it is a secret.
 func (p *Pass) Report(r *lexicon.Resource, at value.Value, format string, args ...any) *Finding {
+	shown := slices.Clone(args)
 	for i, arg := range args {
 		if v, ok := arg.(value.Value); ok {
-			args[i] = p.secrets.Hide(v).Text()
+			shown[i] = p.secrets.Hide(v).Text()
 		}
 	}
-	f := &Finding{Rule: p.rule.ID, Severity: p.rule.Severity, Message: fmt.Sprintf(format, args...), Lexicon: p.Lexicon, Span: at.Span()}
+	f := &Finding{Rule: p.rule.ID, Severity: p.rule.Severity, Message: fmt.Sprintf(format, shown...), Lexicon: p.Lexicon, Span: at.Span()}
 	if r != nil {
 		f.Entity, f.declared = r.Name, r.Span
 		if f.Span.IsZero() || f.Span.File.Builtin {
