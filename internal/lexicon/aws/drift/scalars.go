@@ -38,7 +38,8 @@ func (c comparer) scalars(n plan.Node) plan.Verdict {
 		return same(c.foldsCase(n))
 	case strings.TrimSpace(declared) == strings.TrimSpace(live), namesARN(declared, live), namesARN(live, declared),
 		sameEncoded(declared, live), sameSecret(declared, live), c.qualified(n, declared, live),
-		sameAddress(declared, live), sameInstant(n.Declared, n.Live), c.sameYAML(n), c.sameByName(n, name, declared, live):
+		sameAddress(declared, live), sameInstant(n.Declared, n.Live), c.sameYAML(n), c.sameByName(n, name, declared, live),
+		sameInOtherNotation(name, declared, live):
 		return plan.Same
 	case isAlias(name, declared) && !isAlias(name, live):
 		return plan.Unknowable
@@ -132,11 +133,14 @@ func (c comparer) foldsCase(n plan.Node) bool {
 	switch {
 	case n.Type != nil && len(n.Type.Enum) > 0, c.Type.Flags(n.Path).Has(schema.CreateOnly):
 		return true
-	case hasAnySuffix(name, "Type", "Types", "Protocol", "Mode", "Engine", "Window", "Status", "State", "Format", "Method", "Methods", "Headers", "DayOfWeek", "Strategy", "ThumbprintList"):
+	case hasAnySuffix(name, "Type", "Types", "Protocol", "Mode", "Engine", "Window", "Status", "State", "Format", "Method", "Methods", "Headers", "DayOfWeek", "Strategy", "ThumbprintList"),
+		hasAnySuffix(name, "Level", "Tier", "Unit", "Algorithm", "Platform", "Architecture", "Direction", "Frequency", "Day", "Days", "Encoding", "Compression"),
+		hasAnySuffix(name, "Thumbprint", "Fingerprint", "CountryCode", "HeaderName"):
 		return true
 	case live != strings.ToLower(live):
 		return strings.HasSuffix(n.Path.Pattern(), "Rules.*.Name")
-	case isHostName(name) && strings.Contains(live, "."), name == "Name" && len(n.Path) > 2:
+	case isHostName(name) && strings.Contains(live, "."), name == "Name" && len(n.Path) > 2,
+		hasAnySuffix(name, "Email", "EmailAddress"), strings.HasPrefix(live, "arn:") && lowersARNs(live):
 		return true
 	}
 	_, service, _ := strings.Cut(c.Type.Name, "::")
@@ -144,6 +148,13 @@ func (c comparer) foldsCase(n plan.Node) bool {
 	return hasAnySuffix(name, "Name", "Names", "Identifier", "Id", "Ids", "Family") && slices.Contains([]string{
 		"RDS", "DocDB", "Neptune", "Redshift", "RedshiftServerless", "ElastiCache", "MemoryDB", "DAX", "DMS", "Glue", "Athena", "LakeFormation", "Cassandra",
 	}, service)
+}
+
+// lowersARNs reports whether arn is of a service that writes names into its ARNs in lower case.
+func lowersARNs(arn string) bool {
+	return slices.ContainsFunc([]string{":sagemaker:", ":rds:", ":elasticache:", ":memorydb:", ":redshift:", ":imagebuilder:"}, func(service string) bool {
+		return strings.Contains(arn, service)
+	})
 }
 
 func isHostName(name string) bool {
