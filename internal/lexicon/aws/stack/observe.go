@@ -233,7 +233,7 @@ func (s *session) settleOwnership() {
 func (it *item) marked(stackTags map[string]string) bool {
 	r := it.live
 	stamped := marksOf(r.kind.Tags(r.declaration.Get("Properties"))).Managed
-	if r.model.Defined() && (stamped || r.kind.Stamped) {
+	if r.tagsRead() && (stamped || r.kind.Stamped) {
 		return marksOf(r.kind.Tags(r.model)).Managed || !stamped && !r.model.Get(r.kind.TagProperty).Defined() && marksOf(stackTags).Managed
 	}
 	return stamped || marksOf(stackTags).Managed

@@ -10,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/drift"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/template"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/schema"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -45,10 +46,15 @@ func fateOf(r *resource, policyName, policy string) fate {
 // all its resources, and the deployed template speaks for one whose tags were not read.
 func (r *resource) protected() bool {
 	own := r.model
-	if !own.Defined() || r.kind.TagProperty == "" {
+	if !r.tagsRead() {
 		own = r.properties()
 	}
 	return r.kind.Tags(own)[template.ProtectTag] == "true" || r.stack.tags()[template.ProtectTag] == "true"
+}
+
+// tagsRead reports whether r's model speaks for its tags. Some types never return theirs.
+func (r *resource) tagsRead() bool {
+	return r.model.Defined() && r.kind.TagProperty != "" && !r.kind.Flags(value.Keys(r.kind.TagProperty)).Has(schema.WriteOnly)
 }
 
 // deletionPolicy is the deployed one: that of source goes with the declaration.
