@@ -65,6 +65,21 @@ func (l *lineage) goes(uid string, doomed map[string]bool) bool {
 	return goes(uid)
 }
 
+// ancestors returns the owners of an object, and theirs.
+func (l *lineage) ancestors(uid string) []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	found := []string{uid}
+	for i := 0; i < len(found); i++ {
+		for _, owner := range l.owners[found[i]] {
+			if !slices.Contains(found, owner) {
+				found = append(found, owner)
+			}
+		}
+	}
+	return found[1:]
+}
+
 // isContainer reports whether deleting c deletes other objects, whoever owns them.
 func (c *candidate) isContainer() bool { return stageOf(c.key.GroupKind) == stageContainers }
 

@@ -87,7 +87,7 @@ func (s *session) judgeUndeclared(ctx context.Context, listings []*listing) {
 		}
 	}
 	slices.SortFunc(s.candidates, func(a, b *candidate) int { return cmp.Compare(a.entry.ID, b.entry.ID) })
-	s.guard(ctx)
+	s.guard(ctx, all)
 }
 
 // mayBeDeclared reports whether key is declared, or may be one of its unread namesakes in another group.
@@ -147,7 +147,7 @@ func (s *session) consider(r *cluster.Resource, o value.Value, declared *target)
 }
 
 // guard notes which deletions lose data, and blocks those that must not happen.
-func (s *session) guard(ctx context.Context) {
+func (s *session) guard(ctx context.Context, known []value.Value) {
 	deletions := filter(s.candidates, func(c *candidate) bool { return c.entry.Action == plan.Delete })
 	cluster.Each(deletions, func(_ int, c *candidate) {
 		c.entry.DataLoss = storesData(c.key.GroupKind, c.live)
@@ -157,6 +157,7 @@ func (s *session) guard(ctx context.Context) {
 		}
 		c.entry.Blocked = protection(c.live)
 	})
+	s.spareDependents(deletions, known)
 	doomed := map[string]bool{}
 	for _, c := range deletions {
 		doomed[uidOf(c.live)] = c.entry.Blocked == "" && !c.isContainer()
@@ -166,6 +167,40 @@ func (s *session) guard(ctx context.Context) {
 			c.entry.Blocked = s.obstacle(ctx, c, doomed)
 		}
 	})
+}
+
+// spareDependents blocks the deletions after which the garbage collector would
+// remove an object that is declared, protected, or applied by another stack or environment.
+func (s *session) spareDependents(deletions []*candidate, known []value.Value) {
+	doomed, byUID := map[string]bool{}, map[string]*candidate{}
+	for _, c := range deletions {
+		doomed[uidOf(c.live)], byUID[uidOf(c.live)] = c.entry.Blocked == "", c
+	}
+	for _, o := range known {
+		uid := uidOf(o)
+		if len(deletions) == 0 || doomed[uid] || object.Terminating(o) || len(s.lineage.owners[uid]) == 0 {
+			continue
+		}
+		// A controller copies markers to what it makes, so they count only on what a stack has applied.
+		marks, key, adjective := object.Marks(o), object.KeyOf(o), ""
+		applied := appliedBy(o, object.Manager(marks.Stack))
+		switch {
+		case s.byKey[key] != nil && !s.Destroy:
+			adjective = "declared"
+		case protection(o) != "" && (applied || !isControlled(o)):
+			adjective = "protected"
+		case applied && marks.Owner != s.Owner:
+			adjective = "foreign"
+		}
+		if adjective == "" || !s.lineage.goes(uid, doomed) {
+			continue
+		}
+		for _, owner := range s.lineage.ancestors(uid) {
+			if doomed[owner] {
+				doomed[owner], byUID[owner].entry.Blocked = false, fmt.Sprintf("owns the %s %s, which would be deleted with it", adjective, key)
+			}
+		}
+	}
 }
 
 func protection(o value.Value) string {
