@@ -63,6 +63,8 @@ func fieldName(entity, path string) string {
 type Proposal struct {
 	Rows  []*Row
 	Files []*FileChange
+	// Unobserved names the declared resources that could not be read.
+	Unobserved []string
 }
 
 // Propose resolves each field of p that is not a source change. It writes
@@ -72,7 +74,11 @@ func Propose(b *project.Build, p *plan.Plan, only []string) (*Proposal, error) {
 		return nil, err
 	}
 	s := &solver{build: b, plan: p, resources: resourcesOf(b), outlines: map[*source.File][]*container{}}
+	var unobserved []string
 	for _, e := range p.Entries {
+		if e.Declared && e.Blind() {
+			unobserved = append(unobserved, e.Name)
+		}
 		for i := range e.Fields {
 			row := &Row{Entry: e, Field: &e.Fields[i]}
 			named := slices.ContainsFunc(only, row.namedBy)
@@ -88,7 +94,7 @@ func Propose(b *project.Build, p *plan.Plan, only []string) (*Proposal, error) {
 		row.conclude()
 	}
 	s.nameOtherEnvironments()
-	return &Proposal{Rows: s.rows, Files: changesOf(s.accepted)}, nil
+	return &Proposal{Rows: s.rows, Files: changesOf(s.accepted), Unobserved: unobserved}, nil
 }
 
 func (r *Row) namedBy(name string) bool {

@@ -15,6 +15,8 @@ type Reconciliation struct {
 	Version string     `json:"reconcile"`
 	Fields  []Resolved `json:"fields"`
 	Diff    string     `json:"diff,omitempty"`
+	// Unobserved names what could not be read, and so may have drifted unseen.
+	Unobserved []string `json:"unobserved,omitempty"`
 }
 
 // Resolved is one field of a [Reconciliation].
@@ -37,6 +39,7 @@ type Resolved struct {
 func ViewReconciliation(p *reconcile.Proposal, written bool) *Reconciliation {
 	view := &Reconciliation{Version: "v1", Fields: []Resolved{}}
 	view.Diff, _ = p.Diff()
+	view.Unobserved = p.Unobserved
 	for _, row := range p.Rows {
 		f := ViewField(row.Entry, row.Field)
 		view.Fields = append(view.Fields, Resolved{
@@ -51,7 +54,9 @@ func ViewReconciliation(p *reconcile.Proposal, written bool) *Reconciliation {
 // Reconciliation returns each field's resolution and then the diff. git apply
 // passes over the text before the diff, so the whole can be piped to it.
 func (s Style) Reconciliation(r *Reconciliation) string {
-	if len(r.Fields) == 0 {
+	if len(r.Fields) == 0 && len(r.Unobserved) > 0 {
+		return fmt.Sprintf("Nothing to reconcile in what could be read; %d unobserved.\n", len(r.Unobserved))
+	} else if len(r.Fields) == 0 {
 		return "No drift to reconcile.\n"
 	}
 	var b strings.Builder
