@@ -108,7 +108,7 @@ func (s Style) Explanation(x *Explanation) string {
 		if i == 0 || f.Entity != x.Fields[i-1].Entity {
 			fmt.Fprintf(&b, "%s%s\n", strings.Repeat("\n", min(i, 1)), s.paint(bold, f.Entity))
 		}
-		fmt.Fprintf(&b, "  %s  %s\n", s.paint(plain, f.Path+" = "+Show(f.Value)), s.paint(cyan, fmt.Sprintf("(%s: %s)", f.Origin.Kind, f.Origin)))
+		fmt.Fprintf(&b, "  %s  %s\n", s.paint(plain, f.Path+" = "+Show(f.Value)), s.paint(cyan, fmt.Sprintf("(%s: %s)", f.Origin.Kind, strings.TrimPrefix(f.Origin.String(), string(f.Origin.Kind)+": "))))
 		if line := sourceLine(f.Origin.Span); line != "" {
 			fmt.Fprintf(&b, "      %s\n", s.paint(faint, line))
 		}

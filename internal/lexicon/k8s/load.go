@@ -116,9 +116,6 @@ func stamp(r *lexicon.Resource, c *lexicon.Context) error {
 	metadata := r.Body.Get("metadata")
 	labels := metadata.Get("labels")
 	env := labels.Get(object.EnvLabel)
-	if env.Str() != "" && c.EnvNamed && env.Str() != c.Env {
-		return source.Errorf(env.Span(), "%s is labelled for environment %q, but the command names %q", object.KeyOf(r.Body), env.Str(), c.Env)
-	}
 	if !labels.Nullish() && labels.Kind() != value.KindObject {
 		return source.Errorf(labels.Span(), "%s: metadata.labels must be a mapping", r.Name)
 	}
@@ -126,6 +123,9 @@ func stamp(r *lexicon.Resource, c *lexicon.Context) error {
 		if marker.Key != object.EnvLabel || env.Str() == "" {
 			metadata.Object().Child("labels", metadata.Origin).Put(marker)
 		}
+	}
+	if env.Str() != "" && c.EnvNamed && env.Str() != c.Env {
+		return source.Errorf(env.Span(), "%s is labelled for environment %q, but the command names %q", object.KeyOf(r.Body), env.Str(), c.Env)
 	}
 	return nil
 }
