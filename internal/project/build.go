@@ -6,6 +6,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/entity"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/secret"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -52,11 +53,15 @@ func (p *Project) buildFiles(files []string) (*Build, error) {
 	problems = append(problems, b.addClaimedFiles()...)
 	// After an error the rest is still rendered: that finds its errors too, and the secrets to mask in excerpts.
 	failed := problems.Err() != nil
+	maskUnevaluated(problems)
 	for _, lex := range p.Lexicons {
 		if own := only(b.Entities, lex.Name()); (len(own) > 0 || p.uses(lex.Name())) && (p.Only == "" || p.Only == lex.Name()) {
 			output, more := lex.Render(own, p.contextFor(b.Context, lex.Name(), []string{p.Dir}))
 			b.Outputs, problems = append(b.Outputs, output), append(problems, more...)
 		}
+	}
+	for _, r := range b.Resources() {
+		p.Secrets.MaskCopies(r.Body)
 	}
 	if !failed && p.Only == "" {
 		problems = append(problems, p.unexported()...)
@@ -66,6 +71,25 @@ func (p *Project) buildFiles(files []string) (*Build, error) {
 		return nil, err
 	}
 	return b, nil
+}
+
+// maskUnevaluated hides what may be a secret in the files that errors point into: their values may have reached no resource.
+func maskUnevaluated(problems source.Diagnostics) {
+	seen := map[*source.File]bool{nil: true}
+	mask := func(file *source.File) {
+		if !seen[file] {
+			seen[file] = true
+			secret.MaskLikely(file.Span(0, len(file.Text)))
+		}
+	}
+	for _, problem := range problems {
+		if problem.Severity == source.Error {
+			mask(problem.Span.File)
+			for _, note := range problem.Notes {
+				mask(note.Span.File)
+			}
+		}
+	}
 }
 
 func (p *Project) entities(dir string, files []string) ([]*entity.Entity, source.Diagnostics) {
@@ -180,6 +204,7 @@ func (p *Project) unexported() (warnings source.Diagnostics) {
 	for _, r := range p.Interp.Resources {
 		if site := r.Site(); !r.Exported() && !r.Inlined.Load() && !seen[site] && r.Class.Lexicon != CoreLexicon {
 			if seen[site] = true; len(seen) <= shownUnexported {
+				secret.MaskLikely(site)
 				warnings.Warningf(site, "this %s is not exported, so it is not part of the build", r.Class.Name)
 			}
 		}

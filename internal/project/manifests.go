@@ -29,6 +29,9 @@ func (p *Project) Manifests(paths []string) (*Build, error) {
 			b.Outputs, b.Warnings = append(b.Outputs, output), append(b.Warnings, problems...)
 		}
 	}
+	for _, r := range b.Resources() {
+		p.Secrets.MaskCopies(r.Body)
+	}
 	for _, f := range files {
 		b.Warnings.Errorf(source.Span{}, "%s is neither a manifest nor a template", f.Name)
 	}

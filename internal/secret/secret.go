@@ -26,15 +26,17 @@ type Set struct {
 	// texts are indexed by their first bytes, so that a search does not slow down with their number.
 	texts   map[string][]string
 	written map[source.Span]bool // the expressions that made them
+	words   map[string]bool      // see noteWord
 }
 
 // Add records every leaf of v as a secret, and masks the source that wrote it.
 // v may be declared or live.
 func (s *Set) Add(v value.Value) {
-	for _, leaf := range v.Leaves() {
+	for path, leaf := range v.Leaves() {
 		if leaf.Container() || leaf.Nullish() {
 			continue
 		}
+		s.noteWord(path.Last(), leaf.Text())
 		s.AddText(leaf.Text())
 		mask(leaf.Origin)
 		if o := leaf.Origin.Bare(); o != nil && !o.Span.IsZero() && o.How != value.Added {
@@ -103,15 +105,60 @@ func (s *Set) Holds(v value.Value) bool {
 	if v.Container() || len(s.written)+len(s.texts) == 0 {
 		return false
 	}
-	if s.derived(v.Origin) {
-		return true
-	}
-	for text := v.Str(); len(text) >= minInValue; text = text[1:] {
-		if s.longestAt(text, minInValue) > 0 {
+	return s.derived(v.Origin) || s.quotedIn(v.Str())
+}
+
+func (s *Set) quotedIn(text string) bool {
+	for ; len(text) >= minInValue; text = text[1:] {
+		if size := s.longestAt(text, minInValue); size > 0 && !s.words[text[:size]] {
 			return true
 		}
 	}
 	return false
+}
+
+// MaskCopies masks the literals behind v that repeat the text of a secret.
+func (s *Set) MaskCopies(v value.Value) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.texts) == 0 {
+		return
+	}
+	for _, leaf := range v.Leaves() {
+		if !s.quotedIn(leaf.Str()) {
+			continue
+		}
+		leaf.Origin.Walk(func(o *value.Origin) bool {
+			if (o.How == value.Literal || o.How == value.TemplateText || o.How == value.Unknown) && s.quotedIn(o.Span.Text()) {
+				o.Span.Mask()
+			}
+			return true
+		})
+	}
+}
+
+// noteWord remembers whether text is only ever a plain word that names something,
+// such as the user postgres. An image or a label with that word in it is no secret.
+func (s *Set) noteWord(key, text string) {
+	if plain, err := base64.StdEncoding.DecodeString(text); err == nil && isWord(string(plain)) {
+		text = string(plain)
+	} else if !isWord(text) {
+		return
+	}
+	names := slices.ContainsFunc([]string{"user", "name", "host", "database", "db"}, func(ending string) bool {
+		return strings.HasSuffix(strings.ToLower(key), ending)
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.words == nil {
+		s.words = map[string]bool{}
+	}
+	before, seen := s.words[text]
+	s.words[text] = names && (before || !seen)
+}
+
+func isWord(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
 func (s *Set) derived(origin *value.Origin) (found bool) {

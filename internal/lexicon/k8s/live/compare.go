@@ -138,7 +138,7 @@ func (v *view) attribute(f *plan.Field) {
 		f.Path = v.keyed(f.Path)
 	}
 	p := v.locate(f.Path)
-	f.Secret = v.key.GroupKind == object.Secret && object.IsSecretPath(f.Path)
+	f.Secret = v.key.GroupKind == object.Secret && (object.IsSecretPath(f.Path) || object.QuotesData(p.live))
 	f.Owner = ownerOf(p.claims)
 	weAlone := len(p.claims) > 0 && !slices.ContainsFunc(p.claims, func(c claim) bool { return !object.IsToolManager(c.name) })
 	switch {

@@ -156,3 +156,13 @@ func SecretParts(o value.Value) []value.Value {
 func IsSecretPath(path value.Path) bool {
 	return len(path) > 0 && (path[0].Key == "data" || path[0].Key == "stringData" || path.Last() == LastAppliedAnnotation)
 }
+
+// QuotesData reports whether v holds a copy of a Secret's manifest, such as deployment tools keep in an annotation.
+func QuotesData(v value.Value) bool {
+	for _, leaf := range v.Leaves() {
+		if text := leaf.Str(); strings.Contains(text, `"data"`) || strings.Contains(text, "stringData") {
+			return true
+		}
+	}
+	return false
+}
