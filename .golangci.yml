@@ -20,6 +20,7 @@ linters:
         - (*github.com/cantor-iac/cantor/internal/source.Diagnostic).WithHint
         - (*github.com/cantor-iac/cantor/internal/source.Diagnostic).WithNote
         - (*github.com/cantor-iac/cantor/internal/entity.Flattener).Errorf
+        - (*github.com/cantor-iac/cantor/internal/lexicon/k8s/workloads.unit).fail
   exclusions:
     presets:
       - std-error-handling

@@ -62,7 +62,7 @@ var mistakes = []struct{ text, want string }{
 	{"({...process.env})", "cannot be listed"},
 	{`import { Composite } from "c"; Composite(() => ({ a: undefined }), "C")({})`, `member "a" of composite C is undefined`},
 	{`import { heldElsewhere } from "c"; heldElsewhere({ by: "hpa" })`, `needs "reason"`},
-	{`import { Composit } from "c"; Composit()`, `did you mean "Composite"?`},
+	{`import { withDefault } from "c"; withDefault()`, `did you mean "withDefaults"?`},
 	{"import { createResource } from 'c'; const r = new (createResource('A::B', 'x', { Arn: 'Arn' }))({}); `${r.Arn}`", "cannot be made into a string"},
 	{"import { createResource } from 'c'; const r = new (createResource('A::B', 'x', { Arn: 'Arn' }))({}); `${r.arn}`", `B has no attribute "arn"`},
 	{"const f = () => f(); try { f() } catch {}", "calls nest deeper than the limit"},

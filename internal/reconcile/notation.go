@@ -35,10 +35,10 @@ func notationOf(at source.Span) notation {
 }
 
 func (n notation) write(v value.Value) (text string, ok bool) {
-	switch {
-	case n.extension == ".json":
+	switch n.extension {
+	case ".json":
 		return v.JSON(), true
-	case n.extension == ".toml":
+	case ".toml":
 		return n.toml(v)
 	}
 	switch v.Kind() {

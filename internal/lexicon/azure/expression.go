@@ -93,9 +93,10 @@ func (r *renderer) expression(f *entity.Flattener, v value.Value) string {
 		}
 	case *entity.Instance:
 		last := d.Entities[len(d.Entities)-1]
-		if d.Class.Type == ParameterType {
+		switch d.Class.Type {
+		case ParameterType:
 			return call("parameters", armexpr.Quote(entryName(last)))
-		} else if d.Class.Type == variableType {
+		case variableType:
 			return call("variables", armexpr.Quote(entryName(last)))
 		}
 		if target := r.byEntity[last]; target != nil {

@@ -188,10 +188,10 @@ func (t *translator) resource(declaration value.Value, options []ts.Expr) ts.Exp
 // attributesOf writes the fields of a resource or an output, of which two hold logical IDs.
 func (t *translator) attributesOf(fields []value.Field) (written []ts.Expr) {
 	for _, f := range fields {
-		switch {
-		case f.Key == "Condition":
+		switch f.Key {
+		case "Condition":
 			written = append(written, ts.Field(f.Key, t.name(f.Value, "Conditions")))
-		case f.Key == "DependsOn":
+		case "DependsOn":
 			var items []ts.Expr
 			for _, item := range template.Names(f.Value) {
 				items = append(items, t.name(item, "Resources"))

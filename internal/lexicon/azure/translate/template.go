@@ -201,7 +201,7 @@ func (t *translator) resource(r *resource) ts.Expr {
 		}
 	}
 	properties := t.Properties(props, t.expression)
-	options := t.Module.Fields(known, t.expression)
+	options := t.Fields(known, t.expression)
 	if r.parent != nil && r.parent.Use() {
 		options = append(options, ts.Field("Parent", ts.Code(r.parent.Name)))
 	}
@@ -209,7 +209,7 @@ func (t *translator) resource(r *resource) ts.Expr {
 		options = append(options, ts.Field("Symbol", ts.Text(r.symbol)))
 	}
 	if len(other) > 0 {
-		options = append(options, ts.Field("Template", ts.Object(t.Module.Fields(other, t.expression)...)))
+		options = append(options, ts.Field("Template", ts.Object(t.Fields(other, t.expression)...)))
 	}
 	return importer.New(t.class(r.kind), properties, append(options, t.Options()...))
 }

@@ -31,7 +31,7 @@ func Export(ctx context.Context, r *importer.Request) (value.Value, error) {
 		r.Warn("the kinds of %s are not imported: %v", version, api.Unread[version])
 	}
 	kinds := filter(api.Kinds, func(kind *cluster.Resource) bool {
-		return kind.Allows("list", "patch") && !isEvent(kind) && r.WantsType(kind.Kind, kind.Plural, kind.GroupKind.String(), catalog.TypeName(kind.GroupKind)) &&
+		return kind.Allows("list", "patch") && !isEvent(kind) && r.WantsType(kind.Kind, kind.Plural, kind.String(), catalog.TypeName(kind.GroupKind)) &&
 			(len(r.Types) > 0 || !isRuntimeKind(kind.GroupKind)) && (kind.Namespaced || r.Namespace == "" || kind.GroupKind == object.Namespace)
 	})
 	found, failures := make([][]value.Value, len(kinds)), make([]error, len(kinds))
