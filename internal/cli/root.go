@@ -80,5 +80,6 @@ own, and writes live drift back to the line that it came from.`,
 		a.workloadCommand(),
 		a.versionCommand(),
 	)
+	addCompletion(root)
 	return root
 }

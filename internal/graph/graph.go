@@ -146,7 +146,7 @@ func (g *builder) export(e *entity.Entity) {
 
 func (g *builder) entity(e *entity.Entity) {
 	class := e.Instance.Class
-	n := Node{ID: e.Name, Kind: class.Type, Lexicon: e.Lexicon, Span: e.Instance.Site(), Props: g.flatten(e.Name, e.Props)}
+	n := Node{ID: e.Name, Kind: class.Type, Lexicon: e.Lexicon, Span: declaredAt(e), Props: g.flatten(e.Name, e.Props)}
 	g.flatten(e.Name, e.Instance.Options)
 	if dependsOn := e.Instance.Options.Get("DependsOn"); dependsOn.Defined() {
 		for _, name := range append(dependsOn.Strings(), dependsOn.Str()) {
@@ -228,4 +228,18 @@ func (g *builder) flatten(from string, props value.Value) value.Value {
 		}
 		return leaf
 	})
+}
+
+// declaredAt returns the place of e in the user's files. A built-in function, such as Op, makes its instance elsewhere.
+func declaredAt(e *entity.Entity) source.Span {
+	site := e.Instance.Site()
+	if site.IsZero() || !site.File.Builtin {
+		return site
+	}
+	for _, leaf := range e.Props.Leaves() {
+		if span := leaf.Span(); !span.IsZero() && !span.File.Builtin {
+			return span
+		}
+	}
+	return site
 }
