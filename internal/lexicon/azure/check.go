@@ -55,6 +55,9 @@ func validate(r *lexicon.Resource, t catalog.Type) (found source.Diagnostics) {
 	if _, err := time.Parse(time.DateOnly, date); err != nil && t.DefaultVersion != "" && date != t.DefaultVersion && !isExpression(version) {
 		found.Errorf(version.Span().Or(r.Span), "%s: apiVersion must be a date, such as %s", r.Name, t.DefaultVersion)
 	}
+	if armexpr.Get(r.Envelope, "existing").Text() == "true" {
+		return found // it is only referred to, so it has no body
+	}
 	return append(found, validateSchema(r, t)...)
 }
 
@@ -64,8 +67,13 @@ func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 	options := schema.Options{
 		Subject: r.Name, Span: r.Span, Skip: isExpression,
 		LooseScalars: true, FoldEnums: true, WarnUnknown: other, WarnEnums: other, WarnBounds: other,
-		// ARM takes a location on any resource, and older templates give every child one.
-		AllowUnknown: func(parent value.Path, name string) bool { return len(parent) == 0 && name == "location" },
+		AllowUnknown: func(parent value.Path, name string) bool {
+			if len(parent) > 0 {
+				return name == "copy" // a loop that writes a property
+			}
+			// ARM takes a location on any resource, and older templates give every child one.
+			return name == "location" || t.Is("Microsoft.Resources/deployments") && (name == "resourceGroup" || name == "subscriptionId")
+		},
 	}
 	if other {
 		options.UnknownHint = "it may exist in API version " + version + "; the embedded schema is that of " + t.SchemaVersion
