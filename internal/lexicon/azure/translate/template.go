@@ -232,8 +232,10 @@ func (t *translator) withhold(doc value.Value) {
 		}
 	}
 	for _, f := range armexpr.Get(doc, "variables").Fields() {
-		if isPassword(f.Key, f.Value) || secret.Recognizable(f.Value.Str()) {
-			literals(f.Value)
+		for path, leaf := range value.Record(f).Leaves() {
+			if isPassword(path.Last(), leaf) || secret.Recognizable(leaf.Str()) {
+				literals(leaf)
+			}
 		}
 	}
 	var visit func(container value.Value, parent string)
