@@ -52,7 +52,9 @@ func (t *Type) isCredential(path value.Path, name, text string) bool {
 		script, _ := base64.StdEncoding.DecodeString(text) // what is no base64 is read as it is
 		return secret.Assigned(text) || secret.Assigned(string(script))
 	case secretName(key):
-		return text != "true" && text != "false" && !strings.HasPrefix(text, "arn:")
+		// Systems Manager documents and cfn-init fill in {{name}}.
+		placeholder := strings.HasPrefix(text, "{{") && strings.HasSuffix(text, "}}")
+		return text != "true" && text != "false" && !strings.HasPrefix(text, "arn:") && !placeholder
 	case name != key || t.Secret(path):
 		return secret.Likely(name, text)
 	}
