@@ -75,7 +75,11 @@ func (in *Interp) index(v, key value.Value, at source.Span) value.Value {
 	}
 	found := in.get(v, in.text(key), at)
 	if key.Origin.Open() && found.Origin != nil && !found.Origin.Open() && found.Kind() <= value.KindString {
-		found.Origin = value.Wrap(value.Chosen, found.Origin.Span, value.Detail{From: found.Origin, Inputs: []value.Value{key}})
+		choice := value.Detail{From: found.Origin, Inputs: []value.Value{key}}
+		if table := v.Origin.Bare(); table != nil && table.How == value.Literal {
+			choice.Passed = table.Span
+		}
+		found.Origin = value.Wrap(value.Chosen, found.Origin.Span, choice)
 	}
 	return found
 }

@@ -39,7 +39,10 @@ func (s *Set) Add(v value.Value) {
 		s.noteWord(path.Last(), leaf.Text())
 		s.AddText(leaf.Text())
 		mask(leaf.Origin)
-		if o := leaf.Origin.Bare(); o != nil && !o.Span.IsZero() && o.How != value.Added {
+		for o := leaf.Origin.Bare(); o != nil && o.How != value.Added; o = soleInput(o).Bare() {
+			if o.Span.IsZero() {
+				continue
+			}
 			s.mu.Lock()
 			if s.written == nil {
 				s.written = map[source.Span]bool{}
@@ -50,10 +53,25 @@ func (s *Set) Add(v value.Value) {
 	}
 }
 
+// soleInput returns the one value that o merely encodes, which is as secret as o is, or nil.
+func soleInput(o *value.Origin) *value.Origin {
+	if o.How != value.Computed {
+		return nil
+	}
+	inputs := slices.DeleteFunc(slices.Clone(o.Inputs), func(in value.Value) bool {
+		return in.Origin == nil || slices.Contains([]string{"base64", "hex", "utf8", "utf-8"}, in.Str())
+	})
+	if len(inputs) != 1 || inputs[0].Kind() == value.KindNumber || inputs[0].Kind() == value.KindBool {
+		return nil
+	}
+	return inputs[0].Origin
+}
+
 func mask(origin *value.Origin) {
 	origin.Walk(func(o *value.Origin) bool {
 		switch o.How {
 		case value.Literal, value.TemplateText, value.Unknown:
+			maskNamesakes(o.Span)
 			o.Span.Mask()
 		case value.Chosen, value.Defaulted, value.External:
 			o.Passed.Mask()

@@ -64,3 +64,30 @@ func secretValues(tokens []source.Span, used map[string]bool) (values []source.S
 	}
 	return values
 }
+
+// maskNamesakes masks the strings that stand under the same key as a secret
+// literal, if the key is named like a secret: they are those of other environments.
+func maskNamesakes(literal source.Span) {
+	if literal.IsZero() || literal.File.Builtin || len(literal.MaskedWithin()) > 0 {
+		return
+	}
+	const between = "\"': =\t"
+	file := literal.File
+	before := strings.TrimRight(file.Text[:literal.Start], between)
+	key := before[strings.LastIndexAny(before, between+"{,(.\n")+1:]
+	if !Likely(key, "text") {
+		return
+	}
+	for at := 0; ; {
+		found := strings.Index(file.Text[at:], key)
+		if found < 0 {
+			return
+		}
+		at += found + len(key)
+		rest, isKey := strings.CutPrefix(strings.TrimLeft(file.Text[at:], "\"' "), ":")
+		if rest = strings.TrimLeft(rest, " \t"); isKey && strings.ContainsAny(rest[:min(len(rest), 1)], "\"'`") {
+			start := len(file.Text) - len(rest)
+			file.Span(start, start+len(tokenPattern().FindString(rest))).Mask()
+		}
+	}
+}
