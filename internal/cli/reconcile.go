@@ -39,6 +39,11 @@ applied, and never writes a secret.`,
 		if err != nil {
 			return err
 		}
+		for _, name := range *only {
+			if _, unknown := report.Explain(s.Build, name); unknown != nil && !proposal.Covers(name) {
+				a.warn("--only: %v", unknown)
+			}
+		}
 		if _, applies := proposal.Diff(); !applies && !*write {
 			a.warn("a secret beside an edit is masked in the diff, so git apply will not take it: use --write")
 		}

@@ -97,6 +97,11 @@ func Propose(b *project.Build, p *plan.Plan, only []string) (*Proposal, error) {
 	return &Proposal{Rows: s.rows, Files: changesOf(s.accepted), Unobserved: unobserved}, nil
 }
 
+// Covers reports whether some row lies at or below entity[.path].
+func (p *Proposal) Covers(name string) bool {
+	return slices.ContainsFunc(p.Rows, func(r *Row) bool { return r.namedBy(name) })
+}
+
 func (r *Row) namedBy(name string) bool {
 	return value.Within(r.Name(), name) || value.Within(fieldName(r.Entry.Name, r.Field.Path.Positional()), name)
 }
