@@ -29,9 +29,8 @@ applied, and never writes a secret.`,
 			return err
 		}
 		a.warnOfGaps(s.Plan)
-		if s.Plan.Unreachable {
-			return exitFailed
-		}
+		// A target that is out of reach may hold other users of a shared literal.
+		*write = *write && !s.Plan.Unreachable
 		proposal, err := reconcile.Propose(s.Build, s.Plan, *only)
 		if err == nil && *write {
 			err = proposal.Write()
@@ -49,9 +48,14 @@ applied, and never writes a secret.`,
 		}
 		view := report.ViewReconciliation(proposal, *write)
 		if *asJSON {
-			return report.WriteJSON(a.stdout, view)
+			err = report.WriteJSON(a.stdout, view)
+		} else {
+			err = a.print(a.outStyle.Reconciliation(view))
 		}
-		return a.print(a.outStyle.Reconciliation(view))
+		if err == nil && s.Plan.Unreachable {
+			return exitFailed
+		}
+		return err
 	}
 	return cmd
 }
