@@ -1,5 +1,5 @@
 export CGO_ENABLED := 0
-export PATH := $(PATH):$(CURDIR)/.tools/bin
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/cantor-iac/cantor/internal/cli.version=$(VERSION)
 

@@ -31,7 +31,7 @@ type bench struct {
 
 func main() {
 	log.SetFlags(0)
-	only := flag.String("only", "build,cluster,growth", "the parts to run")
+	only := flag.String("only", "build,cluster,reconcile,growth", "the parts to run")
 	chart := flag.String("chart", "", "write the ratios to this SVG `file`")
 	flag.Parse()
 	if err := run(strings.Split(*only, ","), *chart); err != nil {
@@ -57,6 +57,11 @@ func run(parts []string, chart string) error {
 	}
 	if slices.Contains(parts, "cluster") {
 		if err := b.cluster(growth); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(parts, "reconcile") {
+		if err := b.onCluster(1_000, (*stage).reconcile); err != nil {
 			return err
 		}
 	}

@@ -22,5 +22,5 @@ func init() {
 	runtime.AddCleanup(new([32]byte), func(percent int) {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(math.MaxInt64)
-	}, 150)
+	}, 300)
 }
