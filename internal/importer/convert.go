@@ -137,6 +137,8 @@ func (t trial) build(supplied, validate bool) (*lexicon.Output, error) {
 	b, err := project.BuildText(o, value.Record(value.F("buildParams", declared)), t.source)
 	if err != nil {
 		return nil, err
+	} else if len(b.Outputs) == 0 {
+		return nil, fmt.Errorf("%s holds nothing to import", t.input.Name)
 	}
 	return b.Outputs[0], nil
 }
