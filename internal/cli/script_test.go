@@ -9,13 +9,6 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/kubetest"
 )
 
-type suite struct{ *testing.M }
-
-func (s suite) Run() int {
-	defer kubetest.Stop()
-	return s.M.Run()
-}
-
-func TestMain(m *testing.M) { clitest.Main(suite{m}) }
+func TestMain(m *testing.M) { clitest.Main(m, kubetest.Stop) }
 
 func TestScripts(t *testing.T) { clitest.Run(t, testscript.Params{}) }

@@ -12,14 +12,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/testenv"
 )
 
-type suite struct{ *testing.M }
-
-func (s suite) Run() int {
-	defer kubetest.Stop()
-	return s.M.Run()
-}
-
-func TestMain(m *testing.M) { clitest.Main(suite{m}) }
+func TestMain(m *testing.M) { clitest.Main(m, kubetest.Stop) }
 
 func TestFiles(t *testing.T) { clitest.Run(t, testscript.Params{Dir: "testdata/file"}) }
 

@@ -36,15 +36,7 @@ var (
 	temporal devServer
 )
 
-type suite struct{ *testing.M }
-
-func (s suite) Run() int {
-	defer kubetest.Stop()
-	defer temporal.stop()
-	return s.M.Run()
-}
-
-func TestMain(m *testing.M) { clitest.Main(moto.StopAfter(suite{m})) }
+func TestMain(m *testing.M) { clitest.Main(m, kubetest.Stop, temporal.stop, moto.Stop) }
 
 type setup = func(*testscript.Env) error
 

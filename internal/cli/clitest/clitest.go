@@ -28,9 +28,23 @@ import (
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
-// Main is a package's TestMain. It puts cantor on the PATH of scripts and of the test itself.
-func Main(m testscript.TestingM) {
-	testscript.Main(m, map[string]func(){"cantor": func() { os.Exit(cli.Main()) }})
+// Main is a package's TestMain. It puts cantor on the PATH of scripts and of the test itself,
+// and after the tests calls each of stops, to end the servers that they share.
+func Main(m testscript.TestingM, stops ...func()) {
+	testscript.Main(suite{m, stops}, map[string]func(){"cantor": func() { os.Exit(cli.Main()) }})
+}
+
+// A suite stops servers from within Run, because testscript.Main exits without returning.
+type suite struct {
+	tests testscript.TestingM
+	stops []func()
+}
+
+func (s suite) Run() int {
+	for _, stop := range s.stops {
+		defer stop()
+	}
+	return s.tests.Run()
 }
 
 // Run runs the scripts of params.Dir, or of testdata/script. No script can find the user's own credentials.

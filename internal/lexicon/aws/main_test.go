@@ -11,7 +11,7 @@ import (
 
 var moto awstest.Moto
 
-func TestMain(m *testing.M) { clitest.Main(moto.StopAfter(m)) }
+func TestMain(m *testing.M) { clitest.Main(m, moto.Stop) }
 
 func scripts(t *testing.T, dir string, server *awstest.Moto) {
 	clitest.Run(t, testscript.Params{

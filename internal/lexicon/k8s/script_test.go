@@ -19,14 +19,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
-type suite struct{ *testing.M }
-
-func (s suite) Run() int {
-	defer kubetest.Stop()
-	return s.M.Run()
-}
-
-func TestMain(m *testing.M) { clitest.Main(suite{m}) }
+func TestMain(m *testing.M) { clitest.Main(m, kubetest.Stop) }
 
 func TestBuild(t *testing.T) { clitest.Run(t, testscript.Params{Dir: "testdata/build"}) }
 

@@ -87,15 +87,3 @@ func (m *Moto) Stop() {
 		m.process, m.url = nil, ""
 	}
 }
-
-// StopAfter wraps a package's tests so that the server ends with them: clitest.Main(moto.StopAfter(m)).
-func (m *Moto) StopAfter(tests interface{ Run() int }) interface{ Run() int } {
-	return runFunc(func() int {
-		defer m.Stop()
-		return tests.Run()
-	})
-}
-
-type runFunc func() int
-
-func (f runFunc) Run() int { return f() }
