@@ -15,10 +15,11 @@ test:
 	scripts/tools kubernetes moto temporal typescript
 	go test -timeout 18m ./...
 
+# golangci-lint caches findings with absolute paths, so two checkouts cannot share its cache.
 lint:
 	scripts/tools golangci-lint
 	go vet ./...
-	env golangci-lint run
+	env GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' golangci-lint run
 
 bench: build
 	scripts/tools kubernetes typescript
