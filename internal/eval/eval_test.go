@@ -12,14 +12,16 @@ import (
 )
 
 // run evaluates a module and returns its exports.
-func run(text string) (value.Value, error) {
+func run(text string) (value.Value, error) { return runWith(syntax.ParseToRun, text) }
+
+func runWith(parse func(*source.File) (*syntax.Module, error), text string) (value.Value, error) {
 	in := eval.New(eval.Host{
 		Import: func(string, source.Span) (*eval.Module, error) { return eval.Record("core", eval.CoreExports()), nil },
 		Getenv: func(string) (string, bool, error) { return "", false, errors.New("not allowed") },
 		Env:    func() string { return "" },
 	})
 	exports, err := in.Exports(eval.Script("a.ts", func() (*syntax.Module, error) {
-		return syntax.Parse(&source.File{Name: "a.ts", Text: text})
+		return parse(&source.File{Name: "a.ts", Text: text})
 	}))
 	return value.Record(exports...), err
 }

@@ -21,6 +21,8 @@ func (in *Interp) eval(x syntax.Expr, s *scope) value.Value {
 		return in.literal(e.Value, e.Span)
 	case *syntax.NullLit:
 		return in.literal(value.Null{}, e.Span)
+	case *syntax.Data:
+		return e.Value
 	case *syntax.Ident:
 		return in.ident(e, s)
 	}

@@ -55,7 +55,7 @@ func (l *loader) script(path string) *script {
 		s = &script{}
 		s.load = func() {
 			if s.file, s.err = l.project.Read(path); s.err == nil {
-				s.tree, s.err = syntax.Parse(s.file)
+				s.tree, s.err = syntax.ParseToRun(s.file)
 			}
 		}
 		l.scripts[path] = s
@@ -70,7 +70,7 @@ func (l *loader) parseAhead(paths []string) {
 		queue <- l.script(path)
 	}
 	close(queue)
-	for range min(max(1, runtime.GOMAXPROCS(0)-1), len(paths)) {
+	for range min(runtime.GOMAXPROCS(0), len(paths)) {
 		go func() {
 			for s := range queue {
 				s.wait()

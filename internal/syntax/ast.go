@@ -7,7 +7,10 @@
 // where evaluation reaches it.
 package syntax
 
-import "github.com/cantor-iac/cantor/internal/source"
+import (
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
 
 // A Node is a piece of the tree. All nodes are pointers.
 type Node interface{ Pos() source.Span }
@@ -95,6 +98,12 @@ type (
 	ObjectLit struct {
 		source.Span
 		Props []Property
+	}
+
+	// Data is an object or array of literals, already evaluated. Only [ParseToRun] makes it.
+	Data struct {
+		source.Span
+		Value value.Value
 	}
 
 	// A Spread is ...X among elements or arguments.

@@ -389,6 +389,9 @@ func (p *parser) numberLit() *NumberLit {
 }
 
 func (p *parser) array() Expr {
+	if x := p.data(); x != nil {
+		return x
+	}
 	start, mark := p.start, p.exprs.mark()
 	for p.next(); !p.eat(tRBracket); {
 		if p.eat(tComma) {

@@ -70,6 +70,7 @@ func (p *parser) functionBody() *Block {
 }
 
 func (p *parser) parameters(f *Function) {
+	p.runsOnce = false
 	for p.expect(tLParen); !p.eat(tRParen); p.separator(tRParen) {
 		f.Unsupported = cmp.Or(f.Unsupported, p.decorators())
 		isField := false
@@ -165,6 +166,7 @@ func (p *parser) arrowHead(f *Function) (hasReturnType bool) {
 }
 
 func (p *parser) arrowBody(f *Function, at place) {
+	p.runsOnce = false
 	if p.kind == tLBrace {
 		f.Body = p.functionBody()
 	} else {

@@ -12,6 +12,7 @@ func (p *parser) moduleItems(end kind) (list []Stmt) {
 
 func (p *parser) moduleItem() Stmt {
 	start := p.start
+	p.runsOnce = p.atVariables() || p.isWord("export")
 	switch {
 	case p.kind == tEOF:
 		p.expected(`"}"`)

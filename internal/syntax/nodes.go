@@ -12,6 +12,7 @@ func (n *RegexpLit) Pos() source.Span      { return n.Span }
 func (n *TemplateLit) Pos() source.Span    { return n.Span }
 func (n *ArrayLit) Pos() source.Span       { return n.Span }
 func (n *ObjectLit) Pos() source.Span      { return n.Span }
+func (n *Data) Pos() source.Span           { return n.Span }
 func (n *Spread) Pos() source.Span         { return n.Span }
 func (n *Function) Pos() source.Span       { return n.Span }
 func (n *Class) Pos() source.Span          { return n.Span }
@@ -63,6 +64,7 @@ func (*RegexpLit) expr()   {}
 func (*TemplateLit) expr() {}
 func (*ArrayLit) expr()    {}
 func (*ObjectLit) expr()   {}
+func (*Data) expr()        {}
 func (*Spread) expr()      {}
 func (*Function) expr()    {}
 func (*Class) expr()       {}

@@ -1,6 +1,9 @@
 package syntax
 
 func (p *parser) object() Expr {
+	if x := p.data(); x != nil {
+		return x
+	}
 	start, mark := p.start, p.props.mark()
 	for p.next(); !p.eat(tRBrace); {
 		var prop Property
@@ -104,6 +107,7 @@ func (p *parser) method(prop *Property, special *Unsupported) bool {
 func (p *parser) class(needsName bool) *Class {
 	defer p.leave(p.enter())
 	start := p.start
+	p.runsOnce = false
 	c := &Class{Unsupported: p.decorators()}
 	p.eatWord("abstract")
 	p.expectWord("class")

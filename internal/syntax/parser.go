@@ -37,6 +37,8 @@ type parser struct {
 	// turns out to be a pattern.
 	shorthandDefaults []*Assign
 
+	reader *dataReader // nil unless the tree is to be run
+
 	idents  slab[Ident]
 	strings slab[StringLit]
 	numbers slab[NumberLit]
@@ -52,6 +54,7 @@ type parser struct {
 type scope struct {
 	inFunction, inLoop, inSwitch bool
 	ambient                      bool // within declare
+	runsOnce                     bool // within a module's own declaration, before any function or class
 	labels                       *label
 }
 
@@ -69,8 +72,13 @@ type failure struct {
 
 // Parse parses one module. The error, if any, is a *source.Diagnostic.
 // It is safe to call from many goroutines.
-func Parse(file *source.File) (m *Module, err error) {
-	p := &parser{file: file, src: file.Text, budget: 1<<20 + 8*len(file.Text)}
+func Parse(file *source.File) (*Module, error) { return parse(file, nil) }
+
+// ParseToRun is [Parse] for a tree that is evaluated once and put to no other use: it holds [Data].
+func ParseToRun(file *source.File) (*Module, error) { return parse(file, &dataReader{}) }
+
+func parse(file *source.File, reader *dataReader) (m *Module, err error) {
+	p := &parser{reader: reader, file: file, src: file.Text, budget: 1<<20 + 8*len(file.Text)}
 	if f := catch(func() { m = p.module() }); f.Diagnostic != nil {
 		// The reading that got furthest is the one that the author meant.
 		if far := p.furthest; !f.fatal && far.err != nil && far.from <= f.Span.Start && f.Span.Start < far.err.Span.Start {

@@ -46,6 +46,14 @@ func NewObject(fields []Field) *Object {
 	return o
 }
 
+// Fill makes an empty object take over fields. Of those with one key, the first has the place and the last the value.
+func (o *Object) Fill(fields []Field) {
+	o.fields = fields[:0]
+	for _, f := range fields {
+		o.Put(f)
+	}
+}
+
 func (o *Object) reindex() {
 	o.index = nil
 	if len(o.fields) > indexedSize {
