@@ -1,14 +1,11 @@
 package project
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/cantor-iac/cantor/internal/entity"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/secret"
 	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // CoreLexicon is the lexicon of entities that no target holds, such as Ops.
@@ -73,25 +70,6 @@ func (p *Project) buildFiles(files []string) (*Build, error) {
 	return b, nil
 }
 
-// maskUnevaluated hides what may be a secret in the files that errors point into: their values may have reached no resource.
-func maskUnevaluated(problems source.Diagnostics) {
-	seen := map[*source.File]bool{nil: true}
-	mask := func(file *source.File) {
-		if !seen[file] {
-			seen[file] = true
-			secret.MaskLikely(file.Span(0, len(file.Text)))
-		}
-	}
-	for _, problem := range problems {
-		if problem.Severity == source.Error {
-			mask(problem.Span.File)
-			for _, note := range problem.Notes {
-				mask(note.Span.File)
-			}
-		}
-	}
-}
-
 func (p *Project) entities(dir string, files []string) ([]*entity.Entity, source.Diagnostics) {
 	entities, problems := p.collect(dir, files)
 	if err := checkSize(entities); err != nil {
@@ -119,15 +97,6 @@ func (p *Project) uses(lexicon string) bool {
 	return p.loader.imported[lexicon]
 }
 
-func (p *Project) unknownLexicons() (warnings source.Diagnostics) {
-	for _, name := range p.Config.Get("lexicons").Items() {
-		if p.Lexicon(name.Str()) == nil && p.loader.libraryFile(corePackage, "lexicon-"+name.Str()) == nil {
-			warnings.Warningf(name.Span(), "cantor has no lexicon %q: it has %s", name.Text(), p.lexiconNames())
-		}
-	}
-	return warnings
-}
-
 // placeOutput gives an output to a lexicon: the one that it names, else that of
 // the first reference in its value, else the first in use.
 func (p *Project) placeOutput(e *entity.Entity, entities []*entity.Entity) error {
@@ -153,66 +122,6 @@ func (p *Project) placeOutput(e *entity.Entity, entities []*entity.Entity) error
 		}
 	}
 	return nil
-}
-
-// NewContext returns what a build of p tells a lexicon.
-func (p *Project) NewContext() *lexicon.Context {
-	ownership := p.Config.Get("ownership")
-	at := ownership.Get("stack").Span().Or(ownership.Span()).Or(p.Config.Span())
-	return &lexicon.Context{
-		Config: p.boundConfig(), Dir: p.Root,
-		Owner: p.Owner(), Marker: value.Share(value.AddedFor(at, "an ownership marker")),
-		Env: p.Environment, EnvNamed: p.Env != "",
-		Live: p.Live, Namespace: p.Namespace, Validate: !p.NoValidate, Secrets: p.Secrets,
-	}
-}
-
-// contextFor lets a lexicon build further folders. A folder is built once, so a cycle of them ends.
-func (p *Project) contextFor(shared *lexicon.Context, name string, built []string) *lexicon.Context {
-	c := *shared
-	type result struct {
-		entities []*entity.Entity
-		problems source.Diagnostics
-	}
-	results := map[string]result{}
-	c.Build = func(dir string, from source.Span) ([]*entity.Entity, source.Diagnostics) {
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(filepath.Dir(from.File.Path), filepath.FromSlash(dir))
-		}
-		if r, done := results[dir]; done {
-			return r.entities, r.problems
-		}
-		if real, err := filepath.EvalSymlinks(dir); err == nil && (!within(p.Repository, real) || slices.Contains(built, real)) {
-			return nil, source.Diagnostics{source.Errorf(from, "%s must be another folder of the project's repository", p.Name(dir))}
-		}
-		files, err := p.Discover(dir)
-		if err != nil {
-			return nil, source.Diagnostics{source.Errorf(from, "%v", err)}
-		}
-		entities, problems := p.entities(dir, files)
-		results[dir] = result{only(entities, name), problems}
-		return results[dir].entities, problems
-	}
-	return &c
-}
-
-// shownUnexported is how many unexported resources get a warning of their own.
-const shownUnexported = 10
-
-func (p *Project) unexported() (warnings source.Diagnostics) {
-	seen := map[source.Span]bool{}
-	for _, r := range p.Interp.Resources {
-		if site := r.Site(); !r.Exported() && !r.Inlined.Load() && !seen[site] && r.Class.Lexicon != CoreLexicon {
-			if seen[site] = true; len(seen) <= shownUnexported {
-				secret.MaskLikely(site)
-				warnings.Warningf(site, "this %s is not exported, so it is not part of the build", r.Class.Name)
-			}
-		}
-	}
-	if more := len(seen) - shownUnexported; more > 0 {
-		warnings.Warningf(source.Span{}, "%d more resources are not exported", more)
-	}
-	return warnings
 }
 
 // Resources returns the resources of all lexicons.

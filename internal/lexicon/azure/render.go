@@ -119,74 +119,6 @@ func (r *renderer) scopeOf(d *declaration) string {
 	return r.identifier(d, "scope")
 }
 
-func (r *renderer) marker(e *entity.Entity, parameters, outputs *value.Object) {
-	class := e.Instance.Class
-	if class.Role != entity.Marker {
-		return
-	} else if class.Type == orderType {
-		r.order = append(r.order, e.Props.Get("written").Items()...)
-		return
-	}
-	props, site := r.flatten(e, e.Props), e.Instance.Site()
-	switch class.Type {
-	case ParameterType:
-		r.addEntry(parameters, "a parameter", e, parameter(props))
-	case variableType:
-		r.addEntry(&r.variables, "a variable", e, props.Get("written"))
-	case outputType:
-		r.addEntry(outputs, "an output", e, props.Get("written"))
-	case settingsType:
-		if props.Get("written", "resources").Defined() {
-			r.diagnostics.Errorf(site, "%s: resources are declared with their classes, or with createResource", e.Name)
-		}
-		if given := props.Get("written", "$schema"); given.Defined() {
-			r.scope = catalog.ScopeOf(given.Str())
-		}
-		r.settings = append(r.settings, props.Get("written").Fields()...)
-	case ScopeType:
-		if r.scope != "" && r.scope != props.Get("scope").Str() {
-			r.diagnostics.Errorf(site, "%s: the deployment scope is already %s", e.Name, r.scope)
-		}
-		r.scope = props.Get("scope").Str()
-	case DefaultTagsType:
-		for _, tag := range props.Get("tags").Items() {
-			if tag.Get("key").Str() == "" || !tag.Get("value").Defined() {
-				r.diagnostics.Errorf(tag.Span().Or(site), "%s: a default tag is { key, value }", e.Name)
-				continue
-			}
-			r.defaultTags = append(r.defaultTags, value.F(tag.Get("key").Str(), tag.Get("value")))
-		}
-	case entity.Output.Type, entity.StackOutput.Type:
-		name, v := cmp.Or(props.Get("name").Str(), e.Name), props.Get("value")
-		if outputs.Find(name) >= 0 {
-			r.diagnostics.Errorf(site, "there is already an output called %s", name)
-		}
-		kind := cmp.Or(map[value.Kind]string{value.KindBool: "bool", value.KindNumber: "int"}[v.Kind()], "string")
-		outputs.Set(name, value.Record(value.F("type", value.String(kind)), value.F("value", v)))
-	}
-}
-
-func parameter(props value.Value) value.Value {
-	if written := props.Get("written"); written.Defined() {
-		return written
-	}
-	kind := "string"
-	switch strings.ToLower(props.Get("type").Str()) {
-	case "number":
-		kind = "int"
-	case "commadelimitedlist":
-		kind = "array"
-	case "securestring":
-		kind = "securestring"
-	}
-	p := value.Record(value.F("type", value.String(kind)))
-	if description := props.Get("options", "description"); description.Defined() {
-		p.Put(value.Keys("metadata", "description"), description)
-	}
-	p.Put(value.Keys("defaultValue"), props.Get("options", "defaultValue"))
-	return entity.Stamp(p, props.Get("type").Origin)
-}
-
 // commonScope returns the narrowest scope that every type allows.
 func (r *renderer) commonScope() string {
 	for _, scope := range catalog.Scopes() {
@@ -279,5 +211,20 @@ func (r *renderer) tag(body value.Value) {
 	}
 	if own.Defined() || !tags.Empty() {
 		body.Object().Set("tags", tags)
+	}
+}
+
+// addWritten gives a resource the keys of its Template option.
+func (r *renderer) addWritten(d *declaration, envelope, body value.Value) {
+	for _, f := range r.flatten(d.Entity, d.Instance.Options.Get("Template")).Fields() {
+		switch strings.ToLower(f.Key) {
+		case "type", "scope", "condition", "copy", "existing", "dependson", "comments", "metadata", "resources":
+			envelope.Object().Put(f)
+			if f.Key == "resources" && !f.Value.Empty() {
+				r.diagnostics.Errorf(f.Span().Or(d.Instance.Site()), "%s: declare each child by itself, with the option Parent", d.Name)
+			}
+		default:
+			body.Object().Put(f)
+		}
 	}
 }

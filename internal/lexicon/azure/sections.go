@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/entity"
-	"github.com/cantor-iac/cantor/internal/lexicon/azure/deploy"
+	"github.com/cantor-iac/cantor/internal/lexicon/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -76,90 +75,70 @@ func addSection(doc value.Value, section value.Field) {
 	}
 }
 
-// adopt finds the resource that d is written inside of.
-func (r *renderer) adopt(d *declaration) {
-	given := d.Instance.Options.Get("Parent")
-	if in, ok := given.Data.(*entity.Instance); ok && in.Exported() {
-		d.parent = r.byEntity[in.Entities[0]]
+func (r *renderer) marker(e *entity.Entity, parameters, outputs *value.Object) {
+	class := e.Instance.Class
+	if class.Role != entity.Marker {
+		return
+	} else if class.Type == orderType {
+		r.order = append(r.order, e.Props.Get("written").Items()...)
+		return
 	}
-	for above := d.parent; above != nil; above = above.parent {
-		if above == d {
-			d.parent = nil
-			break
+	props, site := r.flatten(e, e.Props), e.Instance.Site()
+	switch class.Type {
+	case ParameterType:
+		r.addEntry(parameters, "a parameter", e, parameter(props))
+	case variableType:
+		r.addEntry(&r.variables, "a variable", e, props.Get("written"))
+	case outputType:
+		r.addEntry(outputs, "an output", e, props.Get("written"))
+	case settingsType:
+		if props.Get("written", "resources").Defined() {
+			r.diagnostics.Errorf(site, "%s: resources are declared with their classes, or with createResource", e.Name)
 		}
-	}
-	if d.parent == nil && !given.Nullish() {
-		r.diagnostics.Errorf(d.Instance.Site(), "%s: Parent takes another exported Azure resource", d.Name)
+		if given := props.Get("written", "$schema"); given.Defined() {
+			r.scope = catalog.ScopeOf(given.Str())
+		}
+		r.settings = append(r.settings, props.Get("written").Fields()...)
+	case ScopeType:
+		if r.scope != "" && r.scope != props.Get("scope").Str() {
+			r.diagnostics.Errorf(site, "%s: the deployment scope is already %s", e.Name, r.scope)
+		}
+		r.scope = props.Get("scope").Str()
+	case DefaultTagsType:
+		for _, tag := range props.Get("tags").Items() {
+			if tag.Get("key").Str() == "" || !tag.Get("value").Defined() {
+				r.diagnostics.Errorf(tag.Span().Or(site), "%s: a default tag is { key, value }", e.Name)
+				continue
+			}
+			r.defaultTags = append(r.defaultTags, value.F(tag.Get("key").Str(), tag.Get("value")))
+		}
+	case entity.Output.Type, entity.StackOutput.Type:
+		name, v := cmp.Or(props.Get("name").Str(), e.Name), props.Get("value")
+		if outputs.Find(name) >= 0 {
+			r.diagnostics.Errorf(site, "there is already an output called %s", name)
+		}
+		kind := cmp.Or(map[value.Kind]string{value.KindBool: "bool", value.KindNumber: "int"}[v.Kind()], "string")
+		outputs.Set(name, value.Record(value.F("type", value.String(kind)), value.F("value", v)))
 	}
 }
 
-// relativeType returns d's type below that of its parent, or "" if d is written with its whole type and name.
-func (d *declaration) relativeType() string {
-	if d.parent == nil {
-		return ""
-	}
-	if written := d.Instance.Options.Get("Template", "type").Str(); written != "" {
-		if namespace, _, _ := strings.Cut(written, "/"); strings.Contains(namespace, ".") {
-			return ""
-		}
+func parameter(props value.Value) value.Value {
+	if written := props.Get("written"); written.Defined() {
 		return written
-	} else if prefix := d.parent.kind.Name + "/"; strings.HasPrefix(strings.ToLower(d.kind.Name), strings.ToLower(prefix)) {
-		return d.kind.Name[len(prefix):]
 	}
-	return ""
-}
-
-// addWritten gives a resource the keys of its Template option.
-func (r *renderer) addWritten(d *declaration, envelope, body value.Value) {
-	for _, f := range r.flatten(d.Entity, d.Instance.Options.Get("Template")).Fields() {
-		switch strings.ToLower(f.Key) {
-		case "type", "scope", "condition", "copy", "existing", "dependson", "comments", "metadata", "resources":
-			envelope.Object().Put(f)
-			if f.Key == "resources" && !f.Value.Empty() {
-				r.diagnostics.Errorf(f.Span().Or(d.Instance.Site()), "%s: declare each child by itself, with the option Parent", d.Name)
-			}
-		default:
-			body.Object().Put(f)
-		}
+	kind := "string"
+	switch strings.ToLower(props.Get("type").Str()) {
+	case "number":
+		kind = "int"
+	case "commadelimitedlist":
+		kind = "array"
+	case "securestring":
+		kind = "securestring"
 	}
-}
-
-// resources returns the template's resources, each child inside its parent.
-func (r *renderer) resources() value.Value {
-	rank := map[*declaration]int{}
-	for i, item := range r.order {
-		if in, ok := item.Data.(*entity.Instance); ok && in.Exported() {
-			rank[r.byEntity[in.Entities[0]]] = i - len(r.order)
-		}
+	p := value.Record(value.F("type", value.String(kind)))
+	if description := props.Get("options", "description"); description.Defined() {
+		p.Put(value.Keys("metadata", "description"), description)
 	}
-	inside := map[*declaration][]*declaration{}
-	for _, d := range slices.SortedStableFunc(slices.Values(r.declarations), func(a, b *declaration) int { return rank[a] - rank[b] }) {
-		inside[d.parent] = append(inside[d.parent], d)
-	}
-	var list func(parent *declaration) value.Value
-	list = func(parent *declaration) value.Value {
-		var items []value.Value
-		named, symbolic := value.Record(), false
-		for _, d := range inside[parent] {
-			item := value.Record(slices.Concat(d.resource.Envelope.Fields(), d.resource.Body.Fields())...).From(d.resource.Body.Origin)
-			if relative := d.relativeType(); relative != "" {
-				item.Object().Set("type", value.String(relative).From(item.Get("type").Origin))
-				item.Object().Set("name", value.String(cmp.Or(r.identifier(d, "name"), d.Name)).From(item.Get("name").Origin))
-			}
-			if len(inside[d]) > 0 {
-				item.Object().Set("resources", list(d))
-			}
-			symbol := d.Instance.Options.Get("Symbol").Str()
-			if symbol != "" {
-				d.resource.Info, symbolic = deploy.Symbol(symbol), true
-			}
-			items = append(items, item)
-			named.Object().Set(cmp.Or(symbol, d.Name), item)
-		}
-		if symbolic {
-			return named
-		}
-		return value.List(items...)
-	}
-	return list(nil)
+	p.Put(value.Keys("defaultValue"), props.Get("options", "defaultValue"))
+	return entity.Stamp(p, props.Get("type").Origin)
 }

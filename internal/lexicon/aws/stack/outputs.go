@@ -1,5 +1,14 @@
 package stack
 
+import (
+	"slices"
+
+	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
+	"github.com/cantor-iac/cantor/internal/lexicon/aws/drift"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
 // outputs returns what the stack reports. Emulators report none after a change
 // set, so then they are worked out from the deployed template, as far as they are known.
 func (d *deployed) outputs() map[string]string {
@@ -15,4 +24,23 @@ func (d *deployed) outputs() map[string]string {
 		}
 	}
 	return outputs
+}
+
+// planOutputs adds an entry for the stack itself when its outputs change.
+func (s *session) planOutputs() {
+	if !s.live.created() || len(s.source.Members) == 0 {
+		return
+	}
+	outputs := func(doc value.Value) value.Value {
+		if all := doc.Get("Outputs"); all.Defined() {
+			return value.Record(value.F("Outputs", all))
+		}
+		return value.Record()
+	}
+	edits := drift.Edits(catalog.Lookup(""), outputs(s.source.Document), outputs(s.live.doc), nil)
+	// Beside other changes they go without saying.
+	if len(edits) > 0 && !slices.ContainsFunc(s.items, func(it *item) bool { return it.Changes(false) }) {
+		it := s.add(s.stackEntry(), nil)
+		it.Exists, it.Action, it.Fields = true, plan.Update, edits
+	}
 }

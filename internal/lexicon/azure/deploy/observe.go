@@ -1,13 +1,104 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"slices"
+	"sync"
 
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lexicon/azure/armclient"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/value"
 )
+
+// Observe compares a template with what is live.
+func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {
+	s := &session{Request: r, byID: map[string]*resource{}}
+	if err := cmp.Or(s.checkTemplate(), s.readParameters()); err != nil {
+		return nil, err
+	}
+	target, err := s.bind()
+	if err == nil {
+		s.group, err = s.client.Get(ctx, s.groupID, resourcesVersion)
+	}
+	if err != nil {
+		return s.unreachable(ctx, target, err), nil
+	}
+	if r.Prune && s.owner.Stack == "" {
+		r.Warn("ownership.stack is not set, so on Azure everything in the group that is marked as managed and has no stack tag counts as ours")
+	}
+	if err := s.declare(ctx); err != nil {
+		return nil, err
+	}
+	var listing []value.Value
+	var listErr error
+	var lister sync.WaitGroup
+	lister.Go(func() { listing, listErr = s.list(ctx) })
+	if !r.Destroy {
+		s.compareAll(ctx)
+	}
+	lister.Wait()
+	s.findOrphans(ctx, listing, listErr)
+
+	o := &lexicon.Observation{Target: target, Outputs: map[string]string{}}
+	for _, res := range s.resources {
+		if !r.Destroy {
+			o.Entries = append(o.Entries, res.entry)
+		}
+	}
+	for _, orphan := range s.orphans {
+		o.Entries = append(o.Entries, orphan.entry)
+	}
+	if listErr != nil {
+		o.Entries = append(o.Entries, s.failedSearch(listErr))
+	}
+	o.Apply = func(ctx context.Context, a *lexicon.Apply) error { return s.apply(ctx, a, o) }
+	return o, ctx.Err()
+}
+
+func (s *session) unreachable(ctx context.Context, target string, err error) *lexicon.Observation {
+	o := &lexicon.Observation{Target: target, Unreachable: true}
+	for _, declared := range s.Output.Resources {
+		r := s.newResource(declared)
+		if s.client != nil {
+			_ = s.identify(ctx, r) // only to name it
+		}
+		s.unread(r.entry, err)
+		o.Entries = append(o.Entries, r.entry)
+	}
+	if len(o.Entries) == 0 {
+		o.Entries = append(o.Entries, s.failedSearch(err))
+	}
+	return o
+}
+
+// failedSearch stands for the undeclared resources that could not be looked for.
+func (s *session) failedSearch(err error) *plan.Entry {
+	name := lastSegment(s.groupID)
+	e := &plan.Entry{Name: "undeclared resources", Lexicon: lexiconName, Type: groupType, ID: s.groupID, Ref: plan.Ref{Kind: groupType, Name: name}}
+	s.unread(e, fmt.Errorf("list the resource group: %w", err))
+	return e
+}
+
+func (s *session) unread(e *plan.Entry, err error) {
+	reason := plan.ReadFailed
+	refusal, refused := errors.AsType[*armclient.Error](err)
+	_, noToken := errors.AsType[*armclient.CredentialError](err)
+	_, noBinding := errors.AsType[unbound](err)
+	switch {
+	case noToken, refused && (refusal.Status == http.StatusUnauthorized || refusal.Status == http.StatusForbidden):
+		reason = plan.NoCredentials
+	case noBinding, refused && refusal.UnknownSubscription():
+		reason = plan.NoBinding
+	case refused && refusal.UnknownType():
+		reason = plan.UnsupportedKind
+	}
+	e.Unread(reason, s.Secrets.Redact(err.Error()))
+}
 
 // compareAll fills in the entries of the declared resources. All are read
 // first, because an expression may refer to any.

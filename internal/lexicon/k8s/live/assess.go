@@ -13,9 +13,6 @@ import (
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
-// unrecordedManager is who the server says owns an object that has no managedFields.
-const unrecordedManager = "before-first-apply"
-
 // A verdict is what to do about a target, given one reading of it.
 type verdict struct {
 	*plan.Entry
@@ -193,47 +190,6 @@ func (s *session) objectToReplacing(ctx context.Context, v *view, immutable []st
 		return fmt.Sprintf("%sand its replacement would be refused: %s", problem, s.explain(v.key.GroupKind, err))
 	}
 	return ""
-}
-
-// conflicts returns the fields of other managers that applying body really
-// changes. The server also counts those that only differ before it has filled
-// in defaults and normalized quantities. What it has reported is taken to be
-// written as a whole, even where our schema says otherwise.
-func (v *view) conflicts(body value.Value, reported []cluster.Conflict) (conflicts []cluster.Conflict) {
-	if len(v.managers) == 0 {
-		return v.likelyConflicts(v.compare())
-	}
-	for _, m := range v.managers {
-		if object.IsToolManager(m.name) || m.fields.Empty() {
-			continue
-		}
-		overwritten(m.fields, body, v.live, v.predicted, v.shape, nil, func(path value.Path, whole bool) {
-			if whole || slices.ContainsFunc(reported, func(c cluster.Conflict) bool {
-				return c.Manager == m.name && strings.HasSuffix(c.Field, path.Last())
-			}) {
-				conflicts = append(conflicts, cluster.Conflict{Manager: m.name, Field: path.String()})
-			}
-		})
-	}
-	return conflicts
-}
-
-// likelyConflicts stands in for [view.conflicts] where there is no prediction.
-func (v *view) likelyConflicts(fields []plan.Field) (conflicts []cluster.Conflict) {
-	for _, f := range fields {
-		if f.Kind != plan.Changed && f.Kind != plan.Absent || f.Reordered {
-			continue
-		}
-		if len(v.managers) == 0 && f.Kind == plan.Changed {
-			conflicts = append(conflicts, cluster.Conflict{Manager: unrecordedManager, Field: f.Path.String()})
-		}
-		for _, c := range v.locate(f.Path).claims {
-			if !object.IsToolManager(c.name) {
-				conflicts = append(conflicts, cluster.Conflict{Manager: c.name, Field: f.Path.String()})
-			}
-		}
-	}
-	return conflicts
 }
 
 // sideEffects returns the paths that an apply would set although no listed difference explains it.

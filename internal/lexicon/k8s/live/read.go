@@ -66,14 +66,6 @@ func (s *session) read(ctx context.Context) []*listing {
 	return listings
 }
 
-// explainRead words a failed read alike for all objects of a kind, so that a report can say it once.
-func (s *session) explainRead(r *cluster.Resource, err error) string {
-	if cluster.Status(err).Code == http.StatusForbidden {
-		return fmt.Sprintf("reading %s is forbidden for context %s", r.Plural, s.client.Context)
-	}
-	return s.explain(r.GroupKind, err)
-}
-
 // searches reports whether undeclared objects of a kind are looked for.
 func (s *session) searches(r *cluster.Resource) bool {
 	kinds := s.Config.Get(lexiconName, "search", "kinds")

@@ -38,19 +38,6 @@ func isRefusal(err error) bool {
 	return refused || code == http.StatusBadRequest || code == http.StatusForbidden || code == http.StatusUnprocessableEntity
 }
 
-func conflictError(conflicts []cluster.Conflict) error {
-	var parts []string
-	for _, group := range groupBy(conflicts, func(c cluster.Conflict) string { return c.Manager }) {
-		var fields []string
-		for _, c := range group {
-			fields = append(fields, c.Field)
-		}
-		parts = append(parts, fmt.Sprintf("%q owns %s", group[0].Manager, strings.Join(slices.Compact(fields), ", ")))
-	}
-	return refusal("field conflict: " + strings.Join(parts, "; ") +
-		"; keep the live values with cantor reconcile or heldElsewhere, or overwrite them with --force-conflicts")
-}
-
 // pause spreads out the rounds of writers that keep getting in each other's way.
 func pause(ctx context.Context, round int) error {
 	return cluster.Sleep(ctx, rand.N(time.Duration(round*round)*5*time.Millisecond+1))
@@ -207,16 +194,4 @@ func (a *applier) update(ctx context.Context, t *target) error {
 		}
 	}
 	return a.send(ctx, t, body, version, true)
-}
-
-// knowsAll reports whether the managers in conflicts are among those that were
-// read, with fields of the version that was read.
-func (v *view) knowsAll(conflicts []cluster.Conflict) bool {
-	for _, c := range conflicts {
-		entries := filter(v.managers, func(m manager) bool { return m.name == c.Manager })
-		if len(entries) == 0 || slices.ContainsFunc(entries, func(m manager) bool { return m.entry.Get("apiVersion").Str() != v.write.APIVersion }) {
-			return false
-		}
-	}
-	return true
 }

@@ -1,0 +1,52 @@
+package project
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
+// NewContext returns what a build of p tells a lexicon.
+func (p *Project) NewContext() *lexicon.Context {
+	ownership := p.Config.Get("ownership")
+	at := ownership.Get("stack").Span().Or(ownership.Span()).Or(p.Config.Span())
+	return &lexicon.Context{
+		Config: p.boundConfig(), Dir: p.Root,
+		Owner: p.Owner(), Marker: value.Share(value.AddedFor(at, "an ownership marker")),
+		Env: p.Environment, EnvNamed: p.Env != "",
+		Live: p.Live, Namespace: p.Namespace, Validate: !p.NoValidate, Secrets: p.Secrets,
+	}
+}
+
+// contextFor lets a lexicon build further folders. A folder is built once, so a cycle of them ends.
+func (p *Project) contextFor(shared *lexicon.Context, name string, built []string) *lexicon.Context {
+	c := *shared
+	type result struct {
+		entities []*entity.Entity
+		problems source.Diagnostics
+	}
+	results := map[string]result{}
+	c.Build = func(dir string, from source.Span) ([]*entity.Entity, source.Diagnostics) {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(filepath.Dir(from.File.Path), filepath.FromSlash(dir))
+		}
+		if r, done := results[dir]; done {
+			return r.entities, r.problems
+		}
+		if real, err := filepath.EvalSymlinks(dir); err == nil && (!within(p.Repository, real) || slices.Contains(built, real)) {
+			return nil, source.Diagnostics{source.Errorf(from, "%s must be another folder of the project's repository", p.Name(dir))}
+		}
+		files, err := p.Discover(dir)
+		if err != nil {
+			return nil, source.Diagnostics{source.Errorf(from, "%v", err)}
+		}
+		entities, problems := p.entities(dir, files)
+		results[dir] = result{only(entities, name), problems}
+		return results[dir].entities, problems
+	}
+	return &c
+}
