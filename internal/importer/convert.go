@@ -65,7 +65,7 @@ func (c *Converter) Convert(in Input) (*Result, error) {
 		}
 		differences := compare(nil, original, in.Parts(built.Document))
 		for _, path := range differences {
-			if o := needs[path[0].Key]; len(path) > 1 {
+			if o := needs[path[0].Key]; original.Get(path[0].Key).Defined() {
 				needs[path[0].Key] = options{unchecked: o.unchecked, literal: true}
 			}
 		}
@@ -99,6 +99,7 @@ type trial struct {
 func (c *Converter) attempt(in Input, needs map[string]options) trial {
 	m := &Module{
 		Live: in.Live, input: in, names: maps.Clone(c.exports), imports: map[string]map[string]string{}, classes: map[string]string{}, options: needs,
+		casts:   map[any]bool{},
 		secrets: secrets{withheld: map[*value.Origin]bool{}, parameterNames: maps.Clone(c.parameters)},
 	}
 	in.Translate(m, in.Document)

@@ -26,6 +26,7 @@ type Module struct {
 	imports map[string]map[string]string // by specifier, from an export to its name here
 	classes map[string]string            // those of createResource, by type
 	options map[string]options           // by key; what earlier attempts found to be needed
+	casts   map[any]bool                 // by identity; see [Module.Cast]
 
 	declarations []*Declaration
 	current      *Declaration
@@ -171,8 +172,40 @@ func (m *Module) CustomClass(typeName, name string, attributes []entity.Attribut
 	return m.classes[" "+typeName]
 }
 
+// Cast has values written with "as any". They are what a provider may take and the editor's
+// types do not, such as a null or a field of an older API version.
+func (m *Module) Cast(values ...value.Value) {
+	for _, v := range values {
+		m.casts[identity(v)] = true
+	}
+}
+
+// identity tells a node of a document from the others. Only the leaves of a live one have origins.
+func identity(v value.Value) any {
+	if o := v.Object(); o != nil {
+		return o
+	} else if items := v.Items(); len(items) > 0 {
+		return &items[0]
+	}
+	return v.Origin
+}
+
+func (m *Module) cast(v value.Value, e ts.Expr) ts.Expr {
+	if !m.casts[identity(v)] {
+		return e
+	}
+	if written := v.Span(); v.Kind() == value.KindNumber && !m.Withheld(v) && !written.IsZero() && written.Text() != v.Text() {
+		m.Warn("line %d has a number where text belongs, and a build spells it %s: put it in quotes to keep its digits", written.Position().Line, v.Text())
+	}
+	return e.Between("", " as any")
+}
+
 // Data returns v as source. special may write any node in its own way.
 func (m *Module) Data(v value.Value, special func(value.Value) (ts.Expr, bool)) ts.Expr {
+	return m.cast(v, m.data(v, special))
+}
+
+func (m *Module) data(v value.Value, special func(value.Value) (ts.Expr, bool)) ts.Expr {
 	if name, ok := m.parameterFor(v); ok {
 		return ts.Code(name)
 	} else if e, ok := special(v); ok {

@@ -16,6 +16,14 @@ func TestMain(m *testing.M) { clitest.Main(m, kubetest.Stop) }
 
 func TestFiles(t *testing.T) { clitest.Run(t, testscript.Params{Dir: "testdata/file"}) }
 
+func TestTypes(t *testing.T) {
+	tsc := testenv.Program(t, "tsc")
+	clitest.Run(t, testscript.Params{Dir: "testdata/types", Setup: func(env *testscript.Env) error {
+		env.Setenv("TSC", tsc)
+		return nil
+	}})
+}
+
 func TestClouds(t *testing.T) {
 	clitest.Run(t, testscript.Params{
 		Files: []string{"testdata/live/aws.txtar", "testdata/live/azure.txtar"},

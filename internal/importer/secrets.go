@@ -63,10 +63,10 @@ func (m *Module) Withheld(v value.Value) bool { return !v.Container() && m.withh
 
 // Properties writes a resource's properties. There, a secret that is not supplied is
 // held elsewhere, so that an apply keeps its live value. Anywhere else it is left out.
-func (m *Module) Properties(fields []value.Field, special func(value.Value) (ts.Expr, bool)) ts.Expr {
+func (m *Module) Properties(props value.Value, special func(value.Value) (ts.Expr, bool)) ts.Expr {
 	m.holdable = true
 	defer func() { m.holdable = false }()
-	return ts.Object(m.Fields(fields, special)...)
+	return m.cast(props, ts.Object(m.Fields(props.Fields(), special)...))
 }
 
 // Whole writes an expression that means nothing if a part of it is left out.
@@ -107,7 +107,7 @@ func (m *Module) optional(f value.Field, write func() ts.Expr) ts.Expr {
 	if len(used) > 0 && m.holdable {
 		if m.liveValue == nil {
 			m.liveValue = m.Share("liveValue", func() ts.Expr {
-				return ts.Call(m.importFrom(corePackage, "heldElsewhere"), ts.Object(
+				return ts.Call(m.importFrom(corePackage, "heldElsewhere")+"<any>", ts.Object(
 					ts.Field("by", ts.Text("operator")), ts.Field("reason", ts.Text("a secret that was not supplied"))))
 			})
 		}

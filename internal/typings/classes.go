@@ -21,6 +21,8 @@ type Classes struct {
 	Attribute string
 	// Expression, if set, is a type that is accepted in place of any value.
 	Expression string
+	// TextScalars accepts a number or a boolean that is written as text.
+	TextScalars bool
 
 	classes, shapes strings.Builder
 	shapeOf         map[*schema.Type]*shape
@@ -99,9 +101,9 @@ func (c *Classes) typeOf(t *schema.Type, hint string) string {
 		}
 		return choices.String() + "(string & {})"
 	case schema.Integer, schema.Number:
-		return "number"
+		return "number" + c.asText("`${number}`")
 	case schema.Boolean:
-		return "boolean"
+		return "boolean" + c.asText("`${boolean}`")
 	case schema.Object:
 		return c.object(t, hint)
 	case schema.Union:
@@ -119,6 +121,13 @@ func (c *Classes) typeOf(t *schema.Type, hint string) string {
 	c.shapeOf[t] = &shape{}
 	defer delete(c.shapeOf, t)
 	return c.container(t, hint)
+}
+
+func (c *Classes) asText(pattern string) string {
+	if !c.TextScalars {
+		return ""
+	}
+	return " | " + pattern
 }
 
 func (c *Classes) container(t *schema.Type, hint string) string {

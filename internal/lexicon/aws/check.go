@@ -166,7 +166,7 @@ func (c checker) attribute(subject string, of *template.Member, attribute string
 		}
 		return
 	}
-	if t.Schema == nil || of.Custom || of.Type == "AWS::CloudFormation::CustomResource" || t.HasAttribute(attribute) {
+	if t.Schema == nil || of.Custom || of.Unchecked || of.Type == "AWS::CloudFormation::CustomResource" || t.HasAttribute(attribute) {
 		return
 	}
 	// CloudFormation returns some properties as attributes, and no schema says which.

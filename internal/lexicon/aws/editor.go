@@ -23,7 +23,7 @@ func (Lexicon) Starter() string { return starter }
 
 // Declare describes the classes to an editor.
 func (l Lexicon) Declare(c *typings.Classes) (string, error) {
-	c.Options = `import("../index").ResourceOptions`
+	c.Options, c.TextScalars = `import("../index").ResourceOptions`, true
 	definitions := map[string]map[string]*schema.Type{}
 	for export := range catalog.Exports() {
 		class := l.Class(export)

@@ -46,9 +46,10 @@ func intrinsics() map[string]value.Value {
 	fn.Set("Sub", entity.NewFunc("Sub", sub))
 	exports := map[string]value.Value{"Fn": {Data: fn}, "AWS": {Data: pseudo}}
 	// And and Or are missing here because classes have those names.
-	for function := range strings.FieldsSeq("Sub Ref GetAtt If Join Select Split Base64 GetAZs Cidr FindInMap ImportValue Equals Not") {
+	for function := range strings.FieldsSeq("Sub Ref GetAtt If Join Split Base64 GetAZs Cidr FindInMap ImportValue Equals Not") {
 		exports[function] = fn.Get(function)
 	}
+	exports["Select"] = entity.NewFunc("Select", selectByText)
 	for _, parameter := range template.PseudoParameters() {
 		exports[parameter] = value.Value{Data: &entity.Intrinsic{
 			Lexicon: name, Name: "Ref", Args: []value.Value{value.String("AWS::" + parameter)}, Text: "${AWS::" + parameter + "}",
@@ -80,12 +81,17 @@ func (s signature) call(args entity.Args) (value.Value, error) {
 		if len(given) == 0 {
 			given = []value.Value{value.String("")}
 		}
-	case "Select":
-		if index := given[0]; index.Kind() == value.KindNumber {
-			given[0] = value.String(index.Text()).From(index.Origin)
-		}
 	}
 	return intrinsic(function, args, given), nil
+}
+
+// selectByText is chant's Select, which writes its index as text. Fn.Select keeps a number.
+func selectByText(args entity.Args) (value.Value, error) {
+	if index := args.At(0); index.Kind() == value.KindNumber {
+		args.Values = slices.Clone(args.Values)
+		args.Values[0] = value.String(index.Text()).From(index.Origin)
+	}
+	return signature{"Select", 2, 2, "index, list"}.call(args)
 }
 
 func intrinsic(function string, args entity.Args, values []value.Value) value.Value {

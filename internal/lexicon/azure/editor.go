@@ -27,6 +27,7 @@ func (*Lexicon) Starter() string { return starter }
 // Declare describes the classes to an editor.
 func (l *Lexicon) Declare(c *typings.Classes) (string, error) {
 	c.Options, c.Expression = `import("../index").ResourceOptions`, "`[${string}]`"
+	c.TextScalars = true
 	// Definitions are kept by type and by provider: a property class may name one that only a sibling type uses.
 	definitions := map[string]map[string]*schema.Type{}
 	var properties []*entity.Class

@@ -200,7 +200,7 @@ func nameSegments(name string, n int) []string {
 		}
 		return segments
 	}
-	if segments = concatSegments(name); len(segments) == n {
+	if segments = joinedSegments(name); len(segments) == n {
 		return segments
 	}
 	segments = make([]string, n)
@@ -210,14 +210,34 @@ func nameSegments(name string, n int) []string {
 	return segments
 }
 
-// concatSegments splits a call of concat at the slashes in its literal arguments.
-func concatSegments(name string) (segments []string) {
+// joined returns what a call of concat or format puts together, or nil for any other expression.
+func joined(e *armexpr.Expr) (pieces []*armexpr.Expr) {
+	if e.Calls("concat") {
+		return e.Args
+	} else if !e.Calls("format") || len(e.Args) == 0 {
+		return nil
+	}
+	// Only parts that are all text or one plain hole: concat would not turn a number into text.
+	for part := range strings.SplitSeq(e.Args[0].Literal.Str(), "/") {
+		piece := &armexpr.Expr{Literal: value.String(part)}
+		if n, err := strconv.Atoi(strings.Trim(part, "{}")); err == nil && n >= 0 && n+1 < len(e.Args) && part == "{"+strconv.Itoa(n)+"}" {
+			piece = e.Args[n+1]
+		} else if part == "" || strings.ContainsAny(part, "{}") {
+			return nil
+		}
+		pieces = append(pieces, &armexpr.Expr{Literal: value.String("/")}, piece)
+	}
+	return pieces[1:]
+}
+
+// joinedSegments splits a call of concat or format at the slashes in its literal arguments.
+func joinedSegments(name string) (segments []string) {
 	e, err := armexpr.Parse(name)
-	if err != nil || !e.Calls("concat") {
+	if err != nil {
 		return nil
 	}
 	pieces := [][]string{nil}
-	for _, arg := range e.Args {
+	for _, arg := range joined(e) {
 		if arg.Literal.Kind() != value.KindString {
 			pieces[len(pieces)-1] = append(pieces[len(pieces)-1], arg.Text)
 			continue

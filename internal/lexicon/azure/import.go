@@ -41,7 +41,7 @@ func (*Lexicon) Fetch(ctx context.Context, r *importer.Request) (value.Value, er
 
 // Translate implements [importer.Importer].
 func (*Lexicon) Translate(m *importer.Module, doc value.Value) {
-	translate.Template(m, doc, translate.Rendering{AtTop: atTop, ID: plainID, ChildName: childName})
+	translate.Template(m, doc, translate.Rendering{AtTop: atTop, Props: propsOf, ID: plainID, ChildName: childName})
 }
 
 // Parts implements [importer.Importer].

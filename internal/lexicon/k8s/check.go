@@ -89,7 +89,7 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 			key.Namespace = ""
 		}
 		first := byKey[key]
-		if first == nil {
+		if first == nil || key.Name == "" {
 			byKey[key] = r
 		} else if c.Validate && !r.Unchecked && !first.Unchecked || hasDerivedName(r) || hasDerivedName(first) {
 			problems.Errorf(r.Span, "%s and %s are the same object, %s", first.Name, r.Name, key).
@@ -139,7 +139,7 @@ func checkIdentity(r *lexicon.Resource) (problems source.Diagnostics) {
 	for _, key := range []string{"name", "namespace"} {
 		v := r.Body.Get("metadata", key)
 		switch text := v.Str(); {
-		case key == "namespace" && (v.Nullish() || v.Data == ""):
+		case key == "namespace" && (v.Nullish() || v.Data == ""), key == "name" && namedByServer(r.Body.Get("metadata")):
 		case text == "":
 			problems.Errorf(siteOf(v, r), "%s: metadata.%s must be a string that is not empty", r.Name, key)
 		case text == "." || text == ".." || strings.ContainsAny(text, "/%"):

@@ -30,12 +30,11 @@ func (l Lexicon) Declare(c *typings.Classes) (string, error) {
 	for _, info := range slices.AppendSeq(l.added(), catalog.Classes()) {
 		if info.Kind == "" {
 			properties = append(properties, info)
+			continue
 		} else if kind := kinds.lookup(info.APIVersion, info.Kind); kind != nil {
 			typings.Definitions(kind.Type, definitions)
-			c.Add(l.Class(info.Name), propsOf(kind.Type))
-		} else {
-			c.Add(l.Class(info.Name), propsOf(catalog.Generic()))
 		}
+		c.Add(l.Class(info.Name), kinds.propsOf(info))
 	}
 	for _, info := range properties {
 		c.Add(l.Class(info.Name), definitions[info.Type[strings.LastIndex(info.Type, ":")+1:]])
@@ -44,7 +43,11 @@ func (l Lexicon) Declare(c *typings.Classes) (string, error) {
 }
 
 // propsOf returns what the class of a kind takes: the fields of spec may stand beside it.
-func propsOf(kind *schema.Type) *schema.Type {
+func (s *kindSet) propsOf(class catalog.Class) *schema.Type {
+	kind := catalog.Generic()
+	if known := s.lookup(class.APIVersion, class.Kind); known != nil {
+		kind = known.Type
+	}
 	spec := kind.Child("spec")
 	props := &schema.Type{Kind: schema.Object, Fields: slices.Clone(kind.Fields), Open: kind.Open}
 	if spec != nil {

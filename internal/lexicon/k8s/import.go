@@ -35,7 +35,9 @@ func (Lexicon) Fetch(ctx context.Context, r *importer.Request) (value.Value, err
 }
 
 // Translate implements [importer.Importer].
-func (Lexicon) Translate(m *importer.Module, objects value.Value) { translate.Objects(m, objects) }
+func (l Lexicon) Translate(m *importer.Module, objects value.Value) {
+	translate.Objects(m, objects, (&kindSet{stored: l.stored}).propsOf)
+}
 
 // Parts implements [importer.Importer].
 func (Lexicon) Parts(objects value.Value) value.Value { return translate.Parts(objects) }

@@ -39,7 +39,7 @@ func (l Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output
 }
 
 // ReadManifest returns the objects in a YAML or JSON file, with Lists taken apart.
-// Each has an apiVersion, a kind and a name. With an error, it returns those that do.
+// Each has an apiVersion, a kind and a name or a generateName. With an error, it returns those that do.
 func ReadManifest(file *source.File) ([]value.Value, error) {
 	documents, err := parseManifest(file)
 	var problems source.Diagnostics
@@ -63,7 +63,10 @@ func ReadManifest(file *source.File) ([]value.Value, error) {
 			}
 		case kind == "" || v.Get("apiVersion").Str() == "":
 			problems.Errorf(v.Span(), "this is not a Kubernetes object: it needs an apiVersion and a kind")
-		case object.Meta(v, "name") == "":
+		case !v.Get("metadata").Defined():
+			problems.Errorf(v.Span(), "this %s needs a metadata.name that is a string", kind).
+				WithHint("if it is the settings file of a tool, such as a kustomization or a kubeconfig, it is no object of a cluster")
+		case object.Meta(v, "name") == "" && !namedByServer(v.Get("metadata")):
 			problems.Errorf(v.Get("metadata", "name").Span().Or(v.Span()), "this %s needs a metadata.name that is a string", kind)
 		default:
 			objects = append(objects, v)
@@ -77,6 +80,11 @@ func ReadManifest(file *source.File) ([]value.Value, error) {
 		}
 	}
 	return objects, problems.Err()
+}
+
+// namedByServer reports whether an object asks for a name to be generated.
+func namedByServer(metadata value.Value) bool {
+	return metadata.Get("name").Nullish() && metadata.Get("generateName").Str() != ""
 }
 
 func parseManifest(file *source.File) ([]value.Value, error) {

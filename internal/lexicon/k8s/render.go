@@ -124,7 +124,8 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 		f.Errorf(metadata, "%s: metadata must be an object, not %s", e.Name, entity.Describe(metadata))
 		metadata = value.Record().From(implied) // the rest is still checked, and its secrets masked
 	}
-	if metadata.Get("name").Nullish() {
+	literal := lexicon.Off(e, lexicon.InferOption)
+	if metadata.Get("name").Nullish() && (!literal || !namedByServer(metadata)) {
 		metadata.Object().Delete("name")
 		metadata = value.Record(slices.Insert(metadata.Fields(), 0, value.F("name", derivedName(e)))...).From(metadata.Origin)
 	}
@@ -132,7 +133,7 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 	underlay(metadata, "annotations", r.annotations)
 
 	fields := append(make([]value.Field, 0, 4), apiVersion, kind, value.F("metadata", metadata))
-	if lexicon.Off(e, lexicon.InferOption) {
+	if literal {
 		fields = append(fields, slices.DeleteFunc(props.Fields(), func(f value.Field) bool { return f.Key == "apiVersion" || f.Key == "kind" || f.Key == "metadata" })...)
 	} else {
 		fields = place(fields, props, class, r.kinds.lookup(apiVersion.Value.Str(), kind.Value.Str()), implied)

@@ -46,7 +46,7 @@ export declare function Split(separator: string, text: Text): Intrinsic;
 export declare function Base64(text: Text): Intrinsic;
 export declare function GetAZs(region?: Text): Intrinsic;
 export declare function Cidr(block: Text, count: Value<number | string>, bits: Value<number | string>): Intrinsic;
-export declare function FindInMap(mapping: Test, key: Text, innerKey: Value<string | number>, options?: object): Intrinsic;
+export declare function FindInMap(mapping: Test, key: Value<string | number | boolean>, innerKey: Value<string | number | boolean>, options?: object): Intrinsic;
 export declare function ImportValue(name: Text): Intrinsic;
 export declare function Equals(a: unknown, b: unknown): Intrinsic;
 export declare function Not(condition: Test): Intrinsic;
@@ -60,6 +60,7 @@ export declare const Fn: {
   GetAtt: typeof GetAtt;
   If: typeof If;
   Join: typeof Join;
+  /** It keeps an index that is a number, which Select writes as text. */
   Select: typeof Select;
   Split: typeof Split;
   Base64: typeof Base64;

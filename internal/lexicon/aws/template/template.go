@@ -5,6 +5,7 @@ package template
 import (
 	"fmt"
 	"iter"
+	"path"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -26,7 +27,10 @@ const (
 // Parse reads a template in JSON or in YAML, whose short forms such as !Ref become the long ones.
 func Parse(file *source.File) (value.Value, error) {
 	if strings.HasPrefix(strings.TrimLeft(file.Text, source.BOM+" \t\r\n"), "{") {
-		return codec.ParseJSON(file)
+		doc, err := codec.ParseJSON(file)
+		if ending := strings.ToLower(path.Ext(file.Name)); err == nil || ending != ".yaml" && ending != ".yml" {
+			return doc, err
+		}
 	}
 	documents, err := codec.ParseYAML(file, codec.YAMLOptions{Tag: longForm})
 	if err != nil {
@@ -43,6 +47,8 @@ func longForm(tag string, v value.Value) (value.Value, error) {
 	switch {
 	case name == "Ref" || name == "Condition":
 		return Call(name, v).From(v.Origin), nil
+	case strings.HasPrefix(name, "Rain::"):
+		return value.Value{}, fmt.Errorf("%s is not a CloudFormation function: package the template with rain pkg first", tag)
 	case !IsFunction("Fn::" + name):
 		return value.Value{}, fmt.Errorf("%s is not a CloudFormation function", tag)
 	case name == "GetAtt" && strings.Contains(v.Str(), "."):

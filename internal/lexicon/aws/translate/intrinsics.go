@@ -12,19 +12,25 @@ import (
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
+func isIntrinsic(v value.Value) bool {
+	function, _ := template.Intrinsic(v)
+	return function != "" && !template.IsLoop(function)
+}
+
 // intrinsic writes a call of an intrinsic function. One that no export gives back exactly stays an object.
 func (t *translator) intrinsic(v value.Value) (ts.Expr, bool) {
 	if d := t.find(v.Get("Condition").Str(), "Conditions"); t.inCondition && len(v.Fields()) == 1 && d.Use() {
 		return ts.Code(d.Name), true
 	}
-	function, argument := template.Intrinsic(v)
-	if function == "" || template.IsLoop(function) {
+	if !isIntrinsic(v) {
 		return ts.Expr{}, false
 	}
+	function, argument := template.Intrinsic(v)
 	return t.Whole(func() ts.Expr {
 		if e, ok := t.call(strings.TrimPrefix(function, "Fn::"), argument); ok && function != "Fn::Ref" {
 			return e
 		}
+		t.Cast(v)
 		return ts.Object(ts.Field(function, t.data(argument)))
 	}), true
 }
@@ -52,6 +58,7 @@ func (t *translator) call(function string, argument value.Value) (ts.Expr, bool)
 	arity := map[string][2]int{
 		"If": {3, 3}, "Join": {2, 2}, "Select": {2, 2}, "Split": {2, 2}, "Cidr": {3, 3}, "FindInMap": {3, 4}, "Equals": {2, 2}, "Not": {1, 1},
 		"And": {2, 10}, "Or": {2, 10}, "GetAtt": {2, 2},
+		"Contains": {2, 2}, "EachMemberEquals": {2, 2}, "EachMemberIn": {2, 2}, "ValueOf": {2, 2}, "ValueOfAll": {2, 2},
 	}[function]
 	switch {
 	case function == "Ref" && argument.Kind() == value.KindString:
@@ -67,19 +74,23 @@ func (t *translator) call(function string, argument value.Value) (ts.Expr, bool)
 		return ts.Call(t.Import(function)), true
 	case function == "Base64" || function == "GetAZs" || function == "ImportValue":
 		return ts.Call(t.Import(function), t.data(argument)), true
-	case len(items) == 0 || len(items) < arity[0] || len(items) > arity[1], function == "Select" && items[0].Kind() == value.KindNumber:
-		return ts.Expr{}, false // Select would write the number as text
+	case slices.Contains([]string{"Length", "ToJsonString", "Transform", "RefAll", "GetStackOutput"}, function):
+		return ts.Call(t.Import("Fn")+"."+function, t.data(argument)), true
+	case len(items) == 0 || len(items) < arity[0] || len(items) > arity[1]:
+		return ts.Expr{}, false
 	}
 	if function == "GetAtt" {
 		if code := t.attribute(items[0].Str(), items[1].Str()); code != "" {
 			return ts.Code(code), true
 		}
 	}
-	args := []ts.Expr{t.name(items[0], map[string]string{"If": "Conditions", "FindInMap": "Mappings", "GetAtt": "Resources"}[function])}
+	args := []ts.Expr{t.name(items[0], map[string]string{"If": "Conditions", "FindInMap": "Mappings", "GetAtt": "Resources", "ValueOf": "Parameters"}[function])}
 	for _, item := range items[1:] {
 		args = append(args, t.data(item))
 	}
-	if function == "And" || function == "Or" {
+	// Select by itself would write a number as text.
+	if slices.Contains([]string{"And", "Or", "Contains", "EachMemberEquals", "EachMemberIn", "ValueOf", "ValueOfAll"}, function) ||
+		function == "Select" && items[0].Kind() == value.KindNumber {
 		return ts.Call(t.Import("Fn")+"."+function, args...), true
 	}
 	return ts.Call(t.Import(function), args...), true

@@ -13,6 +13,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/template"
 	"github.com/cantor-iac/cantor/internal/secret"
 	"github.com/cantor-iac/cantor/internal/syntax"
+	"github.com/cantor-iac/cantor/internal/typings"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -164,9 +165,13 @@ func (t *translator) parameter(declaration value.Value, id []ts.Expr) ts.Expr {
 
 func (t *translator) resource(declaration value.Value, options []ts.Expr) ts.Expr {
 	typeName := declaration.Get("Type").Str()
+	props := value.Record(declaration.Get("Properties").Fields()...)
 	var class string
 	if known, ok := catalog.ClassOf(typeName); ok {
 		class = t.Class(known.Export)
+		// The props themselves stay an object, even if they are one Fn::Transform.
+		fit := typings.Fit{Skip: func(v value.Value) bool { return isIntrinsic(v) && v.Object() != props.Object() }, TextScalars: true}
+		t.Cast(fit.Misfits(props, catalog.Lookup(typeName).Schema)...)
 	} else {
 		class = t.CustomClass(typeName, strings.TrimPrefix(typeName, "AWS::"), t.attributes[typeName])
 	}
@@ -178,7 +183,7 @@ func (t *translator) resource(declaration value.Value, options []ts.Expr) ts.Exp
 			other = append(other, f)
 		}
 	}
-	properties := t.Properties(declaration.Get("Properties").Fields(), t.intrinsic)
+	properties := t.Properties(props, t.intrinsic)
 	if options = append(options, t.attributesOf(known)...); len(other) > 0 {
 		options = append(options, ts.Field("Template", ts.Object(t.Fields(other, t.intrinsic)...)))
 	}

@@ -11,7 +11,9 @@ import (
 	"github.com/cantor-iac/cantor/internal/importer/ts"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/catalog"
+	"github.com/cantor-iac/cantor/internal/schema"
 	"github.com/cantor-iac/cantor/internal/secret"
+	"github.com/cantor-iac/cantor/internal/typings"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -19,6 +21,8 @@ import (
 type Rendering struct {
 	// AtTop reports whether a prop goes beside properties, and not within it.
 	AtTop func(t catalog.Type, prop string) bool
+	// Props returns what the class of a type takes in an editor.
+	Props func(t catalog.Type) *schema.Type
 	// ID returns the expression that a reference to a resource gives.
 	ID func(t catalog.Type, name string) string
 	// ChildName returns the whole name of a resource that is written inside its parent.
@@ -45,7 +49,13 @@ func children(v value.Value, prefix string, visit func(key, symbol string, resou
 // Parts returns a template's sections, and each of its resources by itself.
 func Parts(doc value.Value) value.Value {
 	without := func(v value.Value) value.Value {
-		return value.Record(slices.DeleteFunc(slices.Clone(v.Fields()), func(f value.Field) bool { return f.Key == "resources" })...)
+		fields := slices.DeleteFunc(slices.Clone(v.Fields()), func(f value.Field) bool { return f.Key == "resources" })
+		for i, f := range fields {
+			if key := strings.ToLower(f.Key); key == "type" || key == "name" || key == "apiversion" { // a build spells these in one way
+				fields[i].Key = key
+			}
+		}
+		return value.Record(fields...)
 	}
 	parts := without(doc)
 	Walk(doc, func(key string, resource value.Value) { parts.Object().Set(key, without(resource)) })
@@ -188,6 +198,8 @@ func (t *translator) resource(r *resource) ts.Expr {
 			other = append(other, value.F("type", f.Value))
 		case lower == "apiversion":
 			known = append(known, value.F("apiVersion", f.Value))
+		case f.Key == "tags" && f.Value.Nullish():
+			other = append(other, f)
 		case lower == "name":
 			props = slices.Insert(props, 0, value.F("name", f.Value))
 		case f.Key == "dependsOn" && len(f.Value.Strings()) == len(f.Value.Items()) && len(f.Value.Items()) > 0:
@@ -200,7 +212,12 @@ func (t *translator) resource(r *resource) ts.Expr {
 			other = append(other, f)
 		}
 	}
-	properties := t.Properties(props, t.expression)
+	flat := value.Record(props...)
+	if catalog.ClassOf(r.kind) != "" {
+		fit := typings.Fit{Skip: func(v value.Value) bool { return armexpr.Is(v.Str()) }, TextScalars: true}
+		t.Cast(fit.Misfits(flat, t.Props(r.kind))...)
+	}
+	properties := t.Properties(flat, t.expression)
 	options := t.Fields(known, t.expression)
 	if r.parent != nil && r.parent.Use() {
 		options = append(options, ts.Field("Parent", ts.Code(r.parent.Name)))

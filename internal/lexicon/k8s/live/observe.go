@@ -177,7 +177,7 @@ func (s *session) declare() error {
 	for _, t := range s.targets {
 		apiVersion := t.Body.Get("apiVersion").Str()
 		s.resolve(t, apiVersion, defined[[2]string{apiVersion, t.key.Kind}])
-		if first := s.byKey[t.key]; first != nil {
+		if first := s.byKey[t.key]; first != nil && t.key.Name != "" {
 			problems.Errorf(t.Span, "%s and %s are the same object, %s", first.Name, t.Name, t.key).
 				WithNote(first.Span, "%s is declared here", first.Name)
 		}
@@ -228,6 +228,9 @@ func (s *session) resolve(t *target, apiVersion string, d *definition) {
 		// What is not served does not exist, unless in another version, where the search finds it.
 	case t.write == nil:
 		t.entry.Unread(plan.UnsupportedKind, fmt.Sprintf("the cluster does not serve %s in %s, and no CRD of this build defines it", t.key.Kind, apiVersion))
+	case t.key.Name == "":
+		t.write, t.read, t.entry.Ref.Name = nil, nil, object.Meta(t.Body, "generateName")
+		t.entry.Unread(plan.UnsupportedKind, "an object with only a generateName cannot be found again: give it a metadata.name")
 	case t.write == t.read && !t.write.Allows("get", "patch"):
 		t.read = nil
 		t.entry.Unread(plan.UnsupportedKind, t.key.Kind+" objects cannot be read back or applied")

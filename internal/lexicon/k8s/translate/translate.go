@@ -12,7 +12,9 @@ import (
 	"github.com/cantor-iac/cantor/internal/importer/ts"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/object"
+	"github.com/cantor-iac/cantor/internal/schema"
 	"github.com/cantor-iac/cantor/internal/secret"
+	"github.com/cantor-iac/cantor/internal/typings"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -33,21 +35,25 @@ type target struct{ kind, namespace, name string }
 
 type translator struct {
 	*importer.Module
+	propsOf  func(catalog.Class) *schema.Type
 	declared map[target]*importer.Declaration
 	// names holds the strings that name another object, by their origins.
 	names  map[*value.Origin]*importer.Declaration
 	shared map[*value.Object]*importer.Declaration // the sets of labels that have a constant
 }
 
-// Objects declares a list of objects.
-func Objects(m *importer.Module, objects value.Value) {
+// Objects declares a list of objects. propsOf gives what a class takes in an editor.
+func Objects(m *importer.Module, objects value.Value, propsOf func(catalog.Class) *schema.Type) {
 	t := &translator{
-		Module: m, declared: map[target]*importer.Declaration{}, names: map[*value.Origin]*importer.Declaration{},
+		Module: m, propsOf: propsOf, declared: map[target]*importer.Declaration{}, names: map[*value.Origin]*importer.Declaration{},
 		shared: map[*value.Object]*importer.Declaration{},
 	}
 	for _, part := range Parts(objects).Fields() {
 		key := object.KeyOf(part.Value)
-		name := importer.Camel(key.Name)
+		name := importer.Camel(cmp.Or(key.Name, object.Meta(part.Value, "generateName")))
+		if key.Name == "" {
+			m.Warn("%s %s has only a generateName: it builds, but plan and apply need a name", key.Kind, object.Meta(part.Value, "generateName"))
+		}
 		if !strings.HasSuffix(strings.ToLower(name), strings.ToLower(key.Kind)) || !m.Free(name) {
 			name += importer.Pascal(key.Kind)
 		}
@@ -75,7 +81,11 @@ func (t *translator) object(o value.Value) ts.Expr {
 	fields := slices.DeleteFunc(slices.Clone(o.Fields()), func(f value.Field) bool {
 		return f.Key == "apiVersion" && f.Value.Str() == class.APIVersion || f.Key == "kind" && f.Value.Str() == class.Kind
 	})
-	return importer.New(name, t.Properties(fields, t.reference), t.Options())
+	props := value.Record(fields...)
+	if known {
+		t.Cast(typings.Fit{}.Misfits(props, t.propsOf(class))...)
+	}
+	return importer.New(name, t.Properties(props, t.reference), t.Options())
 }
 
 func (t *translator) reference(v value.Value) (ts.Expr, bool) {
