@@ -2,9 +2,10 @@ package cli
 
 import "github.com/spf13/cobra"
 
-// addCompletion adds cobra's completion commands, with the examples that they lack.
+// addCompletion adds cobra's completion and help commands, with the examples that they lack.
 func addCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
 	examples := map[string]string{
 		"bash":       "  source <(cantor completion bash)",
 		"zsh":        "  source <(cantor completion zsh)",
@@ -12,12 +13,14 @@ func addCompletion(root *cobra.Command) {
 		"powershell": "  cantor completion powershell | Out-String | Invoke-Expression",
 	}
 	for _, cmd := range root.Commands() {
-		if cmd.Name() != "completion" {
-			continue
-		}
-		cmd.Example = examples["bash"] + "\n" + examples["fish"]
-		for _, shell := range cmd.Commands() {
-			shell.Example = examples[shell.Name()]
+		switch cmd.Name() {
+		case "help":
+			cmd.Example = "  cantor help plan\n  cantor help run signal"
+		case "completion":
+			cmd.Example = examples["bash"] + "\n" + examples["fish"]
+			for _, shell := range cmd.Commands() {
+				shell.Example = examples[shell.Name()]
+			}
 		}
 	}
 }

@@ -57,6 +57,10 @@ func (a *app) start(options project.Options, lex typings.Lexicon) error {
 	if missing == nil {
 		a.warn("%s is left as it was: cantor update adds the paths of the types to it", typings.ConfigName)
 	}
-	a.progress("next, in %s: cantor build, cantor plan, cantor apply", options.Dir)
+	next := "next"
+	if p.Root != p.WorkDir {
+		next += ", in " + options.Dir
+	}
+	a.progress("%s: cantor build, cantor plan, cantor apply", next)
 	return nil
 }
