@@ -138,6 +138,18 @@ func NewResource(e *entity.Entity, body value.Value) *Resource {
 	return r
 }
 
+// InitialBody returns the body with the initial values of its held fields. It may be Body itself.
+func (r *Resource) InitialBody() value.Value {
+	if len(r.Holds) == 0 {
+		return r.Body
+	}
+	body := r.Body.Clone()
+	for _, hold := range r.Holds {
+		body.Put(hold.Path, hold.Initial)
+	}
+	return body
+}
+
 // A PathNamer is a lexicon that knows offline which lists are keyed, so that explain writes paths as a plan does.
 type PathNamer interface {
 	// NamePath returns a positional path through r.Body with its keyed elements named. See [plan.Rules.NamePath].

@@ -23,7 +23,7 @@ func check(out *lexicon.Output, c *lexicon.Context) (found source.Diagnostics) {
 	}
 	for _, r := range out.Resources {
 		t := catalog.Find(r.Type)
-		t.Secrets(r.Body, func(v value.Value) {
+		t.Secrets(r.InitialBody(), func(v value.Value) {
 			// A parameter's name is no secret, but an expression may spell one out.
 			if e, err := armexpr.Parse(v.Str()); !isExpression(v) || err != nil || !e.Calls("parameters") {
 				c.Secrets.Add(v)

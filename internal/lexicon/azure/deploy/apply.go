@@ -167,10 +167,7 @@ func (r *resource) withInitialValues() *resource {
 		return r
 	}
 	declared := *r.Resource
-	declared.Body = r.Body.Clone()
-	for _, hold := range r.Holds {
-		declared.Body.Put(hold.Path, hold.Initial)
-	}
+	declared.Body = r.InitialBody()
 	return &resource{Resource: &declared, address: r.address, entry: r.entry}
 }
 
