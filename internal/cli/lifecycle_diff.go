@@ -136,7 +136,11 @@ func (l *lifecycle) showDifference(d *ledger.Difference) (err error) {
 	} else {
 		err = l.print(b.String())
 	}
-	if err == nil && l.detailed && len(d.Added)+len(d.Changed)+len(d.Removed) > 0 {
+	switch {
+	case err != nil || !l.detailed:
+	case d.Blind:
+		return exitUnobserved
+	case len(d.Added)+len(d.Changed)+len(d.Removed) > 0:
 		return exitChanges
 	}
 	return err

@@ -140,6 +140,8 @@ type Difference struct {
 	// Unobserved holds what one side could not read: it is neither added nor removed.
 	Unobserved []string           `json:"unobserved,omitempty"`
 	Deltas     map[string][]Delta `json:"deltas,omitempty"`
+	// Blind means that some of it was not left out by the user.
+	Blind bool `json:"-"`
 }
 
 // A Delta is one value that differs between two records of an entity.
@@ -176,13 +178,21 @@ func SinceSnapshots(snapshots []Snapshot, digests []value.Value) *Difference {
 
 // Between compares what two sets of snapshots observed.
 func Between(before, after []Snapshot) *Difference {
-	return difference(gather(before, "resources"), gather(after, "resources"), gather(slices.Concat(before, after), "unobserved"))
+	both := slices.Concat(before, after)
+	d := difference(gather(before, "resources"), gather(after, "resources"), gather(both, "unobserved"))
+	for _, s := range both {
+		for _, f := range s.Get("unobserved").Fields() {
+			d.Blind = d.Blind || f.Value.Get("reason").Str() != string(plan.Filtered)
+		}
+	}
+	return d
 }
 
 func difference(before, after, unobserved map[string]value.Value) *Difference {
 	d := &Difference{Added: []string{}, Removed: []string{}, Changed: []string{}, Unchanged: []string{}, Deltas: map[string][]Delta{}}
 	all := maps.Clone(before)
 	maps.Copy(all, after)
+	maps.Copy(all, unobserved)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		switch old, now := before[name], after[name]; {
 		case unobserved[name].Defined():
