@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -53,7 +55,7 @@ func Observe(ctx context.Context, b *project.Build, request lexicon.Request) (*S
 	for i, output := range outputs {
 		group.Go(func() (err error) {
 			r := request
-			r.Context, r.Output = b.Context, output
+			r.Context, r.Output, r.Parameters = b.Context, output, parametersFor(output, outputs, request.Parameters)
 			if s.observations[i], err = b.Lexicon(output.Lexicon).Observe(ctx, &r); err != nil && ctx.Err() != nil {
 				s.observations[i], err = interrupted(output), nil
 			}
@@ -68,6 +70,18 @@ func Observe(ctx context.Context, b *project.Build, request lexicon.Request) (*S
 	}
 	sortEntries(s.Plan)
 	return s, nil
+}
+
+// parametersFor leaves out what only another template declares. A name that none declares stays, to be refused.
+func parametersFor(own *lexicon.Output, outputs []*lexicon.Output, given map[string]string) map[string]string {
+	given = maps.Clone(given)
+	maps.DeleteFunc(given, func(name, _ string) bool {
+		declares := func(o *lexicon.Output) bool {
+			return slices.ContainsFunc(o.Inputs.Get("parameters").Fields(), func(f value.Field) bool { return strings.EqualFold(f.Key, name) })
+		}
+		return !declares(own) && slices.ContainsFunc(outputs, declares)
+	})
+	return given
 }
 
 // interrupted stands for an observation that was cut short, so that each resource still gets an outcome.

@@ -97,6 +97,9 @@ type Output struct {
 	// Files are further templates to write beside it, by file name.
 	Files     map[string]value.Value
 	Resources []*Resource
+	// Inputs holds, by section, the values that reach resources only at deployment, such as
+	// mappings and variables. The section parameters declares the names that --parameter sets.
+	Inputs value.Value
 	// Info is the lexicon's own.
 	Info any
 }

@@ -120,10 +120,14 @@ func checkNames(p *plan.Plan, only []string) error {
 	return nil
 }
 
+// resourcesOf returns the resources by name. A template's inputs count as one, since editing them moves their users.
 func resourcesOf(b *project.Build) map[string]*lexicon.Resource {
 	resources := map[string]*lexicon.Resource{}
 	for _, r := range b.Resources() {
 		resources[r.Name] = r
+	}
+	for _, output := range b.Outputs {
+		resources["("+output.Lexicon+" template)"] = &lexicon.Resource{Body: output.Inputs}
 	}
 	return resources
 }

@@ -34,7 +34,8 @@ func (Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.O
 	var found source.Diagnostics
 	r := &renderer{Context: c, out: &lexicon.Output{Lexicon: name}, found: &found}
 	root := r.render(entities)
-	r.out.Document, r.out.Info = root.Document, root
+	r.out.Document, r.out.Info, r.out.Inputs = root.Document, root, inputs(root)
+	r.out.Inputs.Object().Set("profile", c.Profile(name).Get("parameters"))
 	return r.out, found
 }
 

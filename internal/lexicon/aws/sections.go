@@ -105,3 +105,17 @@ func (r *renderer) section(key string, v value.Value, site source.Span) {
 		r.doc.Set(key, v)
 	}
 }
+
+// inputs returns the sections that resources refer to, and those of each nested stack under the name of its file.
+func inputs(s *template.Stack) value.Value {
+	all := &value.Object{}
+	for _, section := range []string{"Parameters", "Mappings", "Conditions"} {
+		all.Set(strings.ToLower(section), s.Document.Get(section))
+	}
+	for id := range s.Document.Get("Resources").Object().Keys() {
+		if m := s.Members[id]; m != nil && m.Nested != nil {
+			all.Set(m.Nested.File, inputs(m.Nested))
+		}
+	}
+	return value.Value{Data: all}
+}

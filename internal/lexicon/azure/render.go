@@ -79,6 +79,8 @@ func (*Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.
 			addSection(out.Document, section)
 		}
 	}
+	out.Inputs = value.Record(value.F("parameters", out.Document.Get("parameters")), value.F("variables", out.Document.Get("variables")),
+		value.F("profile", c.Profile(Name).Get("parameters")))
 	return out, append(r.diagnostics, check(out, c)...)
 }
 
