@@ -3,66 +3,14 @@ package k8s
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s/catalog"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s/crds"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/object"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/schema"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
-
-type versionKind struct{ apiVersion, kind string }
-
-// A kindSet holds the schemas of one build: the built-in ones, the project's stored ones, and those of its own CRDs.
-type kindSet struct {
-	known  sync.Map // versionKind to *catalog.Kind
-	stored *crds.Store
-	custom map[versionKind]*catalog.Kind
-}
-
-// lookup returns a kind that is known before the build, or nil.
-func (s *kindSet) lookup(apiVersion, kind string) *catalog.Kind {
-	if found := s.builtIn(apiVersion, kind); found != nil {
-		return found
-	}
-	return s.stored.Lookup(apiVersion, kind)
-}
-
-func (s *kindSet) builtIn(apiVersion, kind string) *catalog.Kind {
-	found, ok := s.known.Load(versionKind{apiVersion, kind})
-	if !ok {
-		found, _ = s.known.LoadOrStore(versionKind{apiVersion, kind}, catalog.Lookup(apiVersion, kind))
-	}
-	return found.(*catalog.Kind)
-}
-
-func (s *kindSet) define(crd value.Value) {
-	if s.custom == nil {
-		s.custom = map[versionKind]*catalog.Kind{}
-	}
-	for _, kind := range catalog.FromCRD(crd) {
-		s.custom[versionKind{kind.APIVersion, kind.Kind}] = kind
-	}
-}
-
-// of returns the kind of body. One that is not known has a generic type.
-func (s *kindSet) of(body value.Value) *catalog.Kind {
-	key := versionKind{body.Get("apiVersion").Str(), body.Get("kind").Str()}
-	if kind := s.builtIn(key.apiVersion, key.kind); kind != nil {
-		return kind
-	}
-	if kind := s.custom[key]; kind != nil {
-		return kind
-	}
-	if kind := s.stored.Lookup(key.apiVersion, key.kind); kind != nil {
-		return kind
-	}
-	return &catalog.Kind{Namespaced: true, Type: catalog.Generic()}
-}
 
 // check records the secrets of resources, and then finds what is wrong with them.
 func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) source.Diagnostics {

@@ -10,7 +10,6 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/object"
-	"github.com/cantor-iac/cantor/internal/schema"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -171,53 +170,6 @@ func underlay(metadata value.Value, key string, defaults *value.Object) {
 	metadata.Object().Set(key, value.Value{Data: merged, Origin: own.Origin})
 }
 
-// place appends spec and then the other props, each where the kind has it.
-func place(fields []value.Field, props value.Value, class catalog.Class, kind *catalog.Kind, implied *value.Origin) []value.Field {
-	spec := props.Get("spec")
-	written := !spec.Nullish()
-	var rest []value.Field
-	for _, field := range props.Fields() {
-		switch {
-		case field.Key == "apiVersion" || field.Key == "kind" || field.Key == "metadata" || field.Key == "spec":
-		case kind != nil && inSpec(kind.Type, field.Key, spec, written), kind == nil && !written && inCustomSpec(class, field.Key):
-			if spec.Nullish() {
-				spec = value.Record().From(props.Origin)
-			}
-			spec.Object().Put(field)
-		default:
-			rest = append(rest, field)
-		}
-	}
-	if !spec.Nullish() {
-		field := value.F("spec", entity.Stamp(spec, implied))
-		if written {
-			field.KeySpan = props.Fields()[props.Object().Find("spec")].KeySpan
-		}
-		fields = append(fields, field)
-	}
-	return append(fields, rest...)
-}
-
-func inSpec(t *schema.Type, key string, spec value.Value, written bool) bool {
-	if t.Field(key) != nil || t.Field("spec") == nil {
-		return false
-	}
-	return !written || t.Child("spec").Field(key) != nil && spec.Object() != nil && !spec.Get(key).Defined()
-}
-
-// inCustomSpec decides for a kind whose schema is not at hand. The generated
-// classes of custom resources all keep their settings in spec.
-func inCustomSpec(class catalog.Class, key string) bool {
-	switch key {
-	case "status":
-		return class.Name == ""
-	case "rules", "subjects", "roleRef", "data", "stringData", "binaryData", "type", "immutable",
-		"automountServiceAccountToken", "secrets", "imagePullSecrets":
-		return class.Name != ""
-	}
-	return true
-}
-
 // derivedName turns riverDNSZone into river-dnszone.
 func derivedName(e *entity.Entity) value.Value {
 	var name strings.Builder
@@ -241,44 +193,3 @@ func derivedName(e *entity.Entity) value.Value {
 }
 
 const derivedNote = "derived from the name of the export"
-
-// reference writes out what refers to another resource.
-func reference(f *entity.Flattener, v value.Value) value.Value {
-	switch ref := v.Data.(type) {
-	case *entity.Instance:
-		return value.String(ref.Entities[len(ref.Entities)-1].Name)
-	case *entity.Attr:
-		if ref.Of.Class.Lexicon == Name {
-			return attribute(f, v, ref)
-		}
-	}
-	f.Errorf(v, "%s cannot be used in a Kubernetes object", entity.Describe(v)).
-		WithHint("it is known only after a deployment; pass the value as a build parameter")
-	return value.Value{}
-}
-
-func attribute(f *entity.Flattener, v value.Value, ref *entity.Attr) value.Value {
-	e := ref.Of.Entities[0]
-	if ref.Name != "name" && ref.Name != "namespace" {
-		f.Errorf(v, "%s.%s is not known until the object exists", e.Name, ref.Name).WithHint("only name and namespace can be referred to")
-		return value.Value{}
-	}
-	found := f.Flatten(member(member(e.Props, "metadata"), ref.Name))
-	switch {
-	case !found.Nullish():
-	case ref.Name == "name":
-		found = derivedName(e)
-	default:
-		f.Errorf(v, "%s.namespace is used, but %[1]s gives no metadata.namespace", e.Name).WithNote(ref.Of.Site(), "%s is declared here", e.Name)
-		return value.Value{}
-	}
-	return found.From(v.Origin.Onto(found.Origin))
-}
-
-// member reads a field of what source wrote, which may be a property instance.
-func member(v value.Value, key string) value.Value {
-	if instance, ok := v.Data.(*entity.Instance); ok {
-		v = instance.Props.From(v.Origin.Onto(instance.Props.Origin))
-	}
-	return v.Origin.Through(value.Step{Key: key}, v.Get(key))
-}
