@@ -139,7 +139,7 @@ func (m *Module) Class(export string) string {
 		return name
 	}
 	specifier := m.lexiconPackage()
-	if class, _ := m.input.Export(export).Data.(*entity.Class); class != m.input.Class(export) || defines(m.input.Library(), export) {
+	if class, _ := m.input.Export(export).Data.(*entity.Class); class != m.input.Class(export) || defines(lexicon.Library(m.input), export) {
 		specifier += "/generated/index"
 	}
 	m.classes[export] = m.importFrom(specifier, export)
@@ -148,9 +148,6 @@ func (m *Module) Class(export string) string {
 
 // defines reports whether a lexicon's TypeScript exports a name.
 func defines(library fs.FS, export string) bool {
-	if library == nil {
-		return false
-	}
 	files, _ := fs.Glob(library, "*.ts") // the pattern is valid
 	return slices.ContainsFunc(files, func(name string) bool {
 		text, _ := fs.ReadFile(library, name) // it is embedded

@@ -32,9 +32,14 @@ type Exports interface {
 	Class(name string) *entity.Class
 	// ExportNames yields all that Export knows.
 	ExportNames() iter.Seq[string]
-	// Library holds the embedded TypeScript, with index.ts at its root, whose exports
-	// shadow the others. It may be nil.
-	Library() fs.FS
+	// Files holds the embedded TypeScript: the [Library] in lib, and in editor what package typings reads.
+	Files() fs.FS
+}
+
+// Library returns a lexicon's own modules. The exports of index.ts shadow the others.
+func Library(l Exports) fs.FS {
+	root, _ := fs.Sub(l.Files(), "lib") // it fails only for a malformed name
+	return root
 }
 
 // A Renderer makes a provider's native output.

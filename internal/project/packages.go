@@ -136,10 +136,7 @@ func (l *loader) libraryFile(pkg, stem string) *eval.Module {
 	}
 	library := CoreLibrary()
 	if pkg != corePackage {
-		library = l.project.Lexicon(strings.TrimPrefix(pkg, lexiconPrefix)).Library()
-	}
-	if library == nil {
-		return nil
+		library = lexicon.Library(l.project.Lexicon(strings.TrimPrefix(pkg, lexiconPrefix)))
 	}
 	text, err := fs.ReadFile(library, stem+".ts")
 	if err != nil {

@@ -3,6 +3,7 @@ package typings
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,10 +31,14 @@ func Start(dir string, lex Lexicon) ([]string, error) {
 			return nil, fmt.Errorf("%s already exists, and init overwrites nothing", filepath.Join(dir, name))
 		}
 	}
+	starter, err := fs.ReadFile(lex.Files(), "editor/starter.ts")
+	if err != nil {
+		return nil, err
+	}
 	if err := os.MkdirAll(filepath.Join(dir, "src"), 0o755); err != nil {
 		return nil, err
 	}
-	for i, text := range []string{fmt.Sprintf(starterConfig, lex.Name(), stackName(filepath.Base(absolute))), lex.Starter()} {
+	for i, text := range []string{fmt.Sprintf(starterConfig, lex.Name(), stackName(filepath.Base(absolute))), string(starter)} {
 		if err := os.WriteFile(filepath.Join(dir, names[i]), []byte(text), 0o644); err != nil {
 			return nil, err
 		}

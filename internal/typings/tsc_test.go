@@ -82,7 +82,11 @@ func TestTsc(t *testing.T) {
 	for _, lex := range all.Lexicons() {
 		exports := fmt.Sprintf("export { %s } from %q;\n", strings.Join(slices.Compact(slices.Sorted(lex.ExportNames())), ", "), "@intentius/chant-lexicon-"+lex.Name())
 		write(t, filepath.Join(dir, "exports", lex.Name()+".ts"), exports)
-		write(t, filepath.Join(dir, "starters", lex.Name()+".ts"), lex.(typings.Lexicon).Starter())
+		starter, err := fs.ReadFile(lex.Files(), "editor/starter.ts")
+		if err != nil {
+			t.Fatal(err)
+		}
+		write(t, filepath.Join(dir, "starters", lex.Name()+".ts"), string(starter))
 	}
 	t.Run("composite cases", func(t *testing.T) { addCompositeCases(t, dir) })
 	mustRun(t, dir, "cantor", "update", "--crd", "widgets.yaml")

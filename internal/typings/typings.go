@@ -4,6 +4,7 @@ package typings
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -34,13 +35,12 @@ const header = Unchecked + "// Written by cantor update. Changes are lost when i
 //go:embed core
 var core embed.FS
 
-// A Lexicon is one that can describe its exports.
+// A Lexicon is one that can describe its exports. Among its files, editor/exports.d.ts
+// declares its functions and settings, and editor/starter.ts is the source of a new project.
 type Lexicon interface {
 	lexicon.Lexicon
-	// Declare adds the lexicon's classes to c, and returns the declarations of its functions and settings.
-	Declare(c *Classes) (string, error)
-	// Starter returns the source of a new project.
-	Starter() string
+	// Declare adds the lexicon's classes to c.
+	Declare(c *Classes) error
 }
 
 // Files are declarations, by their path within [Dir].
@@ -83,8 +83,8 @@ func (f Files) add(dir string, library fs.FS) error {
 
 func (f Files) addLexicon(lex Lexicon) error {
 	classes := newClasses()
-	functions, err := lex.Declare(classes)
-	if err != nil {
+	functions, err := fs.ReadFile(lex.Files(), "editor/exports.d.ts")
+	if err = errors.Join(err, lex.Declare(classes)); err != nil {
 		return err
 	}
 	var index strings.Builder
@@ -99,7 +99,7 @@ func (f Files) addLexicon(lex Lexicon) error {
 	f[lex.Name()+"/index.d.ts"], f[lex.Name()+"/generated/index.d.ts"] = index.String(), classes.text()
 	// The config's type needs the lexicon's settings even if no source imports the lexicon.
 	f[coreDir+"/config.d.ts"] += fmt.Sprintf("import \"../%s/index\";\n", lex.Name())
-	return f.add(lex.Name(), lex.Library())
+	return f.add(lex.Name(), lexicon.Library(lex))
 }
 
 // literalType returns the type of a constant. It fails if v is not plain data.

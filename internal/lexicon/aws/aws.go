@@ -4,6 +4,8 @@ package aws
 
 import (
 	"context"
+	"embed"
+	"io/fs"
 	"iter"
 	"maps"
 	"slices"
@@ -14,7 +16,9 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/drift"
+	"github.com/cantor-iac/cantor/internal/lexicon/aws/rules"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/stack"
+	"github.com/cantor-iac/cantor/internal/lint"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -28,6 +32,15 @@ var _ lexicon.Lexicon = Lexicon{}
 
 // Name returns "aws".
 func (Lexicon) Name() string { return name }
+
+//go:embed lib editor
+var embedded embed.FS
+
+// Files returns the built-in composites, and what an editor needs.
+func (Lexicon) Files() fs.FS { return embedded }
+
+// Rules returns the lint rules.
+func (Lexicon) Rules() []lint.Rule { return rules.All() }
 
 // written returns the exports that are not generated classes.
 func written() map[string]value.Value {

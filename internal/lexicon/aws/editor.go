@@ -1,7 +1,6 @@
 package aws
 
 import (
-	_ "embed"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
@@ -9,20 +8,10 @@ import (
 	"github.com/cantor-iac/cantor/internal/typings"
 )
 
-var (
-	//go:embed editor/exports.d.ts
-	declarations string
-	//go:embed editor/starter.ts
-	starter string
-
-	_ typings.Lexicon = Lexicon{}
-)
-
-// Starter returns the source of a new project.
-func (Lexicon) Starter() string { return starter }
+var _ typings.Lexicon = Lexicon{}
 
 // Declare describes the classes to an editor.
-func (l Lexicon) Declare(c *typings.Classes) (string, error) {
+func (l Lexicon) Declare(c *typings.Classes) error {
 	c.Options, c.TextScalars = `import("../index").ResourceOptions`, true
 	definitions := map[string]map[string]*schema.Type{}
 	for export := range catalog.Exports() {
@@ -39,7 +28,7 @@ func (l Lexicon) Declare(c *typings.Classes) (string, error) {
 		}
 		c.Add(class, definitions[owner][property])
 	}
-	return declarations, nil
+	return nil
 }
 
 // readOnlyMembers returns the attributes that the schema knows of, which a class may not list.

@@ -4,8 +4,10 @@ package azure
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
 	"maps"
 	"slices"
@@ -16,6 +18,8 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/deploy"
+	"github.com/cantor-iac/cantor/internal/lexicon/azure/rules"
+	"github.com/cantor-iac/cantor/internal/lint"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
@@ -41,6 +45,15 @@ func New() *Lexicon { return &Lexicon{} }
 
 // Name returns [Name].
 func (*Lexicon) Name() string { return Name }
+
+//go:embed lib editor
+var embedded embed.FS
+
+// Files returns the built-in composites, and what an editor needs.
+func (*Lexicon) Files() fs.FS { return embedded }
+
+// Rules returns the lint rules.
+func (*Lexicon) Rules() []lint.Rule { return rules.All() }
 
 // Observe compares a build with its resource group.
 func (*Lexicon) Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {

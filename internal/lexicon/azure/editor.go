@@ -2,7 +2,6 @@ package azure
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 	"strings"
 
@@ -12,20 +11,10 @@ import (
 	"github.com/cantor-iac/cantor/internal/typings"
 )
 
-var (
-	//go:embed editor/exports.d.ts
-	declarations string
-	//go:embed editor/starter.ts
-	starter string
-
-	_ typings.Lexicon = (*Lexicon)(nil)
-)
-
-// Starter returns the source of a new project.
-func (*Lexicon) Starter() string { return starter }
+var _ typings.Lexicon = (*Lexicon)(nil)
 
 // Declare describes the classes to an editor.
-func (l *Lexicon) Declare(c *typings.Classes) (string, error) {
+func (l *Lexicon) Declare(c *typings.Classes) error {
 	c.Options, c.Expression = `import("../index").ResourceOptions`, "`[${string}]`"
 	c.TextScalars = true
 	// Definitions are kept by type and by provider: a property class may name one that only a sibling type uses.
@@ -53,7 +42,7 @@ func (l *Lexicon) Declare(c *typings.Classes) (string, error) {
 		owner, name := class.Type[:max(dot, 0)], class.Type[dot+1:]
 		c.Add(class, cmp.Or(definitions[owner][name], definitions[provider][name]))
 	}
-	return declarations, nil
+	return nil
 }
 
 // propsOf returns what the class of a type takes: the fields of properties stand beside the others.

@@ -63,8 +63,8 @@ func call(function string, args ...string) string {
 	return function + "(" + strings.Join(args, ", ") + ")"
 }
 
-// embed returns a template's string as part of an expression.
-func embed(s string) string {
+// operand returns a template's string as part of an expression.
+func operand(s string) string {
 	if armexpr.Is(s) {
 		return s[1 : len(s)-1]
 	}
@@ -114,7 +114,7 @@ func (r *renderer) attribute(of *declaration, name string) string {
 	}
 	// ARM finds a resource by its name only if no other has it.
 	if given := r.nameOf(of); of.kind.Segments() == 1 && r.sharing[strings.ToLower(given)] <= 1 {
-		id = embed(given)
+		id = operand(given)
 	}
 	return call("reference", id) + member(name)
 }
@@ -160,7 +160,7 @@ func literal(v value.Value) string {
 	var args []string
 	switch v.Kind() {
 	case value.KindString:
-		return embed(v.Str())
+		return operand(v.Str())
 	case value.KindArray:
 		for _, item := range v.Items() {
 			args = append(args, literal(item))
@@ -183,7 +183,7 @@ func literal(v value.Value) string {
 func (r *renderer) resourceID(d *declaration) string {
 	args := append([]string{armexpr.Quote(d.kind.Name)}, nameSegments(r.nameOf(d), d.kind.Segments())...)
 	if scope := r.scopeOf(d); scope != "" {
-		return call("extensionResourceId", append([]string{embed(scope)}, args...)...)
+		return call("extensionResourceId", append([]string{operand(scope)}, args...)...)
 	}
 	return call("resourceId", args...)
 }
@@ -191,7 +191,7 @@ func (r *renderer) resourceID(d *declaration) string {
 // nameSegments returns an expression for each part of a name that has n of them.
 func nameSegments(name string, n int) []string {
 	if n <= 1 {
-		return []string{embed(name)}
+		return []string{operand(name)}
 	}
 	var segments []string
 	if !armexpr.Is(name) {
@@ -205,7 +205,7 @@ func nameSegments(name string, n int) []string {
 	}
 	segments = make([]string, n)
 	for i := range segments {
-		segments[i] = call("split", embed(name), "'/'") + member(strconv.Itoa(i))
+		segments[i] = call("split", operand(name), "'/'") + member(strconv.Itoa(i))
 	}
 	return segments
 }

@@ -86,7 +86,7 @@ func (r *renderer) resources() value.Value {
 
 func childName(parent, child string) string {
 	if armexpr.Is(parent) || armexpr.Is(child) {
-		return bracket(call("concat", embed(parent), "'/'", embed(child)))
+		return bracket(call("concat", operand(parent), "'/'", operand(child)))
 	}
 	return parent + "/" + child
 }

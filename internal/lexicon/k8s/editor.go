@@ -1,7 +1,6 @@
 package k8s
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 
@@ -10,20 +9,10 @@ import (
 	"github.com/cantor-iac/cantor/internal/typings"
 )
 
-var (
-	//go:embed editor/exports.d.ts
-	declarations string
-	//go:embed editor/starter.ts
-	starter string
-
-	_ typings.Lexicon = Lexicon{}
-)
-
-// Starter returns the source of a new project.
-func (Lexicon) Starter() string { return starter }
+var _ typings.Lexicon = Lexicon{}
 
 // Declare describes the classes to an editor.
-func (l Lexicon) Declare(c *typings.Classes) (string, error) {
+func (l Lexicon) Declare(c *typings.Classes) error {
 	c.Attribute = "string"
 	kinds, definitions := &kindSet{stored: l.stored}, map[string]*schema.Type{}
 	var properties []catalog.Class
@@ -39,7 +28,7 @@ func (l Lexicon) Declare(c *typings.Classes) (string, error) {
 	for _, info := range properties {
 		c.Add(l.Class(info.Name), definitions[info.Type[strings.LastIndex(info.Type, ":")+1:]])
 	}
-	return declarations, l.stored.Problems().Err()
+	return l.stored.Problems().Err()
 }
 
 // propsOf returns what the class of a kind takes: the fields of spec may stand beside it.

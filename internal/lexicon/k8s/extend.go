@@ -44,7 +44,7 @@ func (Lexicon) Extend(ctx context.Context, c *lexicon.Context, files []*source.F
 		}
 		definitions = append(definitions, objects...)
 	}
-	index, err := fs.ReadFile(Lexicon{}.Library(), "index.ts")
+	index, err := fs.ReadFile(lexicon.Library(Lexicon{}), "index.ts")
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,9 @@ package k8s
 
 import (
 	"context"
+	"embed"
 	"errors"
+	"io/fs"
 	"iter"
 	"slices"
 	"sync"
@@ -15,6 +17,8 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/crds"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/live"
+	"github.com/cantor-iac/cantor/internal/lexicon/k8s/rules"
+	"github.com/cantor-iac/cantor/internal/lint"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/schema"
 	"github.com/cantor-iac/cantor/internal/source"
@@ -48,6 +52,15 @@ var (
 
 // Name returns [Name].
 func (Lexicon) Name() string { return Name }
+
+//go:embed lib editor
+var embedded embed.FS
+
+// Files returns the built-in composites, and what an editor needs.
+func (Lexicon) Files() fs.FS { return embedded }
+
+// Rules returns the lint rules.
+func (Lexicon) Rules() []lint.Rule { return rules.All() }
 
 // Class returns a generated class. Its Info is a [catalog.Class].
 func (l Lexicon) Class(name string) *entity.Class {

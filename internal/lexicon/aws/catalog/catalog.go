@@ -21,11 +21,11 @@ var (
 	//go:embed schemas.bin
 	schemas string
 	//go:embed classes.tsv
-	classes string
+	classes schema.Table
 	//go:embed types.tsv
-	exportsByType string
+	exportsByType schema.Table
 
-	archive = sync.OnceValue(func() *schema.Archive { return schema.Open(schemas) })
+	archive = schema.Open(schemas)
 	loaded  sync.Map // type name to *Type
 )
 
@@ -43,7 +43,7 @@ type Class struct {
 
 // ClassNamed returns the class that is exported under a name.
 func ClassNamed(export string) (Class, bool) {
-	row, ok := schema.Table(classes).Lookup(export)
+	row, ok := classes.Lookup(export)
 	c := Class{Export: export, Type: row.Column(2), Resource: row.Column(1) == "resource", Taggable: row.Column(3) == "yes"}
 	if members := row.Column(4); members != "" {
 		c.Members = strings.Split(members, ",")
@@ -53,7 +53,7 @@ func ClassNamed(export string) (Class, bool) {
 
 // ClassOf returns the class of a resource type.
 func ClassOf(typeName string) (Class, bool) {
-	row, ok := schema.Table(exportsByType).Lookup(typeName)
+	row, ok := exportsByType.Lookup(typeName)
 	if !ok {
 		return Class{}, false
 	}
@@ -61,10 +61,10 @@ func ClassOf(typeName string) (Class, bool) {
 }
 
 // Exports yields the name of every class.
-func Exports() iter.Seq[string] { return schema.Table(classes).Keys() }
+func Exports() iter.Seq[string] { return classes.Keys() }
 
 // TypeNames yields every resource type that has a class.
-func TypeNames() iter.Seq[string] { return schema.Table(exportsByType).Keys() }
+func TypeNames() iter.Seq[string] { return exportsByType.Keys() }
 
 // A Type is a resource type.
 type Type struct {
@@ -82,7 +82,7 @@ func Lookup(name string) *Type {
 		return t.(*Type)
 	}
 	t := &Type{Name: name}
-	if entry := archive().Lookup(name); entry != nil {
+	if entry := archive.Lookup(name); entry != nil {
 		t.Schema = entry.Type
 		if err := json.Unmarshal(entry.Meta, &t.Facts); err != nil {
 			panic("embedded schema of " + name + ": " + err.Error())

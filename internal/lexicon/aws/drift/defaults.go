@@ -16,7 +16,7 @@ import (
 // the service picks. Rows are sorted.
 //
 //go:embed defaults.tsv
-var defaults string
+var defaults schema.Table
 
 // matchesDefault reports whether a default is known for the place of n, and whether v is it.
 func (c comparer) matchesDefault(n plan.Node, v value.Value) (known, is bool) {
@@ -29,7 +29,7 @@ func (c comparer) matchesDefault(n plan.Node, v value.Value) (known, is bool) {
 	service, _, _ := strings.Cut(name, "::")
 	pattern := n.Path.Pattern()
 	for _, prefix := range []string{service, "*"} {
-		for row := range schema.Table(defaults).WithPrefix(prefix) {
+		for row := range defaults.WithPrefix(prefix) {
 			if end := row.Column(1); row.Key() != name && row.Key() != prefix || end != "/"+pattern && !strings.HasSuffix("."+pattern, "."+end) {
 				continue
 			}

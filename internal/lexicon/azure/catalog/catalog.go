@@ -18,18 +18,18 @@ import (
 
 var (
 	//go:embed data/classes.tsv
-	classes string // export, chant's type, attributes (resources only)
+	classes schema.Table // export, chant's type, attributes (resources only)
 	//go:embed data/defaults.tsv
-	defaults string // folded type, ARM type, default API version, taggable
+	defaults schema.Table // folded type, ARM type, default API version, taggable
 	//go:embed data/types.tsv
-	types string // folded type, ARM type, API version of the schema
+	types schema.Table // folded type, ARM type, API version of the schema
 	//go:embed data/schemas.bin
 	schemas string
 	//go:embed data/constants.json
 	constantsJSON string
 )
 
-var archive = sync.OnceValue(func() *schema.Archive { return schema.Open(schemas) })
+var archive = schema.Open(schemas)
 
 var constants = sync.OnceValue(func() value.Value {
 	v, err := value.DecodeJSON([]byte(constantsJSON))
@@ -47,12 +47,12 @@ type Class struct {
 
 // FindClass returns the class exported as name.
 func FindClass(name string) (Class, bool) {
-	row, ok := schema.Table(classes).Lookup(name)
+	row, ok := classes.Lookup(name)
 	return Class{row.Column(1), strings.FieldsFunc(row.Column(2), func(r rune) bool { return r == ',' })}, ok
 }
 
 // ClassNames yields the name of every class.
-func ClassNames() iter.Seq[string] { return schema.Table(classes).Keys() }
+func ClassNames() iter.Seq[string] { return classes.Keys() }
 
 // Constants returns the exported constants by name. They are shared: clone one to change it.
 func Constants() value.Value { return constants().Get("exports") }
@@ -93,12 +93,12 @@ type Type struct {
 // Find returns the type called name, in any letter case and in chant's spelling too.
 // An unknown type has only its Name.
 func Find(name string) Type {
-	known, _ := schema.Table(defaults).Lookup(strings.ToLower(name))
+	known, _ := defaults.Lookup(strings.ToLower(name))
 	t := Type{Name: cmp.Or(known.Column(1), name), DefaultVersion: known.Column(2), taggable: known.Column(3)}
-	if row, ok := schema.Table(types).Lookup(strings.ToLower(t.Name)); ok {
+	if row, ok := types.Lookup(strings.ToLower(t.Name)); ok {
 		t.Name, t.SchemaVersion = cmp.Or(known.Column(1), row.Column(1)), row.Column(2)
 		t.DefaultVersion = cmp.Or(t.DefaultVersion, t.SchemaVersion)
-		t.Schema = archive().Lookup(row.Key()).Type
+		t.Schema = archive.Lookup(row.Key()).Type
 	}
 	return t
 }

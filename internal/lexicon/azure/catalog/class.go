@@ -5,18 +5,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/cantor-iac/cantor/internal/schema"
 )
 
 // exportsByType holds the class of each resource type, by the type in lower case. Of several, it has the shortest name.
 var exportsByType = sync.OnceValue(func() map[string]string {
 	all := map[string]string{}
-	for row := range schema.Table(classes).Rows() {
+	for row := range classes.Rows() {
 		if !slices.Contains(strings.Split(row.Column(2), ","), "id") {
 			continue
 		}
-		known, _ := schema.Table(defaults).Lookup(strings.ToLower(row.Column(1)))
+		known, _ := defaults.Lookup(strings.ToLower(row.Column(1)))
 		name := strings.ToLower(cmp.Or(known.Column(1), row.Column(1)))
 		if all[name] == "" || len(row.Key()) < len(all[name]) {
 			all[name] = row.Key()

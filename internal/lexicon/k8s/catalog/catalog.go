@@ -29,7 +29,7 @@ var (
 	groupTable schema.Table // the middle of a type's name, apiVersion
 )
 
-var archive = sync.OnceValue(func() *schema.Archive { return schema.Open(schemaData) })
+var archive = schema.Open(schemaData)
 
 // A Kind is one version of a kind of object.
 type Kind struct {
@@ -48,7 +48,7 @@ func Lookup(apiVersion, kind string) *Kind {
 	}
 	return &Kind{
 		APIVersion: apiVersion, Kind: kind, Plural: row.Column(1), Namespaced: row.Column(2) == "namespaced",
-		Type: archive().Lookup(row.Key()).Type,
+		Type: archive.Lookup(row.Key()).Type,
 	}
 }
 
