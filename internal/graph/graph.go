@@ -237,7 +237,7 @@ func declaredAt(e *entity.Entity) source.Span {
 		return site
 	}
 	for _, leaf := range e.Props.Leaves() {
-		if span := leaf.Span(); !span.IsZero() && !span.File.Builtin {
+		if span := leaf.Span(); span.Own() {
 			return span
 		}
 	}

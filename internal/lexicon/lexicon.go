@@ -6,6 +6,7 @@ import (
 	"context"
 	"io/fs"
 	"iter"
+	"slices"
 
 	"github.com/cantor-iac/cantor/internal/entity"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -156,6 +157,19 @@ func (r *Resource) InitialBody() value.Value {
 		body.Put(hold.Path, hold.Initial)
 	}
 	return body
+}
+
+// HeldPaths returns where the held fields would be in the body.
+func (r *Resource) HeldPaths() (paths []value.Path) {
+	for _, hold := range r.Holds {
+		paths = append(paths, hold.Path)
+	}
+	return paths
+}
+
+// Held reports whether something else manages the field at a written path, or a part of it.
+func (r *Resource) Held(path string) bool {
+	return slices.ContainsFunc(r.Holds, func(h plan.Hold) bool { return value.Overlap(path, h.Path.String()) })
 }
 
 // A PathNamer is a lexicon that knows offline which lists are keyed, so that explain writes paths as a plan does.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/secret"
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
@@ -36,12 +35,21 @@ type Pass struct {
 	findings []*Finding
 }
 
-// Of returns the resources of the given types.
+// Of returns the resources of the given types, in any letter case.
 func (p *Pass) Of(types ...string) (resources []*lexicon.Resource) {
 	for _, t := range types {
-		resources = append(resources, p.byType[t]...)
+		resources = append(resources, p.byType[strings.ToLower(t)]...)
 	}
 	return resources
+}
+
+// Each returns a check that looks at every resource of the given types.
+func Each(check func(*Pass, *lexicon.Resource), types ...string) func(*Pass) {
+	return func(p *Pass) {
+		for _, r := range p.Of(types...) {
+			check(p, r)
+		}
+	}
 }
 
 // Report records a finding about the value at, which is part of r's body. For
@@ -57,10 +65,7 @@ func (p *Pass) Report(r *lexicon.Resource, at value.Value, format string, args .
 	}
 	f := &Finding{Rule: p.rule.ID, Severity: p.rule.Severity, Message: fmt.Sprintf(format, shown...), Lexicon: p.Lexicon, Span: at.Span()}
 	if r != nil {
-		f.Entity, f.declared = r.Name, r.Span
-		if f.Span.IsZero() || f.Span.File.Builtin {
-			f.Span = r.Span
-		}
+		f.Entity, f.declared, f.Span = r.Name, r.Span, f.Span.OwnOr(r.Span)
 	}
 	p.findings = append(p.findings, f)
 	return f
@@ -78,27 +83,12 @@ func Is(v value.Value, texts ...string) bool {
 	return v.Defined() && slices.ContainsFunc(texts, func(text string) bool { return strings.EqualFold(v.Text(), text) })
 }
 
-// Each returns the elements of a list, or v alone if it is anything else that is given.
-func Each(v value.Value) []value.Value {
-	if v.Nullish() || v.Kind() == value.KindArray {
-		return v.Items()
-	}
-	return []value.Value{v}
-}
-
 // Or returns v, or if that is not given the object that lacks it: the place to report.
 func Or(v, parent value.Value) value.Value {
 	if v.Defined() {
 		return v
 	}
 	return parent
-}
-
-// Held reports whether something else manages the field of r at path, or a part of it.
-func Held(r *lexicon.Resource, path string) bool {
-	return slices.ContainsFunc(r.Holds, func(h plan.Hold) bool {
-		return value.Within(path, h.Path.String()) || value.Within(h.Path.String(), path)
-	})
 }
 
 // SensitivePort names a port from first to last that should not face the internet, or returns "".

@@ -42,7 +42,8 @@ func Run(b *project.Build) (*Result, error) {
 	for _, output := range b.Printed() {
 		byType := map[string][]*lexicon.Resource{}
 		for _, r := range output.Resources {
-			byType[r.Type] = append(byType[r.Type], r)
+			key := strings.ToLower(r.Type)
+			byType[key] = append(byType[key], r)
 		}
 		for _, rule := range Rules([]lexicon.Lexicon{b.Lexicon(output.Lexicon)}) {
 			pass := &Pass{Output: output, rule: &rule, secrets: b.Secrets, byType: byType}
@@ -75,9 +76,7 @@ func (r *Result) Add(problems source.Diagnostics) {
 		}
 		f := Finding{Rule: BuildRule, Message: d.Message, Hint: d.Hint, Span: d.Span}
 		for _, note := range d.Notes {
-			if f.Span.IsZero() || f.Span.File.Builtin {
-				f.Span = note.Span
-			}
+			f.Span = f.Span.OwnOr(note.Span)
 		}
 		r.Findings = append(r.Findings, f)
 	}

@@ -29,11 +29,11 @@ func (p *Parser) Errorf(v value.Value, format string, args ...any) {
 
 // SpanOf returns the place in the user's files that is nearest to v.
 func (p *Parser) SpanOf(v value.Value) source.Span {
-	if span := v.Span(); !span.IsZero() && !span.File.Builtin {
+	if span := v.Span(); span.Own() {
 		return span
 	}
 	for _, leaf := range v.Leaves() {
-		if span := leaf.Span(); !span.IsZero() && !span.File.Builtin {
+		if span := leaf.Span(); span.Own() {
 			return span
 		}
 	}

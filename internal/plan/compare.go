@@ -162,7 +162,7 @@ func (c *comparison) isOpenMap(n Node) bool {
 
 func (c *comparison) liveOnly(n Node) {
 	for i := range c.holds {
-		if samePlace(c.holds[i].Path, n.Path) {
+		if c.holds[i].Path.SamePlace(n.Path) {
 			c.shown[i] = true
 			c.fields = append(c.fields, heldField(&c.holds[i], slices.Clone(n.Path), n.Live))
 			return
@@ -194,12 +194,6 @@ func (c *comparison) liveOnly(n Node) {
 			c.report(n, Unclaimed)
 		}
 	}
-}
-
-func samePlace(a, b value.Path) bool {
-	return slices.EqualFunc(a, b, func(x, y value.Step) bool {
-		return x.Element == y.Element && (x.Element && x.Index == y.Index || !x.Element && x.Key == y.Key)
-	})
 }
 
 func heldField(h *Hold, path value.Path, live value.Value) Field {

@@ -157,6 +157,9 @@ func (c *comparison) unordered(n Node) {
 	}
 }
 
+// Pair gives each declared element of a list without keys the position of the live one that it matches, or -1.
+func (r Rules) Pair(n Node) []int { return (&comparison{rules: r}).pair(n) }
+
 // pair gives each declared element a live one that it matches, or -1. A sparse
 // element may match several, so an earlier choice is given up when another needs it.
 func (c *comparison) pair(n Node) []int {

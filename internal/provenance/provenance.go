@@ -44,7 +44,7 @@ type Origin struct {
 // Of traces a field of a resource that was declared at site, within call if a composite made it.
 func Of(origin *value.Origin, site source.Span, call *value.Call) Origin {
 	o := trace(origin, call)
-	if o.Kind != Unknown && (o.Span.IsZero() || o.Span.File.Builtin) {
+	if o.Kind != Unknown && !o.Span.Own() {
 		o.Span = site
 	}
 	at := o.Span.Position()
@@ -92,7 +92,7 @@ func (o *Origin) readParameters(origin *value.Origin) {
 		defaulted := n.From == nil || n.From.How == value.Defaulted || n.From.How == value.Missing
 		if call == nil || o.Defaulted && !defaulted {
 			call, o.Defaulted, o.Span = n.Call, defaulted, n.From.Site()
-			if defaulted || o.Span.IsZero() || o.Span.File.Builtin {
+			if defaulted || !o.Span.Own() {
 				o.Span = call.Span
 			}
 		}

@@ -184,7 +184,7 @@ func (g *generator) addElement(list value.Value, i, order int, v value.Value) []
 
 // addArgument writes a parameter that the call leaves out.
 func (g *generator) addArgument(gap *value.Origin, v value.Value) []candidate {
-	if gap.Span.IsZero() || gap.Span.File.Builtin || len(gap.Path) == 0 || slices.ContainsFunc(gap.Path, func(s value.Step) bool { return s.Element }) {
+	if !gap.Span.Own() || len(gap.Path) == 0 || slices.ContainsFunc(gap.Path, func(s value.Step) bool { return s.Element }) {
 		return nil
 	}
 	c := g.containerAt(gap.Span)

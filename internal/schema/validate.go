@@ -64,7 +64,7 @@ type validator struct {
 func (c *validator) span(at value.Value) source.Span {
 	origin := at.Origin
 	for i := len(c.around); ; i-- {
-		if span := origin.Site(); !span.IsZero() && !span.File.Builtin {
+		if span := origin.Site(); span.Own() {
 			return span
 		}
 		if i == 0 {
@@ -90,11 +90,7 @@ func (c *validator) fail(span source.Span, format string, args ...any) {
 func (c *validator) where() string { return cmp.Or(c.path.Positional(), "the value") }
 
 func (c *validator) skipped(path value.Path) bool {
-	return slices.ContainsFunc(c.SkipPaths, func(skip value.Path) bool {
-		return slices.EqualFunc(skip, path, func(a, b value.Step) bool {
-			return a.Element == b.Element && (a.Element && a.Index == b.Index || !a.Element && a.Key == b.Key)
-		})
-	})
+	return slices.ContainsFunc(c.SkipPaths, path.SamePlace)
 }
 
 func (c *validator) deferred(v value.Value) bool { return c.Skip != nil && c.Skip(v) }

@@ -68,7 +68,7 @@ func secretValues(tokens []source.Span, used map[string]bool) (values []source.S
 // maskNamesakes masks the strings that stand under the same key as a secret
 // literal, if the key is named like a secret: they are those of other environments.
 func maskNamesakes(literal source.Span) {
-	if literal.IsZero() || literal.File.Builtin || len(literal.MaskedWithin()) > 0 {
+	if !literal.Own() || len(literal.MaskedWithin()) > 0 {
 		return
 	}
 	const between = "\"': =\t"

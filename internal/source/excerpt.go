@@ -16,7 +16,7 @@ const excerptContext = 100
 
 // Mask hides the text of s in every later excerpt of its file.
 func (s Span) Mask() {
-	if s.IsZero() || s.File.Builtin || s.Start == s.End {
+	if !s.Own() || s.Start == s.End {
 		return
 	}
 	s.File.mu.Lock()

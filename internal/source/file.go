@@ -155,6 +155,17 @@ func (s Span) Or(fallback Span) Span {
 	return s
 }
 
+// Own reports whether s is in the user's files: not nowhere, and not in a built-in one.
+func (s Span) Own() bool { return !s.IsZero() && !s.File.Builtin }
+
+// OwnOr returns s if it is in the user's files, else fallback.
+func (s Span) OwnOr(fallback Span) Span {
+	if s.Own() {
+		return s
+	}
+	return fallback
+}
+
 // Position returns where s begins.
 func (s Span) Position() Position {
 	if s.IsZero() {

@@ -92,6 +92,16 @@ func Within(path, prefix string) bool {
 	return ok && (prefix == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
+// Overlap reports whether either written path is [Within] the other.
+func Overlap(a, b string) bool { return Within(a, b) || Within(b, a) }
+
+// SamePlace reports whether p and q lead to one node, taking elements by position.
+func (p Path) SamePlace(q Path) bool {
+	return slices.EqualFunc(p, q, func(a, b Step) bool {
+		return a.Element == b.Element && (a.Element && a.Index == b.Index || !a.Element && a.Key == b.Key)
+	})
+}
+
 // At returns the node that p leads to, taking elements by position, or undefined.
 func (v Value) At(p Path) Value {
 	for _, s := range p {

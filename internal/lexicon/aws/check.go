@@ -50,14 +50,6 @@ func finish(s *template.Stack, c *lexicon.Context, places map[[2]string]source.S
 	}
 }
 
-// at returns where v was written, if that is in the user's files.
-func at(v value.Value, fallback source.Span) source.Span {
-	if span := v.Span(); !span.IsZero() && !span.File.Builtin {
-		return span
-	}
-	return fallback
-}
-
 func (c checker) place(section, id string) source.Span {
 	if section == "Parameters" {
 		section = "Resources"
@@ -74,14 +66,11 @@ func (c checker) resource(m *template.Member) {
 		}
 	}
 	options := schema.Options{
-		Subject: m.Name, Span: m.Span, Skip: template.Deferred, LooseScalars: true, FoldEnums: true,
+		Subject: m.Name, Span: m.Span, SkipPaths: m.HeldPaths(), Skip: template.Deferred, LooseScalars: true, FoldEnums: true,
 		UnknownHint: "if AWS added it after this version of cantor, build with --no-validate",
 		AllowUnknown: func(parent value.Path, key string) bool {
 			return strings.HasPrefix(key, "Fn::") || len(parent) == 0 && m.Type == "AWS::CloudFormation::CustomResource"
 		},
-	}
-	for _, hold := range m.Holds {
-		options.SkipPaths = append(options.SkipPaths, hold.Path)
 	}
 	*c.Diagnostics = append(*c.Diagnostics, schema.Validate(m.Body, t.Schema, options)...)
 
@@ -118,7 +107,7 @@ func (c checker) nestedParameters(m *template.Member) {
 // functions reports the calls in v of functions that CloudFormation lacks.
 func (c checker) functions(subject string, v value.Value, site source.Span) {
 	if function, _ := template.Intrinsic(v); function != "" && function != "Ref" && !template.IsFunction(function) && !c.macros {
-		c.Errorf(at(v, site), "%s: %s is not a CloudFormation function", subject, function)
+		c.Errorf(v.Span().OwnOr(site), "%s: %s is not a CloudFormation function", subject, function)
 	}
 	for _, item := range v.Items() {
 		c.functions(subject, item, site)
@@ -143,7 +132,7 @@ func (c checker) references(subject string, references []template.Reference, sit
 		switch {
 		case slices.ContainsFunc(sections, declares):
 			if m := c.Members[ref.Name]; m != nil && ref.Attribute != "" {
-				c.attribute(subject, m, ref.Attribute, at(ref.At, site))
+				c.attribute(subject, m, ref.Attribute, ref.At.Span().OwnOr(site))
 			}
 		case !c.macros && !slices.Contains(known, ref.Name):
 			for _, section := range sections {
@@ -153,7 +142,7 @@ func (c checker) references(subject string, references []template.Reference, sit
 			if hint == "" && strings.Contains(ref.At.Str(), "${") {
 				hint = "in Sub, ${!name} stands for the text ${name}"
 			}
-			c.Errorf(at(ref.At, site), "%s refers to %s, but the template has no such %s", subject, ref.Name, noun).WithHint(hint)
+			c.Errorf(ref.At.Span().OwnOr(site), "%s refers to %s, but the template has no such %s", subject, ref.Name, noun).WithHint(hint)
 		}
 	}
 }
@@ -219,7 +208,7 @@ func (c checker) cycles() {
 		}
 		d := c.Errorf(c.place("Resources", start), "circular reference, a cycle that CloudFormation cannot order: %s", strings.Join(names, " -> "))
 		for i, ref := range cycle {
-			d.WithNote(at(ref.At, c.place("Resources", names[i])), "%s refers to %s", names[i], ref.Name)
+			d.WithNote(ref.At.Span().OwnOr(c.place("Resources", names[i])), "%s refers to %s", names[i], ref.Name)
 		}
 	}
 }

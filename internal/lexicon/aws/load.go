@@ -34,7 +34,7 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 	if found.Add(err); err != nil {
 		return out, found
 	}
-	disown(&doc)
+	doc = doc.Untraced("it comes from a template file")
 	s := &template.Stack{Document: doc, Members: map[string]*template.Member{}}
 	out.Document, out.Info = doc, s
 	places := map[[2]string]source.Span{}
@@ -57,25 +57,12 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 		case properties.Nullish():
 			properties = value.Record().From(f.Value.Origin)
 		}
-		envelope := f.Value.Clone()
-		envelope.Object().Delete("Properties")
 		m := &template.Member{ID: f.Key, Path: f.Key, Resource: &lexicon.Resource{
-			Name: f.Key, Type: f.Value.Get("Type").Str(), Body: properties, Envelope: envelope, Span: f.Span(),
+			Name: f.Key, Type: f.Value.Get("Type").Str(), Body: properties, Envelope: f.Value.Without("Properties"), Span: f.Span(),
 		}}
 		m.Info, s.Members[f.Key] = m, m
 		out.Resources = append(out.Resources, m.Resource)
 	}
 	finish(s, c, places, &found)
 	return out, found
-}
-
-// disown marks every node of v as not built from source.
-func disown(v *value.Value) {
-	v.Origin = value.Unknowable(v.Span(), "it comes from a template file")
-	for i := range v.Items() {
-		disown(&v.Items()[i])
-	}
-	for i := range v.Fields() {
-		disown(&v.Fields()[i].Value)
-	}
 }

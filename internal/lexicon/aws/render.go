@@ -159,7 +159,7 @@ func (r *renderer) option(f *entity.Flattener, e *entity.Entity, key string, v v
 		return r.target(f, v)
 	case "DependsOn":
 		var ids []value.Value
-		for _, item := range template.Names(v) {
+		for _, item := range v.AsList() {
 			if of, ok := item.Data.(*entity.Instance); ok && !of.Exported() {
 				r.found.Warningf(e.Instance.Site(), "%s depends on a %s that is not exported, so the dependency is dropped", e.Name, of.Class.Name)
 			} else if id := r.target(f, item); id.Kind() == value.KindString {

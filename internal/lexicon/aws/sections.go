@@ -72,8 +72,8 @@ func (r *renderer) parameter(f *entity.Flattener, e *entity.Entity) {
 }
 
 func (r *renderer) transform(v value.Value) {
-	all := template.Names(r.doc.Get("Transform"))
-	for _, macro := range template.Names(v) {
+	all := r.doc.Get("Transform").AsList()
+	for _, macro := range v.AsList() {
 		if !slices.ContainsFunc(all, func(other value.Value) bool { return value.Equal(other, macro) }) {
 			all = append(all, macro)
 		}

@@ -65,7 +65,7 @@ func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 	version := r.Envelope.Get("apiVersion").Str()
 	other := !strings.EqualFold(version, t.SchemaVersion)
 	options := schema.Options{
-		Subject: r.Name, Span: r.Span, Skip: isExpression,
+		Subject: r.Name, Span: r.Span, SkipPaths: r.HeldPaths(), Skip: isExpression,
 		LooseScalars: true, FoldEnums: true, WarnUnknown: other, WarnEnums: other, WarnBounds: other,
 		AllowUnknown: func(parent value.Path, name string) bool {
 			if len(parent) > 0 {
@@ -77,9 +77,6 @@ func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 	}
 	if other {
 		options.UnknownHint = "it may exist in API version " + version + "; the embedded schema is that of " + t.SchemaVersion
-	}
-	for _, hold := range r.Holds {
-		options.SkipPaths = append(options.SkipPaths, hold.Path)
 	}
 	// The schema describes the last part of the name only.
 	body := value.Record(append([]value.Field(nil), r.Body.Fields()...)...).From(r.Body.Origin)

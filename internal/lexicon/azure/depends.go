@@ -56,12 +56,7 @@ func (r *renderer) link() {
 }
 
 func (l *linker) explicit(d *declaration) (dependsOn []value.Value) {
-	given := d.Instance.Options.Get("DependsOn")
-	items := given.Items()
-	if given.Kind() != value.KindArray && !given.Nullish() {
-		items = []value.Value{given}
-	}
-	for _, item := range items {
+	for _, item := range d.Instance.Options.Get("DependsOn").AsList() {
 		if in, ok := item.Data.(*entity.Instance); ok && !in.Exported() {
 			l.diagnostics.Warningf(item.Span().Or(d.resource.Span), "%s: DependsOn names a %s that is not exported, so it is left out", d.Name, in.Class.Name)
 			continue

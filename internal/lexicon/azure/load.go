@@ -50,7 +50,7 @@ func (*Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output,
 		case !armexpr.Get(doc, "resources").Container():
 			l.diagnostics.Errorf(doc.Span(), "the template has no list of resources")
 		default:
-			l.out.Document = untraced(doc)
+			l.out.Document = doc.Untraced("it was read from a template")
 			l.resources(armexpr.Get(l.out.Document, "resources"), nil)
 		}
 	}
@@ -58,17 +58,6 @@ func (*Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output,
 		l.diagnostics.Errorf(source.Span{}, "a parameter file needs its template: pass both with -f")
 	}
 	return l.out, append(l.diagnostics, check(l.out, c)...)
-}
-
-func untraced(v value.Value) value.Value {
-	items, fields := v.Items(), v.Fields()
-	for i := range items {
-		items[i] = untraced(items[i])
-	}
-	for i := range fields {
-		fields[i].Value = untraced(fields[i].Value)
-	}
-	return v.From(value.Unknowable(v.Span(), "it was read from a template"))
 }
 
 func (l *loader) resources(list value.Value, parent *lexicon.Resource) {

@@ -67,14 +67,6 @@ func hasDerivedName(r *lexicon.Resource) bool {
 	return o != nil && o.How == value.Added && o.Note == derivedNote
 }
 
-// siteOf returns where the user wrote v, else the declaration of r.
-func siteOf(v value.Value, r *lexicon.Resource) source.Span {
-	if span := v.Span(); !span.IsZero() && !span.File.Builtin {
-		return span
-	}
-	return r.Span
-}
-
 // checkIdentity makes sure that r can be addressed. The finer rules for names differ by kind, and are the server's.
 func checkIdentity(r *lexicon.Resource) (problems source.Diagnostics) {
 	for _, hold := range r.Holds {
@@ -89,9 +81,9 @@ func checkIdentity(r *lexicon.Resource) (problems source.Diagnostics) {
 		switch text := v.Str(); {
 		case key == "namespace" && (v.Nullish() || v.Data == ""), key == "name" && namedByServer(r.Body.Get("metadata")):
 		case text == "":
-			problems.Errorf(siteOf(v, r), "%s: metadata.%s must be a string that is not empty", r.Name, key)
+			problems.Errorf(v.Span().OwnOr(r.Span), "%s: metadata.%s must be a string that is not empty", r.Name, key)
 		case text == "." || text == ".." || strings.ContainsAny(text, "/%"):
-			problems.Errorf(siteOf(v, r), `%s: metadata.%s cannot be "." or "..", or contain "/" or "%%"`, r.Name, key)
+			problems.Errorf(v.Span().OwnOr(r.Span), `%s: metadata.%s cannot be "." or "..", or contain "/" or "%%"`, r.Name, key)
 		}
 	}
 	return problems
@@ -100,7 +92,7 @@ func checkIdentity(r *lexicon.Resource) (problems source.Diagnostics) {
 func validate(r *lexicon.Resource, t *schema.Type, allowed value.Value) source.Diagnostics {
 	kind := r.Body.Get("kind").Str()
 	options := schema.Options{
-		Subject: r.Name, Span: r.Span, EmptyEnums: true,
+		Subject: r.Name, Span: r.Span, SkipPaths: r.HeldPaths(), EmptyEnums: true,
 		UnknownHint: "if your cluster is newer than cantor's schemas, list the field under k8s.allowUnknownFields in the config",
 		AllowUnknown: func(parent value.Path, name string) bool {
 			place := "." + kind + "." + strings.ReplaceAll(parent.Key(name).Pattern(), ".*", "")
@@ -122,7 +114,6 @@ func validate(r *lexicon.Resource, t *schema.Type, allowed value.Value) source.D
 			}
 		}
 		problems = append(problems, schema.Validate(hold.Initial, held, schema.Options{Subject: r.Name, Span: r.Span, Prefix: hold.Path})...)
-		options.SkipPaths = append(options.SkipPaths, hold.Path)
 	}
 	// The server ignores a status, and an exported one is seldom complete.
 	if t.Field("status") != nil {
@@ -152,7 +143,7 @@ func checkMarkers(r *lexicon.Resource, owner plan.Owner) (problems source.Diagno
 	}
 	for _, marker := range [][2]string{{object.ManagedByLabel, object.Tool}, {object.StackLabel, owner.Stack}} {
 		if label := r.Body.Get("metadata", "labels", marker[0]); label.Str() != marker[1] {
-			problems.Warningf(siteOf(label, r), "%s overrides the ownership label %s, so this stack will never prune it", r.Name, marker[0])
+			problems.Warningf(label.Span().OwnOr(r.Span), "%s overrides the ownership label %s, so this stack will never prune it", r.Name, marker[0])
 		}
 	}
 	return problems
@@ -165,10 +156,10 @@ func checkAutoscaler(r *lexicon.Resource, byKey map[object.Key]*lexicon.Resource
 		return nil
 	}
 	target := byKey[key]
-	if target == nil || slices.ContainsFunc(target.Holds, func(h plan.Hold) bool { return value.Within("spec.replicas", h.Path.String()) }) {
+	if target == nil || target.Held("spec.replicas") {
 		return nil
 	}
-	problems.Warningf(siteOf(target.Body.Get("spec", "replicas"), target), "%s: spec.replicas is not held, but the HorizontalPodAutoscaler %s scales it", target.Name, r.Name).
+	problems.Warningf(target.Body.Get("spec", "replicas").Span().OwnOr(target.Span), "%s: spec.replicas is not held, but the HorizontalPodAutoscaler %s scales it", target.Name, r.Name).
 		WithHint(`write replicas: heldElsewhere({ by: "hpa", reason: "autoscaled" }), so that an apply leaves it alone`)
 	return problems
 }

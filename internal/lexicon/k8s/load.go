@@ -25,7 +25,7 @@ func (l Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output
 		problems.Add(err)
 		for _, document := range documents {
 			key := object.KeyOf(document)
-			r := &lexicon.Resource{Name: key.ID(), Type: catalog.TypeName(key.GroupKind), Body: forget(document), Span: document.Span()}
+			r := &lexicon.Resource{Name: key.ID(), Type: catalog.TypeName(key.GroupKind), Body: document.Untraced("read from a manifest, not built from source"), Span: document.Span()}
 			problems.Add(stamp(r, c))
 			resources = append(resources, r)
 		}
@@ -106,18 +106,6 @@ func maskLine(span source.Span) {
 		line := span.Position().Line
 		span.File.Span(span.File.LineStart(line), span.File.LineStart(line+1)).Mask()
 	}
-}
-
-// forget makes every origin in v unknown, keeping its place in the file.
-func forget(v value.Value) value.Value {
-	items, fields := v.Items(), v.Fields()
-	for i := range items {
-		items[i] = forget(items[i])
-	}
-	for i := range fields {
-		fields[i].Value = forget(fields[i].Value)
-	}
-	return v.From(value.Unknowable(v.Span(), "read from a manifest, not built from source"))
 }
 
 func stamp(r *lexicon.Resource, c *lexicon.Context) error {

@@ -133,7 +133,7 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 
 	fields := append(make([]value.Field, 0, 4), apiVersion, kind, value.F("metadata", metadata))
 	if literal {
-		fields = append(fields, slices.DeleteFunc(props.Fields(), func(f value.Field) bool { return f.Key == "apiVersion" || f.Key == "kind" || f.Key == "metadata" })...)
+		fields = append(fields, props.Without("apiVersion", "kind", "metadata").Fields()...)
 	} else {
 		fields = place(fields, props, class, r.kinds.lookup(apiVersion.Value.Str(), kind.Value.Str()), implied)
 	}

@@ -41,7 +41,7 @@ func statements(check func(p *lint.Pass, r *lexicon.Resource, statement value.Va
 }
 
 func star(v value.Value) bool {
-	return slices.ContainsFunc(lint.Each(v), func(item value.Value) bool { return lint.Is(item, "*", "*:*") })
+	return slices.ContainsFunc(v.AsList(), func(item value.Value) bool { return lint.Is(item, "*", "*:*") })
 }
 
 func anyPrincipal(p *lint.Pass, r *lexicon.Resource, statement value.Value) {
@@ -70,7 +70,7 @@ func wideActions(p *lint.Pass, r *lexicon.Resource, statement value.Value) {
 		return
 	}
 	everywhere := star(statement.Get("Resource"))
-	for _, action := range lint.Each(statement.Get("Action")) {
+	for _, action := range statement.Get("Action").AsList() {
 		if star(action) && !everywhere {
 			p.Report(r, action, "a statement allows the wildcard action *").Fix("list the actions that are needed")
 		} else if everywhere && !star(action) && (strings.HasSuffix(action.Str(), ":*") || lint.Is(action, "iam:PassRole") && statement.Get("Condition").Empty()) {
@@ -81,7 +81,7 @@ func wideActions(p *lint.Pass, r *lexicon.Resource, statement value.Value) {
 
 func openGroups(p *lint.Pass) {
 	for _, r := range p.Of("AWS::EC2::SecurityGroup", "AWS::EC2::SecurityGroupIngress") {
-		for _, rule := range lint.Each(lint.Or(r.Body.Get("SecurityGroupIngress"), r.Body)) {
+		for _, rule := range lint.Or(r.Body.Get("SecurityGroupIngress"), r.Body).AsList() {
 			from, protocol := lint.Or(rule.Get("CidrIp"), rule.Get("CidrIpv6")), rule.Get("IpProtocol")
 			first, knownFirst := number(rule.Get("FromPort"))
 			last, knownLast := number(rule.Get("ToPort"))
@@ -125,7 +125,7 @@ func oldTLS(p *lint.Pass) {
 	}
 	for _, r := range p.Resources {
 		walk(r.Body, func(_ value.Value, f value.Field) {
-			for _, v := range lint.Each(f.Value) {
+			for _, v := range f.Value.AsList() {
 				if lint.Is(v, old[f.Key]...) {
 					p.Report(r, v, "%s %s accepts TLS older than 1.2", f.Key, v)
 				}

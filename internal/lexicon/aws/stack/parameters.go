@@ -45,7 +45,7 @@ func givenParameters(r *lexicon.Request, b binding, doc value.Value) (map[string
 // parameterText returns a value as CloudFormation takes it: a list is text with commas.
 func parameterText(v value.Value) string {
 	parts := []string{}
-	for _, item := range template.Names(v) {
+	for _, item := range v.AsList() {
 		parts = append(parts, item.Text())
 	}
 	return strings.Join(parts, ",")

@@ -35,7 +35,7 @@ func References(v value.Value) []Reference {
 // ReferencesOf returns the names that a resource or an output uses, DependsOn and Condition included.
 func ReferencesOf(declaration value.Value) []Reference {
 	found := References(declaration)
-	for _, name := range Names(declaration.Get("DependsOn")) {
+	for _, name := range declaration.Get("DependsOn").AsList() {
 		note(&found, Resources, name)
 	}
 	note(&found, Conditions, declaration.Get("Condition"))

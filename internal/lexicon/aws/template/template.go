@@ -152,14 +152,6 @@ func subArguments(argument value.Value) (text, variables value.Value) {
 	return argument, value.Value{}
 }
 
-// Names returns the one name or the list of names in a DependsOn or a Transform.
-func Names(v value.Value) []value.Value {
-	if v.Kind() == value.KindArray || v.Nullish() {
-		return v.Items()
-	}
-	return []value.Value{v}
-}
-
 // Encode returns doc as it is sent: compact JSON in ASCII, because CloudFormation
 // gives any other character back as a question mark.
 func Encode(doc value.Value) string {

@@ -25,13 +25,13 @@ func Parts(doc value.Value) value.Value {
 	for _, section := range doc.Clone().Fields() {
 		switch {
 		case section.Key == "Transform":
-			parts.Object().Set(section.Key, value.List(template.Names(section.Value)...))
+			parts.Object().Set(section.Key, value.List(section.Value.AsList()...))
 		case section.Value.Object() == nil && section.Value.Text() != formatVersion && !section.Value.Empty():
 			parts.Object().Put(section)
 		default:
 			for _, f := range section.Value.Fields() {
 				if section.Key == "Resources" && f.Value.Object() != nil {
-					f.Value.Object().Set("DependsOn", value.List(template.Names(f.Value.Get("DependsOn"))...))
+					f.Value.Object().Set("DependsOn", value.List(f.Value.Get("DependsOn").AsList()...))
 					if f.Value.Get("Properties").Empty() {
 						f.Value.Object().Delete("Properties")
 					}
@@ -198,7 +198,7 @@ func (t *translator) attributesOf(fields []value.Field) (written []ts.Expr) {
 			written = append(written, ts.Field(f.Key, t.name(f.Value, "Conditions")))
 		case "DependsOn":
 			var items []ts.Expr
-			for _, item := range template.Names(f.Value) {
+			for _, item := range f.Value.AsList() {
 				items = append(items, t.name(item, "Resources"))
 			}
 			written = append(written, ts.Field(f.Key, ts.Array(items...)))

@@ -126,22 +126,15 @@ func itemAt(items []value.Value, i int) value.Value {
 // partners gives each declared element of a list without keys its live
 // counterpart, or -1: one that matches, else the one that the comparison chose.
 func (m merger) partners(n plan.Node) []int {
-	declared, live := n.Declared.Items(), n.Live.Items()
-	partners, taken := slices.Repeat([]int{-1}, len(declared)), make([]bool, len(live))
-	for i := range declared {
-		for k := range live {
-			j := (i + k) % len(live)
-			if !taken[j] && m.rules.Matches(plan.Node{Path: n.Path.Index(i), Type: n.Type.Element(), Declared: declared[i], Live: live[j]}) {
-				partners[i], taken[j] = j, true
-				break
-			}
+	partners := m.rules.Pair(n)
+	spare := 0
+	for i := range partners {
+		for slices.Contains(partners, spare) {
+			spare++
 		}
-	}
-	for i := range declared {
 		element := n.Path.Index(i).Positional()
-		concerned := m.has(func(f plan.Field) bool { return value.Within(f.Path.Positional(), element) })
-		if j := slices.Index(taken, false); partners[i] < 0 && j >= 0 && concerned {
-			partners[i], taken[j] = j, true
+		if partners[i] < 0 && spare < len(n.Live.Items()) && m.has(func(f plan.Field) bool { return value.Within(f.Path.Positional(), element) }) {
+			partners[i] = spare
 		}
 	}
 	return partners

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -50,7 +51,7 @@ func (s *session) resolve(ctx context.Context, t catalog.Type, body value.Value)
 		if err != nil {
 			return leaf.From(origin)
 		}
-		return withOrigin(result.Value, origin)
+		return result.Value.Clone().Rewrite(func(node value.Value) value.Value { return node.From(origin) })
 	})
 	t.Secrets(r.want, func(v value.Value) {
 		walk(nil, v, func(_ value.Path, node value.Value) { r.secret[node.Origin] = node.Origin != nil })
@@ -60,43 +61,11 @@ func (s *session) resolve(ctx context.Context, t catalog.Type, body value.Value)
 			s.Secrets.AddText(leaf.Str())
 		}
 	}
-	r.stable = replace(s.Secrets.Hide(r.want), func(v value.Value) value.Value {
+	r.stable = s.Secrets.Hide(r.want).Rewrite(func(v value.Value) value.Value {
 		if r.secret[v.Origin] {
 			return value.String(source.Masked)
 		}
-		return written[v.Origin]
+		return cmp.Or(written[v.Origin], v)
 	})
 	return r
-}
-
-// withOrigin returns a copy of v whose every node has origin.
-func withOrigin(v value.Value, origin *value.Origin) value.Value {
-	v = v.Clone()
-	var stamp func(*value.Value)
-	stamp = func(v *value.Value) {
-		v.Origin = origin
-		for i := range v.Items() {
-			stamp(&v.Items()[i])
-		}
-		for i := range v.Fields() {
-			stamp(&v.Fields()[i].Value)
-		}
-	}
-	stamp(&v)
-	return v
-}
-
-// replace swaps, in place, each node for which with returns something.
-func replace(v value.Value, with func(value.Value) value.Value) value.Value {
-	if other := with(v); other.Defined() {
-		return other
-	}
-	items, fields := v.Items(), v.Fields()
-	for i := range items {
-		items[i] = replace(items[i], with)
-	}
-	for i := range fields {
-		fields[i].Value = replace(fields[i].Value, with)
-	}
-	return v
 }

@@ -51,8 +51,7 @@ func isMarker(f value.Field) bool {
 
 // withoutMarkers returns a shallow copy of a resource that lacks our tags and the given keys.
 func withoutMarkers(resource value.Value, keys ...string) value.Value {
-	fields := slices.DeleteFunc(slices.Clone(resource.Fields()), func(f value.Field) bool { return slices.Contains(keys, f.Key) })
-	out := value.Record(fields...).From(resource.Origin)
+	out := resource.Without(keys...)
 	if tags := out.Get("tags"); tags.Kind() == value.KindObject {
 		out.Object().Set("tags", value.Record(slices.DeleteFunc(slices.Clone(tags.Fields()), isMarker)...).From(tags.Origin))
 	}

@@ -33,8 +33,8 @@ func oldTLS(p *lint.Pass) {
 
 func openGroups(p *lint.Pass) {
 	const securityGroup = "Microsoft.Network/networkSecurityGroups"
-	each(func(p *lint.Pass, r *lexicon.Resource) {
-		for _, rule := range lint.Each(lint.Or(property(r.Body, "securityRules"), r.Body)) {
+	lint.Each(func(p *lint.Pass, r *lexicon.Resource) {
+		for _, rule := range lint.Or(property(r.Body, "securityRules"), r.Body).AsList() {
 			settings := lint.Or(rule.Get("properties"), rule)
 			if !lint.Is(settings.Get("access"), "Allow") || !lint.Is(settings.Get("direction"), "Inbound") || lint.Is(settings.Get("protocol"), "Icmp", "Udp") {
 				continue
@@ -94,7 +94,7 @@ func secretParameters(p *lint.Pass) {
 }
 
 func httpsOnly(p *lint.Pass, r *lexicon.Resource) {
-	if v := property(r.Body, "httpsOnly"); lint.Is(v, "false") || !v.Defined() && !lint.Held(r, "properties.httpsOnly") {
+	if v := property(r.Body, "httpsOnly"); lint.Is(v, "false") || !v.Defined() && !r.Held("properties.httpsOnly") {
 		p.Report(r, lint.Or(v, r.Body), "the site serves plain HTTP").Fix("set httpsOnly: true")
 	}
 }
@@ -123,7 +123,7 @@ func wideRoles(p *lint.Pass, r *lexicon.Resource) {
 
 func unencrypted(p *lint.Pass) {
 	forbid("state", "Disabled", "the database is not encrypted", "Microsoft.Sql/servers/databases/transparentDataEncryption")(p)
-	each(func(p *lint.Pass, r *lexicon.Resource) {
+	lint.Each(func(p *lint.Pass, r *lexicon.Resource) {
 		for _, service := range property(r.Body, "encryption", "services").Fields() {
 			if v := service.Value.Get("enabled"); lint.Is(v, "false") {
 				p.Report(r, v, "the %s service asks not to be encrypted", service.Key)

@@ -164,7 +164,7 @@ func markReplacing(fields []plan.Field, immutable []string) (found bool) {
 		path := fields[i].Path.Positional()
 		if fields[i].Kind.Updates() && slices.ContainsFunc(immutable, func(name string) bool {
 			name = strings.Replace(name, "clusterIPs[0]", "clusterIP", 1)
-			return value.Within(path, name) || value.Within(name, path) || name == "data" && value.Within(path, "binaryData")
+			return value.Overlap(path, name) || name == "data" && value.Within(path, "binaryData")
 		}) {
 			fields[i].Replaces, found = true, true
 		}
@@ -203,9 +203,7 @@ func (v *view) sideEffects(fields []plan.Field) (paths []string) {
 	}
 	for _, effect := range rules.Compare(v.predicted, v.live, v.shape, nil) {
 		path := effect.Path.String()
-		if !slices.ContainsFunc(fields, func(f plan.Field) bool {
-			return value.Within(path, f.Path.String()) || value.Within(f.Path.String(), path)
-		}) {
+		if !slices.ContainsFunc(fields, func(f plan.Field) bool { return value.Overlap(path, f.Path.String()) }) {
 			paths = append(paths, path)
 		}
 	}

@@ -52,7 +52,7 @@ func ingressTLS(p *lint.Pass) {
 	for _, r := range of(p, "Ingress") {
 		// Cloud load balancers take their certificates from annotations.
 		annotated := slices.ContainsFunc(r.Body.Get("metadata", "annotations").Fields(), func(f value.Field) bool { return strings.Contains(f.Key, "cert") })
-		if spec := r.Body.Get("spec"); spec.Get("tls").Empty() && !annotated && !lint.Held(r, "spec.tls") {
+		if spec := r.Body.Get("spec"); spec.Get("tls").Empty() && !annotated && !r.Held("spec.tls") {
 			p.Report(r, spec, "the Ingress has no TLS, so it serves plain HTTP").Fix("set spec.tls")
 		}
 	}
