@@ -41,15 +41,8 @@ func (a *app) releasesStep(cmd *cobra.Command, do func(*releases, context.Contex
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.Flags().BoolVar(&r.json, "json", false, "print the result as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if err = r.selectEnv(args); err == nil {
-			r.project, err = project.Open(*r.Options)
-		}
-		if err != nil {
+		if r.project, r.ledger, err = a.openHistory(cmd.Context(), &r.liveFlags, args); err != nil {
 			return err
-		}
-		if r.ledger, err = ledger.Open(r.project.Repository); err == nil {
-			r.ledger.Warn = a.warn
-			r.ledger.Fetch(cmd.Context())
 		}
 		return do(r, cmd.Context())
 	}

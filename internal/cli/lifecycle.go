@@ -49,19 +49,29 @@ func (a *app) lifecycleStep(use, short, example string, run func(*lifecycle, con
 	l := &lifecycle{app: a, planFlags: addPlanFlags(cmd)}
 	cmd.Flags().StringVar(&l.Dir, "src", "", "the `folder` to build, in place of sourceDir")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if err = l.selectEnv(args); err == nil {
-			l.project, err = project.Open(*l.Options)
-		}
-		if err != nil {
+		if l.project, l.ledger, err = a.openHistory(cmd.Context(), l.liveFlags, args); err != nil {
 			return err
-		}
-		if l.ledger, err = ledger.Open(l.project.Repository); err == nil {
-			l.ledger.Warn = a.warn
-			l.ledger.Fetch(cmd.Context())
 		}
 		return run(l, cmd.Context())
 	}
 	return cmd
+}
+
+// openHistory opens the project and, in a git checkout, fetches its lifecycle branch. Elsewhere the ledger is nil.
+func (a *app) openHistory(ctx context.Context, f *liveFlags, args []string) (*project.Project, *ledger.Ledger, error) {
+	if err := f.selectEnv(args); err != nil {
+		return nil, nil, err
+	}
+	p, err := project.Open(*f.Options)
+	if err != nil {
+		return nil, nil, err
+	}
+	l, err := ledger.Open(p.Repository)
+	if err == nil {
+		l.Warn = a.warn
+		l.Fetch(ctx)
+	}
+	return p, l, nil
 }
 
 // needHistory refuses a command that has no branch or no environment to work on.

@@ -94,6 +94,14 @@ func (c *Context) Profile(lexicon string) value.Value {
 	return c.Config.Get(lexicon, "profiles", c.Env)
 }
 
+// Markers returns the ownership markers that a build emits: none without a stack.
+func (c *Context) Markers(keys plan.MarkerKeys) []value.Field {
+	if c.Owner.Stack == "" {
+		return nil
+	}
+	return keys.For(c.Owner, c.Marker)
+}
+
 // An Output is one lexicon's share of a build.
 type Output struct {
 	Lexicon string

@@ -1,5 +1,9 @@
 package plan
 
+import (
+	"github.com/cantor-iac/cantor/internal/value"
+)
+
 // Ownership says whose a live resource is.
 type Ownership string
 
@@ -18,6 +22,30 @@ type Marks struct {
 	Managed bool // the managed-by marker is there
 	Owner
 }
+
+// Tool is the value of the managed-by marker.
+const Tool = "chant"
+
+// MarkerKeys name the labels or tags in which a target keeps [Marks].
+type MarkerKeys struct{ ManagedBy, Stack, Env string }
+
+// Read returns the marks among the labels or tags that get looks up.
+func (k MarkerKeys) Read(get func(key string) string) Marks {
+	return Marks{Managed: get(k.ManagedBy) == Tool, Owner: Owner{Stack: get(k.Stack), Env: get(k.Env)}}
+}
+
+// For returns the markers of owner, without those that would be empty.
+func (k MarkerKeys) For(owner Owner, origin *value.Origin) (markers []value.Field) {
+	for _, m := range [][2]string{{k.ManagedBy, Tool}, {k.Stack, owner.Stack}, {k.Env, owner.Env}} {
+		if m[1] != "" {
+			markers = append(markers, value.F(m[0], value.String(m[1]).From(origin)))
+		}
+	}
+	return markers
+}
+
+// Has reports whether key is one of the three.
+func (k MarkerKeys) Has(key string) bool { return key == k.ManagedBy || key == k.Stack || key == k.Env }
 
 // Undeclared decides about a live resource that source does not declare. proven
 // is the rest of the target's proof, beyond the markers.

@@ -14,14 +14,11 @@ import (
 // A container is an object or array literal in a file, or a call without arguments.
 type container struct {
 	span     source.Span
-	items    []item
+	items    []source.Span // each an element, or a key with its value
 	list     bool
 	call     bool
 	comments []source.Span // of the whole file
 }
-
-// An item is an element, or a key with its value.
-type item struct{ span source.Span }
 
 // outline returns the containers of a file, outer ones first.
 func (s *solver) outline(file *source.File) []*container {
@@ -50,11 +47,11 @@ func outlineData(found []*container, v value.Value) []*container {
 	c := &container{span: v.Origin.Span, list: v.Kind() == value.KindArray}
 	found = append(found, c)
 	for _, element := range v.Items() {
-		c.items = append(c.items, item{element.Origin.Span})
+		c.items = append(c.items, element.Origin.Span)
 		found = outlineData(found, element)
 	}
 	for _, f := range v.Fields() {
-		c.items = append(c.items, item{source.Span{File: c.span.File, Start: f.KeySpan.Start, End: f.Value.Origin.Span.End}})
+		c.items = append(c.items, source.Span{File: c.span.File, Start: f.KeySpan.Start, End: f.Value.Origin.Span.End})
 		found = outlineData(found, f.Value)
 	}
 	return found
@@ -66,14 +63,14 @@ func outlineScript(tree *syntax.Module) (found []*container) {
 		switch n := node.(type) {
 		case *syntax.ObjectLit:
 			for _, p := range n.Props {
-				c.items = append(c.items, item{p.Span})
+				c.items = append(c.items, p.Span)
 			}
 		case *syntax.ArrayLit:
 			if c.list = true; slices.Contains(n.Elems, nil) {
 				return true
 			}
 			for _, element := range n.Elems {
-				c.items = append(c.items, item{element.Pos()})
+				c.items = append(c.items, element.Pos())
 			}
 		case *syntax.Call:
 			if c.call = true; len(n.Args) > 0 {
@@ -100,7 +97,7 @@ func (s *solver) containerAt(at source.Span) *container {
 // enclosing returns the innermost item that holds at.
 func (s *solver) enclosing(at source.Span) (*container, int) {
 	for _, c := range slices.Backward(s.outline(at.File)) {
-		if i := slices.IndexFunc(c.items, func(it item) bool { return it.span.Contains(at) }); i >= 0 {
+		if i := slices.IndexFunc(c.items, func(item source.Span) bool { return item.Contains(at) }); i >= 0 {
 			return c, i
 		}
 	}
@@ -115,9 +112,9 @@ func (c *container) between(from, to int) source.Span { return c.span.File.Span(
 func (c *container) commaAfter(i int) int {
 	end := c.span.End
 	if i+1 < len(c.items) {
-		end = c.items[i+1].span.Start
+		end = c.items[i+1].Start
 	}
-	for at := int(end) - 1; at >= int(c.items[i].span.End); at-- {
+	for at := int(end) - 1; at >= int(c.items[i].End); at-- {
 		here := c.between(at, at+1)
 		if here.Text() == "," && !slices.ContainsFunc(c.comments, func(comment source.Span) bool { return comment.Contains(here) }) {
 			return at
@@ -128,7 +125,7 @@ func (c *container) commaAfter(i int) int {
 
 // ownLine returns the indentation of item i if it begins its line.
 func (c *container) ownLine(i int) (indent string, ok bool) {
-	at := c.items[i].span
+	at := c.items[i]
 	indent = at.File.Text[at.File.LineStart(at.Position().Line):at.Start]
 	return indent, strings.TrimSpace(indent) == ""
 }
@@ -141,7 +138,7 @@ func (c *container) restOfLine(at int) string {
 
 // remove takes item i out with its comma, and with its line if nothing else is on it. Comments beside it stay.
 func (c *container) remove(i int) candidate {
-	at := c.items[i].span
+	at := c.items[i]
 	from, to, comma := int(at.Start), int(at.End), c.commaAfter(i)
 	var more candidate
 	indent, alone := c.ownLine(i)
@@ -185,9 +182,9 @@ func (c *container) insert(i int, at value.Path, v value.Value) candidate {
 		a.open, a.close = " ", " "
 	case last < 0:
 	case i <= last:
-		offset, a.close = int(c.items[i].span.Start), a.separator
+		offset, a.close = int(c.items[i].Start), a.separator
 	default:
-		offset, a.open = int(c.items[last].span.End), a.separator
+		offset, a.open = int(c.items[last].End), a.separator
 		end, comma := max(offset, c.commaAfter(last)+1), c.commaAfter(last) >= 0
 		// A comment at the end of the last line stays with that line.
 		if rest := c.restOfLine(end); a.separator != ", " && strings.HasPrefix(strings.TrimSpace(rest), "//") {

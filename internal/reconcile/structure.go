@@ -17,7 +17,7 @@ const enclosingLevels = 2
 func (g *generator) removals(parent value.Value, step value.Step, gone value.Value) []candidate {
 	var found []candidate
 	add := func(c *container, i int) {
-		if c == nil || i < 0 || len(c.items[i].span.MaskedWithin()) > 0 {
+		if c == nil || i < 0 || len(c.items[i].MaskedWithin()) > 0 {
 			return
 		}
 		if removal := c.remove(i); !slices.ContainsFunc(found, func(o candidate) bool { return o[0].anchor == removal[0].anchor }) {

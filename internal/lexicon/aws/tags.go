@@ -25,10 +25,8 @@ func (r *renderer) collectTags(entities []*entity.Entity) {
 			r.tags = append(r.tags, t)
 		}
 	}
-	for _, marker := range [][2]string{{template.ManagedByTag, template.ManagedBy}, {template.StackTag, r.Owner.Stack}, {template.EnvTag, r.Owner.Env}} {
-		if r.Owner.Stack != "" && marker[1] != "" {
-			add(tag{value.String(marker[0]).From(r.Marker), value.String(marker[1]).From(r.Marker), r.Marker})
-		}
+	for _, marker := range r.Markers(template.MarkerKeys) {
+		add(tag{value.String(marker.Key).From(r.Marker), marker.Value, r.Marker})
 	}
 	for _, e := range entities {
 		if e.Instance.Class != tagsClass {

@@ -201,14 +201,8 @@ func (r *renderer) tag(body value.Value) {
 	if !own.Nullish() && own.Kind() != value.KindObject {
 		return // an expression or a held field: apply adds the markers
 	}
-	var markers []value.Field
-	if r.Owner.Stack != "" {
-		for _, m := range deploy.Markers(r.Owner) {
-			markers = append(markers, value.F(m.Key, m.Value.From(r.Marker)))
-		}
-	}
 	tags := value.Record().From(cmp.Or(own.Origin, body.Origin))
-	for _, f := range slices.Concat(markers, r.defaultTags, own.Fields()) {
+	for _, f := range slices.Concat(r.Markers(deploy.MarkerKeys), r.defaultTags, own.Fields()) {
 		deploy.SetTag(tags, f)
 	}
 	if own.Defined() || !tags.Empty() {

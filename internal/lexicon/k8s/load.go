@@ -115,9 +115,9 @@ func stamp(r *lexicon.Resource, c *lexicon.Context) error {
 	if !labels.Nullish() && labels.Kind() != value.KindObject {
 		return source.Errorf(labels.Span(), "%s: metadata.labels must be a mapping", r.Name)
 	}
-	for _, marker := range object.Markers(c.Owner, r.Body.Origin) {
+	for _, marker := range c.Markers(object.MarkerKeys) {
 		if marker.Key != object.EnvLabel || env.Str() == "" {
-			metadata.Object().Child("labels", metadata.Origin).Put(marker)
+			metadata.Object().Child("labels", metadata.Origin).Set(marker.Key, marker.Value.From(r.Body.Origin))
 		}
 	}
 	if env.Str() != "" && c.EnvNamed && env.Str() != c.Env {

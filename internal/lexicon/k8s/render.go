@@ -16,10 +16,7 @@ import (
 
 // Render builds one document for each resource: Namespaces first, otherwise in entity order.
 func (l Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
-	r := renderer{labels: &value.Object{}, annotations: &value.Object{}, kinds: &kindSet{stored: l.stored}}
-	for _, marker := range object.Markers(c.Owner, c.Marker) {
-		r.labels.Put(marker)
-	}
+	r := renderer{labels: value.NewObject(c.Markers(object.MarkerKeys)), annotations: &value.Object{}, kinds: &kindSet{stored: l.stored}}
 	var problems source.Diagnostics
 	var declared []*entity.Entity
 	for _, e := range entities {

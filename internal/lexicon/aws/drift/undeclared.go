@@ -97,7 +97,7 @@ func (c comparer) givenTag(n plan.Node) bool {
 	}
 	inherited, ok := c.StackTags[key]
 	return strings.HasPrefix(key, "aws:") || key == "AmazonECSManaged" || ok && inherited == text ||
-		key == template.ManagedByTag || key == template.StackTag || key == template.EnvTag
+		template.MarkerKeys.Has(key)
 }
 
 // switchedOff reports whether v is what a service says of a feature that is not in use.

@@ -41,7 +41,7 @@ func Export(ctx context.Context, r *importer.Request) (none value.Value, err err
 	if err != nil { // it may hold secrets, so no line of it is quoted
 		return none, fmt.Errorf("the template of stack %s cannot be parsed", b.stack)
 	}
-	owned := (&deployed{Stack: *s}).tags()[template.ManagedByTag] == template.ManagedBy
+	owned := marksOf((&deployed{Stack: *s}).tags()).Managed
 	var selected []string
 	all := doc.Get("Resources").Fields()
 	for _, f := range all {
@@ -61,9 +61,7 @@ func Export(ctx context.Context, r *importer.Request) (none value.Value, err err
 
 // dropMarkers removes the ownership tags from the fields of v, and reports whether there were any.
 func dropMarkers(v value.Value) (found bool) {
-	isMarker := func(key string) bool {
-		return key == template.ManagedByTag || key == template.StackTag || key == template.EnvTag
-	}
+	isMarker := template.MarkerKeys.Has
 	for _, f := range slices.Clone(v.Fields()) {
 		rest := value.List(slices.DeleteFunc(slices.Clone(f.Value.Items()), func(tag value.Value) bool { return isMarker(tag.Get("Key").Str()) })...)
 		if f.Value.Object() != nil {

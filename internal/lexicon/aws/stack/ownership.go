@@ -14,7 +14,7 @@ import (
 )
 
 func marksOf(tags map[string]string) plan.Marks {
-	return plan.Marks{Managed: tags[template.ManagedByTag] == template.ManagedBy, Owner: plan.Owner{Stack: tags[template.StackTag], Env: tags[template.EnvTag]}}
+	return template.MarkerKeys.Read(func(key string) string { return tags[key] })
 }
 
 // otherOwner names the project or environment that the stack is marked for, unless it is ours.
@@ -91,10 +91,8 @@ func (it *item) marked(stackTags map[string]string) bool {
 func (s *session) stackTags() (list []types.Tag, current bool) {
 	tags := s.live.tags()
 	before := maps.Clone(tags)
-	for key, text := range map[string]string{template.ManagedByTag: template.ManagedBy, template.StackTag: s.Owner.Stack, template.EnvTag: s.Owner.Env} {
-		if text != "" {
-			tags[key] = text
-		}
+	for _, marker := range template.MarkerKeys.For(s.Owner, nil) {
+		tags[marker.Key] = marker.Value.Str()
 	}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		if !strings.HasPrefix(key, "aws:") {

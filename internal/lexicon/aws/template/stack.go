@@ -2,6 +2,7 @@ package template
 
 import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -24,14 +25,11 @@ type Member struct {
 // BasePath is the parameter that holds the address of the nested stacks' templates.
 const BasePath = "TemplateBasePath"
 
-// The markers of ownership and of protection, as tags.
-const (
-	ManagedByTag = "chant:managed-by"
-	ManagedBy    = "chant"
-	StackTag     = "chant:stack"
-	EnvTag       = "chant:env"
-	ProtectTag   = "chant:protect"
-)
+// MarkerKeys are the ownership tags.
+var MarkerKeys = plan.MarkerKeys{ManagedBy: "chant:managed-by", Stack: "chant:stack", Env: "chant:env"}
+
+// ProtectTag, set to "true" on a live resource or stack, blocks its deletion.
+const ProtectTag = "chant:protect"
 
 // ResourceAttributes are the keys that a resource may have beside Type and Properties.
 func ResourceAttributes() []string {

@@ -47,7 +47,7 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 	if stable.Get("tags").Empty() {
 		stable.Object().Delete("tags")
 	}
-	c.digest, c.stack = digest(canonical(stable)), cmp.Or(tag(c.want, tagStack), tag(live, tagStack))
+	c.digest, c.stack = digest(canonical(stable)), cmp.Or(tag(c.want, MarkerKeys.Stack), tag(live, MarkerKeys.Stack))
 	applied := tag(live, tagDigest) == c.digest
 	if c.prior = readLedger(r.id, live).facts; !r.kind.Taggable() && r.holder != nil {
 		c.prior, c.prefix = r.holder.ledger.facts, r.prefix()

@@ -13,26 +13,17 @@ import (
 )
 
 const (
-	tagManagedBy = "chant-managed-by"
-	tagLegacy    = "managed-by"
-	tagStack     = "chant-stack"
-	tagEnv       = "chant-env"
-	tagID        = "chant-id"
-	tagDigest    = "chant-digest"
-	tagFields    = "chant-fields"
-	tagChildren  = "chant-children"
-	tagDigests   = "chant-digests"
-	tagProtect   = "chant-protect"
-	managedValue = "chant"
+	tagLegacy   = "managed-by"
+	tagID       = "chant-id"
+	tagDigest   = "chant-digest"
+	tagFields   = "chant-fields"
+	tagChildren = "chant-children"
+	tagDigests  = "chant-digests"
+	tagProtect  = "chant-protect"
 )
 
-// Markers returns the ownership tags that a build emits.
-func Markers(owner plan.Owner) []value.Field {
-	all := []value.Field{
-		value.F(tagManagedBy, value.String(managedValue)), value.F(tagStack, value.String(owner.Stack)), value.F(tagEnv, value.String(owner.Env)),
-	}
-	return slices.DeleteFunc(all, func(f value.Field) bool { return f.Value.Str() == "" })
-}
+// MarkerKeys are the ownership tags that a build emits.
+var MarkerKeys = plan.MarkerKeys{ManagedBy: "chant-managed-by", Stack: "chant-stack", Env: "chant-env"}
 
 // SetTag puts f in tags, in place of any whose name differs only in case.
 func SetTag(tags value.Value, f value.Field) {
@@ -46,7 +37,7 @@ func tag(resource value.Value, name string) string { return armexpr.Get(resource
 
 func isMarker(f value.Field) bool {
 	name := fold(f.Key)
-	return isLedger(name) || name == tagManagedBy || name == tagStack || name == tagEnv || name == tagLegacy && f.Value.Str() == managedValue
+	return isLedger(name) || MarkerKeys.Has(name) || name == tagLegacy && f.Value.Str() == plan.Tool
 }
 
 // withoutMarkers returns a shallow copy of a resource that lacks our tags and the given keys.
@@ -59,10 +50,9 @@ func withoutMarkers(resource value.Value, keys ...string) value.Value {
 }
 
 func marksOf(live value.Value) plan.Marks {
-	return plan.Marks{
-		Managed: tag(live, tagManagedBy) == managedValue || tag(live, tagLegacy) == managedValue,
-		Owner:   plan.Owner{Stack: tag(live, tagStack), Env: tag(live, tagEnv)},
-	}
+	marks := MarkerKeys.Read(func(key string) string { return tag(live, key) })
+	marks.Managed = marks.Managed || tag(live, tagLegacy) == plan.Tool
+	return marks
 }
 
 // judge decides about a live resource as if source did not declare it.
@@ -92,10 +82,10 @@ func (s *session) markers(r *resource, c *comparison) value.Value {
 		return value.Record()
 	}
 	// Without a stack of our own, the resource stays in the one that it has.
-	tags := value.Record(Markers(plan.Owner{Stack: cmp.Or(s.owner.Stack, c.stack), Env: s.owner.Env})...)
+	tags := value.Record(MarkerKeys.For(plan.Owner{Stack: cmp.Or(s.owner.Stack, c.stack), Env: s.owner.Env}, nil)...)
 	set := func(name, text string) { tags.Object().Set(name, value.String(text)) }
-	if declared := tag(c.want, tagLegacy); declared == "" || declared == managedValue {
-		set(tagLegacy, managedValue)
+	if declared := tag(c.want, tagLegacy); declared == "" || declared == plan.Tool {
+		set(tagLegacy, plan.Tool)
 	}
 	set(tagID, digest(fold(r.id)))
 	set(tagDigest, c.digest)

@@ -25,7 +25,7 @@ const (
 )
 
 // Tool is the value of [ManagedByLabel], and the first part of our field managers' names.
-const Tool = "chant"
+const Tool = plan.Tool
 
 // A GroupKind is a kind in all its versions.
 type GroupKind struct{ Group, Kind string }
@@ -109,25 +109,12 @@ func Marked(o value.Value, marker string) bool {
 // Terminating reports whether the deletion of o has begun.
 func Terminating(o value.Value) bool { return Meta(o, "deletionTimestamp") != "" }
 
+// MarkerKeys are the ownership labels.
+var MarkerKeys = plan.MarkerKeys{ManagedBy: ManagedByLabel, Stack: StackLabel, Env: EnvLabel}
+
 // Marks returns the ownership markers of o.
 func Marks(o value.Value) plan.Marks {
-	return plan.Marks{
-		Managed: Label(o, ManagedByLabel) == Tool,
-		Owner:   plan.Owner{Stack: Label(o, StackLabel), Env: Label(o, EnvLabel)},
-	}
-}
-
-// Markers returns the labels that mark an object as owner's, or none without a stack.
-func Markers(owner plan.Owner, origin *value.Origin) []value.Field {
-	if owner.Stack == "" {
-		return nil
-	}
-	label := func(key, text string) value.Field { return value.F(key, value.String(text).From(origin)) }
-	labels := []value.Field{label(ManagedByLabel, Tool), label(StackLabel, owner.Stack)}
-	if owner.Env != "" {
-		labels = append(labels, label(EnvLabel, owner.Env))
-	}
-	return labels
+	return MarkerKeys.Read(func(key string) string { return Label(o, key) })
 }
 
 // Manager returns the field manager as which a stack applies.
