@@ -32,7 +32,6 @@ type settings struct {
 type level struct {
 	rule     string
 	severity source.Severity
-	span     source.Span
 	dir      string
 	files    []string
 }
@@ -139,7 +138,7 @@ func (s *settings) addLevels(rules value.Value, dir string, files []string) {
 		if !ok {
 			s.problems.Errorf(name.Span(), "the severity of %s must be off, info, warning or error", rule.Key)
 		}
-		s.levels = append(s.levels, level{rule.Key, severity, rule.Span(), dir, files})
+		s.levels = append(s.levels, level{rule.Key, severity, dir, files})
 	}
 }
 

@@ -56,7 +56,7 @@ func (l *loader) resolvePackage(specifier string, at source.Span) (*eval.Module,
 	case pkg == corePackage:
 		m = l.coreModule(sub, at)
 	case lex != nil && isLexicon:
-		m = l.lexiconModule(lex, sub, at)
+		m = l.lexiconModule(lex, sub)
 	case isLexicon:
 		// A lexicon that needs no Go, such as temporal, is a file of the core library.
 		if m = l.libraryFile(corePackage, "lexicon-"+name); m == nil {
@@ -93,7 +93,7 @@ func (l *loader) coreModule(sub string, at source.Span) *eval.Module {
 	return l.libraryFileOrLack(corePackage, sub)
 }
 
-func (l *loader) lexiconModule(lex lexicon.Lexicon, sub string, at source.Span) *eval.Module {
+func (l *loader) lexiconModule(lex lexicon.Lexicon, sub string) *eval.Module {
 	pkg := lexiconPrefix + lex.Name()
 	switch sub {
 	case "":

@@ -24,7 +24,6 @@ const (
 
 // An Entry is the schema of one resource type.
 type Entry struct {
-	Name string
 	Type *Type
 	Meta []byte // whatever else its lexicon keeps
 }
@@ -106,13 +105,6 @@ func (a *Archive) parts() (index Table, body string, err error) {
 func (a *Archive) Names() iter.Seq[string] {
 	index, _, _ := a.parts()
 	return index.Keys()
-}
-
-// Has reports whether there is an entry called name, without decoding it.
-func (a *Archive) Has(name string) bool {
-	index, _, _ := a.parts()
-	_, ok := index.Lookup(name)
-	return ok
 }
 
 // Lookup returns the entry called name, or nil. It is for embedded archives,

@@ -193,7 +193,7 @@ type decoder struct {
 
 func decodeEntry(name, text string) (*Entry, error) {
 	d := decoder{rest: text}
-	entry := &Entry{Name: name, Meta: []byte(d.str())}
+	entry := &Entry{Meta: []byte(d.str())}
 	d.types = make([]Type, d.size())
 	for i := range d.types {
 		d.typ(&d.types[i])

@@ -47,7 +47,7 @@ func TestArchiveRoundTrip(t *testing.T) {
 		t.Error("the order of adding changed the bytes")
 	}
 	archive := Open(string(data))
-	if diff := cmp.Diff(&Entry{"b", sample(), []byte("b")}, archive.Lookup("b")); diff != "" {
+	if diff := cmp.Diff(&Entry{sample(), []byte("b")}, archive.Lookup("b")); diff != "" {
 		t.Error(diff)
 	}
 	if got := slices.Collect(archive.Names()); !slices.Equal(got, []string{"a", "b"}) || archive.Lookup("c") != nil {

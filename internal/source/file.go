@@ -93,16 +93,6 @@ func (f *File) LineStart(line int) int {
 	return starts[max(line, 1)-1]
 }
 
-// Offset returns the offset of a line and a column in characters, both counted from 1.
-func (f *File) Offset(line, column int) int {
-	at := f.LineStart(line)
-	for ; column > 1 && at < len(f.Text) && f.Text[at] != '\n'; column-- {
-		_, size := utf8.DecodeRuneInString(f.Text[at:])
-		at += size
-	}
-	return at
-}
-
 func (f *File) lines() []int {
 	f.indexLines.Do(func() {
 		f.lineStarts = []int{len(f.Text) - len(strings.TrimPrefix(f.Text, BOM))}

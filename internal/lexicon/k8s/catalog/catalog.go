@@ -58,17 +58,6 @@ func IsBuiltIn(apiVersion, kind string) bool {
 	return ok
 }
 
-// Kinds yields the apiVersion and the name of each built-in kind.
-func Kinds() iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		for key := range kindTable.Keys() {
-			if apiVersion, kind, _ := strings.Cut(key, " "); !yield(apiVersion, kind) {
-				return
-			}
-		}
-	}
-}
-
 // Generic returns the type of an object of which only the envelope is known.
 var Generic = sync.OnceValue(func() *schema.Type {
 	known := Lookup("v1", "ConfigMap").Type
