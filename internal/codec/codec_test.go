@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	yaml11 "sigs.k8s.io/yaml"
+
 	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -85,6 +87,9 @@ func TestStringsThatOtherReadersResolveAreQuoted(t *testing.T) {
 
 func randomText(r *rand.Rand) (s string) {
 	pieces := []string{"a", "b c", "on", "No", "null", "0", "1", "e", "x", "\n", "\n", "\n", " ", "\t", "\r", "---", "...", "é", "😀", "\u0085", "\u2028", "\uFEFF", "\u00a0", "\x00", "\x7f", strings.Repeat("k", 600)}
+	if r.IntN(2) == 0 { // what YAML 1.1 takes for booleans, numbers, times and its own keys
+		pieces = strings.Fields("y N yEs OFF Null ~ 0 1 7 59 0x 0b 0o F _ _ . . : : - + e E inf NaN 2001-12-14 T t Z 21:59:43 = << , \u0663")
+	}
 	for range r.IntN(6) {
 		if r.IntN(4) == 0 {
 			s += string(rune(' ' + r.IntN(95)))
@@ -117,12 +122,17 @@ func randomValue(r *rand.Rand, depth int) value.Value {
 
 func TestYAMLRoundTrip(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for i := range 5000 {
+	for i := range 10_000 {
 		want := value.Record(value.F(randomText(r), randomValue(r, 0)))
 		text := string(AppendYAML(nil, want))
 		docs, err := ParseYAML(file(text), YAMLOptions{Booleans11: i%2 == 0})
 		if err != nil || len(docs) != 1 || !value.Equal(docs[0], want) {
 			t.Fatalf("%s was written as\n%s\nand read as %s, %v", want.JSON(), text, value.List(docs...).JSON(), err)
+		}
+		// Kubernetes reads YAML 1.1, with this library.
+		converted, err := yaml11.YAMLToJSONStrict([]byte(text))
+		if got, _ := value.DecodeJSON(converted); err != nil || !value.Equal(got, want) {
+			t.Fatalf("%s was written as\n%s\nand read in YAML 1.1 as %s, %v", want.JSON(), text, converted, err)
 		}
 	}
 }

@@ -8,4 +8,9 @@ import (
 )
 
 // ParseJSON reads a JSON file. Every node's origin is its exact span.
-func ParseJSON(file *source.File) (value.Value, error) { return value.DecodeJSONFile(file) }
+func ParseJSON(file *source.File) (value.Value, error) {
+	if err := checkJSONSize(file); err != nil {
+		return value.Value{}, err
+	}
+	return value.DecodeJSONFile(file)
+}

@@ -25,11 +25,17 @@ func ParseTOML(file *source.File) (value.Value, error) {
 	r := &tomlReader{file: file, shift: len(file.Text) - len(text)}
 	// The decoder knows the rules, such as that no key is defined twice. Only the parser knows the places.
 	data := []byte(text)
+	if err := r.checkSize(data); err != nil {
+		return value.Value{}, err
+	}
 	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
 		at := r.shift
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := located.Position()
 			at = min(file.LineStart(line)+column-1, len(file.Text))
+		}
+		if strings.Contains(err.Error(), "levels deep") {
+			return value.Value{}, tooDeep(file.Span(at, at))
 		}
 		return value.Value{}, source.Errorf(file.Span(at, at), "%s", strings.TrimPrefix(err.Error(), "toml: "))
 	}
@@ -49,6 +55,49 @@ func ParseTOML(file *source.File) (value.Value, error) {
 type tomlReader struct {
 	file  *source.File
 	shift int // the length of a byte order mark
+}
+
+// checkSize comes before the decoder, whose time grows with the square of a table's keys. Errors of syntax are left to it.
+func (r *tomlReader) checkSize(data []byte) error {
+	var at source.Span
+	entries := 0
+	var measure func(node *unstable.Node, above int) (deepest int)
+	measure = func(node *unstable.Node, above int) (deepest int) {
+		switch node.Kind {
+		case unstable.KeyValue, unstable.Table, unstable.ArrayTable:
+			for keys := node.Key(); keys.Next(); above++ {
+				at, entries = r.span(keys.Node()), entries+1
+			}
+			if node.Kind == unstable.KeyValue {
+				return measure(node.Value(), above)
+			}
+		case unstable.Array:
+			for children := node.Children(); children.Next(); entries++ {
+				deepest = max(deepest, measure(children.Node(), above+1))
+			}
+		case unstable.InlineTable:
+			for children := node.Children(); children.Next(); {
+				deepest = max(deepest, measure(children.Node(), above))
+			}
+		}
+		return max(deepest, above)
+	}
+	var parser unstable.Parser
+	parser.Reset(data)
+	for table := 0; parser.NextExpression(); {
+		node, depth := parser.Expression(), 0
+		if node.Kind == unstable.KeyValue {
+			depth = measure(node, table)
+		} else {
+			table = measure(node, 0)
+		}
+		if max(depth, table) > value.MaxDepth {
+			return tooDeep(at)
+		} else if entries > maxTOMLEntries {
+			return source.Errorf(at, "the file holds more than the limit of %d keys and elements", maxTOMLEntries)
+		}
+	}
+	return nil
 }
 
 func (r *tomlReader) span(node *unstable.Node) source.Span {

@@ -33,6 +33,9 @@ type YAMLOptions struct {
 // ParseYAML reads the documents of a YAML file, leaving out the empty ones.
 // Keys and timestamps stay the text that was written.
 func ParseYAML(file *source.File, options YAMLOptions) ([]value.Value, error) {
+	if err := checkYAMLSize(file); err != nil {
+		return nil, err
+	}
 	r := yamlReader{YAMLOptions: options, locator: newLocator(file), anchors: map[*yaml.Node]value.Value{}}
 	decoder := yaml.NewDecoder(strings.NewReader(strings.TrimPrefix(file.Text, source.BOM)))
 	var documents []value.Value
@@ -59,6 +62,9 @@ func syntaxError(file *source.File, err error) error {
 		_, message, _ = strings.Cut(message, ": ")
 	}
 	at := file.LineStart(line)
+	if strings.HasPrefix(message, "exceeded max depth") {
+		return tooDeep(file.Span(at, at))
+	}
 	if rest, ok := strings.CutPrefix(message, "unknown anchor '"); ok {
 		name, _, _ := strings.Cut(rest, "'")
 		at = max(at, strings.Index(file.Text, "*"+name))
@@ -70,14 +76,16 @@ func syntaxError(file *source.File, err error) error {
 type yamlReader struct {
 	YAMLOptions
 	*locator
-	anchors                    map[*yaml.Node]value.Value
-	aliasedNodes, aliasedBytes int
+	anchors                            map[*yaml.Node]value.Value
+	values, aliasedNodes, aliasedBytes int
 }
 
 func (r *yamlReader) node(n *yaml.Node, depth int) (v value.Value, err error) {
 	span := r.span(n)
 	if depth > value.MaxDepth {
 		return v, tooDeep(span)
+	} else if r.values++; r.values > maxValues {
+		return v, tooMany(span)
 	}
 	custom := n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") && n.Tag != "!"
 	switch {
@@ -105,10 +113,6 @@ func (r *yamlReader) node(n *yaml.Node, depth int) (v value.Value, err error) {
 		r.anchors[n] = v
 	}
 	return v, nil
-}
-
-func tooDeep(span source.Span) error {
-	return source.Errorf(span, "data nests deeper than the limit of %d levels", value.MaxDepth)
 }
 
 func (r *yamlReader) tagged(tag string, v value.Value) (value.Value, error) {
