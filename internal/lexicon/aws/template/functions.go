@@ -82,14 +82,19 @@ func join(separator string, list value.Value) value.Value {
 	if list.Kind() != value.KindArray {
 		return value.Value{}
 	}
-	parts := make([]string, len(list.Items()))
+	var b strings.Builder
 	for i, item := range list.Items() {
-		if !scalar(item) {
+		switch {
+		case !scalar(item):
 			return value.Value{}
+		case b.Len() > maxResult: // the caller refuses it
+		case i > 0:
+			b.WriteString(separator + item.Text())
+		default:
+			b.WriteString(item.Text())
 		}
-		parts[i] = item.Text()
 	}
-	return value.String(strings.Join(parts, separator))
+	return value.String(b.String())
 }
 
 func texts(parts []string) value.Value {

@@ -1,6 +1,8 @@
 package template
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -162,8 +164,12 @@ func (s *Scope) branch(argument value.Value) (v value.Value, known bool) {
 	return items[2], known
 }
 
+// maxResult bounds, in bytes, what a function gives: nested, they can multiply a text at every level.
+const maxResult = 1 << 20
+
 func (s *Scope) call(name string, argument value.Value, origin *value.Origin) value.Value {
 	var result value.Value
+	written := argument
 	switch name {
 	case "Fn::If":
 		if branch, known := s.branch(argument); known {
@@ -186,6 +192,9 @@ func (s *Scope) call(name string, argument value.Value, origin *value.Origin) va
 	}
 	if !result.Defined() {
 		result = unresolved(name, argument)
+	} else if len(result.Str()) > maxResult {
+		// It is a secret for all that is known of it.
+		result = Unknown{Expression: Call(name, written), Why: "the result of " + name + " is larger than the limit of 1 MiB", Secret: true}.Value()
 	}
 	return everywhere(result, computedAt(origin))
 }
@@ -209,7 +218,11 @@ func unresolved(name string, argument value.Value) value.Value {
 		u = &Unknown{Why: name + " could not be resolved"}
 	}
 	u.Expression = Call(name, Plain(argument))
-	u.Secret = u.Secret || IsDynamic(u.Expression.JSON())
+	text := u.Expression.JSON()
+	if u.Secret = u.Secret || IsDynamic(text); len(text) > maxResult {
+		// A digest still tells one expression from another.
+		u.Expression = Call(name, value.String(fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text)))))
+	}
 	return u.Value()
 }
 
@@ -239,16 +252,21 @@ func (s *Scope) substitute(argument value.Value) (result, rest value.Value) {
 		return value.Value{}, s.Resolve(argument)
 	}
 	var b strings.Builder
-	open := &value.Object{}
+	open, resolved := &value.Object{}, map[string]value.Value{}
 	for part, variable := range SubParts(text.Str()) {
-		if !variable {
+		if b.Len() > maxResult {
+			return value.String(b.String()), value.Value{}
+		} else if !variable {
 			b.WriteString(part)
 			continue
 		}
-		v := s.Resolve(variables.Get(part))
-		if !v.Defined() {
-			name, attribute, _ := strings.Cut(part, ".")
-			v = s.lookup(name, attribute)
+		v, seen := resolved[part]
+		if !seen {
+			if v = s.Resolve(variables.Get(part)); !v.Defined() {
+				name, attribute, _ := strings.Cut(part, ".")
+				v = s.lookup(name, attribute)
+			}
+			resolved[part] = v
 		}
 		if scalar(v) {
 			b.WriteString(v.Text())

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -60,6 +61,24 @@ Conditions:
 		}
 		if got != want {
 			t.Errorf("%s = %s, want %s", expression, got, want)
+		}
+	}
+}
+
+func TestResolveDoesNotMultiplyWithoutEnd(t *testing.T) {
+	conditions := "Conditions:\n  c0: !Equals [!Ref missing, a]\n"
+	for i := range 60 {
+		conditions += fmt.Sprintf("  c%d: !And [!Condition c%d, !Condition c%[2]d]\n", i+1, i)
+	}
+	nested := func(before, after string) string {
+		return strings.Repeat(before, 60) + `"\\"` + strings.Repeat(after, 60)
+	}
+	for _, expression := range []string{
+		nested(`!Sub ["${a}${a}${a}", {a: `, "}]"), nested("!Join [", ", [a, b, c, d]]"), nested("{Fn::ToJsonString: ", "}"), "!If [c60, 1, 2]",
+	} {
+		scope := Scope{Template: yaml(t, conditions)}
+		if v := scope.Resolve(yaml(t, "v: "+expression).Get("v")); UnknownIn(v) == nil && len(v.Str()) > maxResult || len(Plain(v).JSON()) > 2*maxResult {
+			t.Errorf("%.30s… gives %d bytes", expression, len(Plain(v).JSON()))
 		}
 	}
 }
