@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	_ "github.com/cantor-iac/cantor/internal/heap" // no collection during start-up
 	"github.com/cantor-iac/cantor/internal/source"
 )
@@ -56,6 +57,8 @@ own, and writes live drift back to the line that it came from.`,
   cantor reconcile prod --write`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		PersistentPreRunE: func(*cobra.Command, []string) error { return bounded.CheckVariable() },
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return source.Errorf(source.Span{}, "%v", err).WithHint("see " + cmd.CommandPath() + " --help")

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -18,6 +17,12 @@ import (
 const Branch = "chant/lifecycle"
 
 const localRef = "refs/heads/" + Branch
+
+const maxFileSize = 256 << 20
+
+func tooLarge(path string) error {
+	return fmt.Errorf("%s on %s is larger than the limit of %d MiB", path, Branch, maxFileSize>>20)
+}
 
 // ErrNoRepository means that the project is not in a git checkout.
 var ErrNoRepository = errors.New("the project is not in a git repository, and history is kept on its branch " + Branch)
@@ -41,25 +46,6 @@ func (l *Ledger) warn(format string, args ...any) {
 	if l.Warn != nil {
 		l.Warn(format, args...)
 	}
-}
-
-func (l *Ledger) run(ctx context.Context, env []string, input []byte, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = l.dir, bytes.NewReader(input), &stderr
-	cmd.Env = append(append(os.Environ(), "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C"), env...)
-	out, err := cmd.Output()
-	if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
-		return out, fmt.Errorf("git %s: %s", args[0], message)
-	} else if err != nil {
-		return out, fmt.Errorf("git %s: %w", args[0], err)
-	}
-	return out, nil
-}
-
-func (l *Ledger) git(ctx context.Context, args ...string) (string, error) {
-	out, err := l.run(ctx, nil, nil, args...)
-	return strings.TrimSpace(string(out)), err
 }
 
 // Head returns the commit that is checked out, or "" before the first.
@@ -116,11 +102,11 @@ func (l *Ledger) Fetch(ctx context.Context) {
 }
 
 func (l *Ledger) fetch(ctx context.Context, t tips) (remote string, err error) {
-	listed, err := l.git(ctx, "ls-remote", t.remoteName, localRef)
+	listed, err := l.remote(ctx, "ls-remote", t.remoteName, localRef)
 	if remote, _, _ = strings.Cut(listed, "\t"); err != nil || remote == "" || remote == t.remote {
 		return remote, err
 	}
-	_, err = l.git(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", t.remoteName, "+"+localRef+":"+t.trackingRef())
+	_, err = l.remote(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", t.remoteName, "+"+localRef+":"+t.trackingRef())
 	if l.Resolve(ctx, remote) != "" {
 		return remote, nil // perhaps through another process, which held the lock on the ref
 	}
@@ -150,8 +136,17 @@ func (l *Ledger) Files(ctx context.Context, commit string, under ...string) ([]s
 
 // ReadAt returns a file as a commit has it, or nil if it is not there.
 func (l *Ledger) ReadAt(ctx context.Context, commit, path string) ([]byte, error) {
-	if files, err := l.Files(ctx, commit, path); err != nil || len(files) == 0 {
+	if commit == "" {
+		return nil, nil
+	}
+	entry, err := l.git(ctx, "ls-tree", "--long", "--full-tree", commit, "--", path)
+	if err != nil || entry == "" {
 		return nil, err
+	}
+	var mode, kind, id string
+	var size int64
+	if _, _ = fmt.Sscan(entry, &mode, &kind, &id, &size); size > maxFileSize { // a folder has no size, and fails below
+		return nil, tooLarge(path)
 	}
 	content, err := l.run(ctx, nil, nil, "cat-file", "blob", commit+":"+path)
 	return append([]byte{}, content...), err

@@ -60,6 +60,8 @@ func (l *Ledger) attempt(ctx context.Context, path, message string, change func(
 	content, err := change(old)
 	if err != nil {
 		return err
+	} else if len(content) > maxFileSize {
+		return tooLarge(path)
 	}
 	commit, err := l.commit(ctx, message, map[string][]byte{path: content}, base)
 	if err != nil {
@@ -84,7 +86,7 @@ func (l *Ledger) attempt(ctx context.Context, path, message string, change func(
 }
 
 func (l *Ledger) push(ctx context.Context, t tips, commit string) error {
-	_, err := l.git(ctx, "push", "--quiet", "--no-verify", "--force-with-lease="+localRef+":"+t.remote, t.remoteName, commit+":"+localRef)
+	_, err := l.remote(ctx, "push", "--quiet", "--no-verify", "--force-with-lease="+localRef+":"+t.remote, t.remoteName, commit+":"+localRef)
 	if err == nil {
 		return nil
 	}

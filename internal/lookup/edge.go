@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/value"
 	"github.com/cantor-iac/cantor/workload"
 )
@@ -80,23 +80,23 @@ func (s settings) tags(ctx context.Context) ([]string, error) {
 }
 
 func getJSON(ctx context.Context, endpoint, path, token string) (value.Value, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(endpoint, "/")+path, nil)
 	if err != nil {
 		return value.Value{}, err
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Accept", "application/json")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
+	response, err := (&bounded.Client{Sender: http.DefaultClient, Usual: timeout}).Do(request)
+	if bounded.Passed(err) != nil {
+		return value.Value{}, fmt.Errorf("%s: %w", request.URL.Host, err)
+	} else if err != nil {
 		return value.Value{}, err
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		return value.Value{}, fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, source.MaxFileSize))
+	body, err := io.ReadAll(response.Body)
 	if err != nil {
 		return value.Value{}, err
 	}

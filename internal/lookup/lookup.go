@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/workloads"
 	"github.com/cantor-iac/cantor/workload"
@@ -49,9 +50,9 @@ func (*lookups) ImageExists(ctx context.Context, image workload.Image) (bool, er
 	} else if err != nil {
 		return false, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	_, err = remote.Head(reference, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	_, err = bounded.Call(ctx, timeout, func(ctx context.Context) (any, error) {
+		return remote.Head(reference, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	})
 	if refusal, ok := errors.AsType[*transport.Error](err); ok && refusal.StatusCode == http.StatusNotFound &&
 		refusal.Request != nil && strings.Contains(refusal.Request.URL.Path, "/manifests/") {
 		return false, nil

@@ -67,16 +67,23 @@ func latest(dir string) (*journal, error) {
 	return read(journalPath(dir, found[0]))
 }
 
+const (
+	maxSize   = 256 << 20
+	startOver = "to start the Op from its first step, remove the file"
+)
+
 // read loads a journal. A last line that a crash cut short never took effect, and is left out.
 func read(path string) (*journal, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxSize {
+		return nil, source.Errorf(source.Span{}, "%s: the journal is larger than the limit of %d MiB", path, maxSize>>20).WithHint(startOver)
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	j := &journal{path: path, run: op.NewRun()}
 	damaged := func(why string) error {
-		return source.Errorf(source.Span{}, "%s:%d: the journal %s", path, len(j.run.Events)+1, why).
-			WithHint("to start the Op from its first step, remove the file")
+		return source.Errorf(source.Span{}, "%s:%d: the journal %s", path, len(j.run.Events)+1, why).WithHint(startOver)
 	}
 	for text := range bytes.Lines(data) {
 		var l line

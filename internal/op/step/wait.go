@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/live"
 	"github.com/cantor-iac/cantor/internal/value"
@@ -28,7 +29,7 @@ func (t *task) httpCheck(ctx context.Context) (value.Value, error) {
 		return value.Value{}, refuse("the url must begin with http:// or https://")
 	}
 	for left := t.args.Get("retries").Num(); ; left-- {
-		status, err := t.request(ctx, address)
+		status, err := bounded.Call(ctx, requestTimeout, func(ctx context.Context) (int, error) { return t.request(ctx, address) })
 		if err == nil {
 			return value.Of(map[string]any{"status": status, "ok": true}), nil
 		}
@@ -44,7 +45,7 @@ func (t *task) request(ctx context.Context, address *url.URL) (status int, err e
 	if err != nil {
 		return 0, refusal{err}
 	}
-	want, client := int(t.args.Get("status").Num()), &http.Client{Timeout: requestTimeout}
+	want, client := int(t.args.Get("status").Num()), &http.Client{}
 	if want/100 == 3 {
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}

@@ -116,10 +116,10 @@ func (r *run) describeChangeSet(ctx context.Context, id string, page *string) (*
 // review holds what CloudFormation means to do against the user's consent. It
 // knows of removals and replacements that no schema shows. l may be nil.
 func (r *run) review(ctx context.Context, id string, l *level, paths string) error {
-	for page := (*string)(nil); ; {
-		out, err := r.describeChangeSet(ctx, id, page)
+	return eachPage(func(token *string) (*string, error) {
+		out, err := r.describeChangeSet(ctx, id, token)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, change := range out.Changes {
 			if change.ResourceChange == nil {
@@ -128,14 +128,12 @@ func (r *run) review(ctx context.Context, id string, l *level, paths string) err
 			it := r.reviewChange(change.ResourceChange, l, paths)
 			if nested := aws.ToString(change.ResourceChange.ChangeSetId); nested != "" && nested != id {
 				if err := r.review(ctx, nested, it.nested, it.Ref.Name+"/"); err != nil {
-					return err
+					return nil, err
 				}
 			}
 		}
-		if page = out.NextToken; aws.ToString(page) == "" {
-			return nil
-		}
-	}
+		return out.NextToken, nil
+	})
 }
 
 func (r *run) reviewChange(change *types.ResourceChange, l *level, paths string) *item {

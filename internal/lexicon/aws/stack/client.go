@@ -18,6 +18,7 @@ import (
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/source"
@@ -27,6 +28,11 @@ import (
 // parallelism is how many requests are in flight at once. It is high enough
 // that the pace which AWS allows, and not the round trip, bounds a plan.
 const parallelism = 32
+
+const (
+	requestTimeout = 30 * time.Second
+	signInTimeout  = time.Minute
+)
 
 // A binding is where an environment is deployed.
 type binding struct {
@@ -95,9 +101,13 @@ func connect(ctx context.Context, b binding) (*client, error) {
 	if err != nil {
 		return nil, &unreadError{plan.NoCredentials, "load the AWS settings: " + err.Error()}
 	}
-	limited, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	if _, err := cfg.Credentials.Retrieve(limited); err != nil {
+	// The SDK takes a CA bundle only into its own client, so the limits go around that afterwards.
+	credentials := cfg.Credentials
+	cfg.HTTPClient = &bounded.Client{Sender: cfg.HTTPClient, Usual: requestTimeout}
+	cfg.Credentials = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
+		return bounded.Call(ctx, signInTimeout, credentials.Retrieve)
+	})
+	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
 		return nil, &unreadError{plan.NoCredentials, "no AWS credentials were found: " + err.Error()}
 	}
 	if cfg.Region == "" {
@@ -143,6 +153,9 @@ func describe(err error) string {
 	}
 	if api, ok := errors.AsType[smithy.APIError](err); ok {
 		return fmt.Sprintf("%s: %s: %s", operation.Operation(), api.ErrorCode(), api.ErrorMessage())
+	}
+	if limit := bounded.Passed(err); limit != nil {
+		return fmt.Sprintf("%s: %v", operation.Operation(), limit)
 	}
 	return fmt.Sprintf("%s: %v", operation.Operation(), operation.Unwrap())
 }

@@ -179,16 +179,14 @@ func (c *client) readMembers(ctx context.Context, s types.Stack, imports func(st
 		return nil
 	})
 	group.Go(func() error {
-		for in := (&cloudformation.ListStackResourcesInput{StackName: name}); ; {
-			out, err := call(ctx, c.stackPace, c.stacks.ListStackResources, in)
+		return eachPage(func(token *string) (*string, error) {
+			out, err := call(ctx, c.stackPace, c.stacks.ListStackResources, &cloudformation.ListStackResourcesInput{StackName: name, NextToken: token})
 			if err != nil {
-				return err
+				return nil, err
 			}
 			listed = append(listed, out.StackResourceSummaries...)
-			if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
-				return nil
-			}
-		}
+			return out.NextToken, nil
+		})
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
@@ -305,19 +303,18 @@ func (d *deployed) lookup(id, attribute string) value.Value {
 func (c *client) exports(ctx context.Context) func(string) value.Value {
 	list := sync.OnceValue(func() map[string]value.Value {
 		all := map[string]value.Value{}
-		for in := (&cloudformation.ListExportsInput{}); ; {
-			out, err := call(ctx, c.stackPace, c.stacks.ListExports, in)
+		// What was not listed is unknown, and shows as unverifiable.
+		_ = eachPage(func(token *string) (*string, error) {
+			out, err := call(ctx, c.stackPace, c.stacks.ListExports, &cloudformation.ListExportsInput{NextToken: token})
 			if err != nil {
-				// What was not listed is unknown, and shows as unverifiable.
-				return all
+				return nil, err
 			}
 			for _, export := range out.Exports {
 				all[aws.ToString(export.Name)] = value.String(aws.ToString(export.Value))
 			}
-			if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
-				return all
-			}
-		}
+			return out.NextToken, nil
+		})
+		return all
 	})
 	return func(name string) value.Value { return list()[name] }
 }

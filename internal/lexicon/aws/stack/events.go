@@ -25,7 +25,7 @@ type event struct {
 type feed struct {
 	stackID, paths string
 	seen           map[string]bool
-	// since is when the parent began to change a nested stack. Earlier events are history.
+	// Events before since are history. For a nested stack, it is when the parent began to change it.
 	since time.Time
 }
 
@@ -48,7 +48,10 @@ func (r *run) startWatching(ctx context.Context, stackID string) (*watcher, erro
 		return nil, err
 	}
 	for _, e := range out.StackEvents {
-		root.seen[aws.ToString(e.EventId)] = true
+		// A later page may be longer than this one, and reach further back.
+		if root.seen[aws.ToString(e.EventId)] = true; aws.ToString(out.NextToken) != "" {
+			root.since = aws.ToTime(e.Timestamp)
+		}
 	}
 	return &watcher{run: r, feeds: []*feed{root}}, nil
 }
@@ -56,19 +59,23 @@ func (r *run) startWatching(ctx context.Context, stackID string) (*watcher, erro
 // fresh returns the events of f that are new, the oldest first.
 func (w *watcher) fresh(ctx context.Context, f *feed) ([]types.StackEvent, error) {
 	var events []types.StackEvent
-	for in, more := (&cloudformation.DescribeStackEventsInput{StackName: &f.stackID}), true; more; {
-		out, err := call(ctx, w.stackPace, w.stacks.DescribeStackEvents, in)
+	err := eachPage(func(token *string) (*string, error) {
+		out, err := call(ctx, w.stackPace, w.stacks.DescribeStackEvents, &cloudformation.DescribeStackEventsInput{StackName: &f.stackID, NextToken: token})
 		if err != nil {
 			return nil, err
 		}
-		in.NextToken, more = out.NextToken, aws.ToString(out.NextToken) != ""
+		next := out.NextToken
 		for _, e := range out.StackEvents {
 			if f.seen[aws.ToString(e.EventId)] || aws.ToTime(e.Timestamp).Before(f.since) {
-				more = false
+				next = nil
 			} else {
 				events = append(events, e)
 			}
 		}
+		return next, nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	slices.Reverse(events)
 	slices.SortStableFunc(events, func(a, b types.StackEvent) int { return aws.ToTime(a.Timestamp).Compare(aws.ToTime(b.Timestamp)) })

@@ -40,17 +40,14 @@ func (s *session) neighbours(ctx context.Context, imports func(string) value.Val
 	}
 	var others []types.Stack
 	var mu sync.Mutex
-	var failure error
-	for in := (&cloudformation.DescribeStacksInput{}); ; {
-		out, err := call(ctx, s.stackPace, s.stacks.DescribeStacks, in)
-		if failure = err; err != nil {
-			break
+	failure := eachPage(func(token *string) (*string, error) {
+		out, err := call(ctx, s.stackPace, s.stacks.DescribeStacks, &cloudformation.DescribeStacksInput{NextToken: token})
+		if err != nil {
+			return nil, err
 		}
 		others = append(others, slices.DeleteFunc(out.Stacks, func(other types.Stack) bool { return ours[aws.ToString(other.StackId)] })...)
-		if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
-			break
-		}
-	}
+		return out.NextToken, nil
+	})
 	var found []drift.Attachment
 	each(others, func(other types.Stack) {
 		d, err := s.readMembers(ctx, other, imports)

@@ -3,16 +3,20 @@ package stack
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
+
+	"github.com/cantor-iac/cantor/internal/bounded"
 )
 
 // AWS publishes no rate for these reads, so a pacer finds it: it starts fast,
@@ -24,9 +28,8 @@ const (
 	slowDown  = 0.9
 	speedUp   = 0.25
 
-	maxThrottled   = 10 // attempts of one request
-	maxFaults      = 3
-	requestTimeout = 30 * time.Second
+	maxThrottled = 10 // attempts of one request
+	maxFaults    = 3
 	// patience is how long a service may throttle everything before requests stop waiting for it.
 	patience = 15 * time.Second
 )
@@ -51,9 +54,7 @@ func call[In, Out, Options any](ctx context.Context, p *pacer, request func(cont
 			return out, err
 		}
 		sent := time.Now()
-		limited, cancel := context.WithTimeout(ctx, requestTimeout)
-		out, err = request(limited, in)
-		cancel()
+		out, err = request(ctx, in)
 		switch {
 		case isThrottle(err):
 			if p.refused(sent); attempt >= maxThrottled || p.exhausted() {
@@ -165,12 +166,30 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
+// operationTimeout is how long a change set or an operation on a stack is waited for.
+const operationTimeout = 12 * time.Hour
+
 // A poller waits between looks at something slow: briefly at first, and then longer.
-type poller struct{ pause time.Duration }
+type poller struct{ pause, waited time.Duration }
 
 func (p *poller) wait(ctx context.Context) error {
 	p.pause = min(max(p.pause*3/2, 50*time.Millisecond), 4*time.Second)
+	if p.waited += p.pause; p.waited > operationTimeout {
+		return fmt.Errorf("the operation is still running after %s", operationTimeout)
+	}
 	return sleep(ctx, p.pause)
+}
+
+// eachPage is [bounded.Pages] with the SDK's tokens.
+func eachPage(read func(token *string) (next *string, err error)) error {
+	return bounded.Pages(func(token string) (string, error) {
+		var given *string
+		if token != "" {
+			given = &token
+		}
+		next, err := read(given)
+		return aws.ToString(next), err
+	})
 }
 
 // each calls f for every item, several at a time.

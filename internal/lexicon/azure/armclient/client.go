@@ -2,6 +2,7 @@
 package armclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -50,10 +52,11 @@ func New(endpoint string) (*Client, error) {
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 64
+	sender := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return &Client{endpoint: u, pipeline: runtime.NewPipeline("cantor", "v1", policies, &policy.ClientOptions{
-		Transport: &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		Transport: &bounded.Client{Sender: sender, Usual: requestTimeout},
 		Retry: policy.RetryOptions{
-			TryTimeout: requestTimeout, RetryDelay: 150 * time.Millisecond, MaxRetryDelay: maxRetryAfter,
+			RetryDelay: 150 * time.Millisecond, MaxRetryDelay: maxRetryAfter,
 			StatusCodes: []int{http.StatusRequestTimeout, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout},
 		},
 	})}, nil
@@ -114,21 +117,21 @@ func (c *Client) Action(ctx context.Context, id, action, version string, body va
 
 // List returns every page of a collection. One whose parent does not exist is empty.
 func (c *Client) List(ctx context.Context, path, version string) (all []value.Value, err error) {
-	seen := map[string]bool{}
-	for next := c.url(path, version); next != ""; {
-		page, err := c.read(ctx, http.MethodGet, next, value.Value{})
+	err = bounded.Pages(func(link string) (string, error) {
+		page, err := c.read(ctx, http.MethodGet, cmp.Or(link, c.url(path, version)), value.Value{})
 		switch {
-		case IsAbsent(err) && len(seen) == 0:
-			return nil, nil
+		case IsAbsent(err) && link == "":
+			return "", nil
 		case err != nil:
-			return nil, err
+			return "", err
 		case page.Get("value").Kind() != value.KindArray:
-			return nil, fmt.Errorf("a page of %s holds no list", path)
-		case seen[next]:
-			return nil, fmt.Errorf("the pages of %s go round in a circle", path)
+			return "", fmt.Errorf("a page of %s holds no list", path)
 		}
-		seen[next] = true
-		all, next = append(all, page.Get("value").Items()...), page.Get("nextLink").Str()
+		all = append(all, page.Get("value").Items()...)
+		return page.Get("nextLink").Str(), nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return all, nil
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+
+	"github.com/cantor-iac/cantor/internal/bounded"
 )
 
 // sameHost keeps a link in a response from taking the credential elsewhere.
@@ -95,11 +97,13 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// signIn marks a credential's errors as such.
+// signIn limits a credential's time, and marks its errors as its own.
 type signIn struct{ azcore.TokenCredential }
 
 func (s signIn) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	token, err := s.TokenCredential.GetToken(ctx, options)
+	token, err := bounded.Call(ctx, requestTimeout, func(ctx context.Context) (azcore.AccessToken, error) {
+		return s.TokenCredential.GetToken(ctx, options)
+	})
 	if err != nil {
 		return token, &CredentialError{err}
 	}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -23,6 +24,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -45,7 +47,7 @@ type Client struct {
 	// Warn, if set, receives the server's warnings about what is written.
 	Warn func(message string)
 
-	http      *http.Client
+	http      bounded.Client
 	hasPlugin bool
 	exhausted atomic.Int32
 }
@@ -77,7 +79,6 @@ func ConnectFile(path, name string) (*Client, error) {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
 	config.UserAgent = "cantor"
-	config.Timeout = requestTimeout
 	config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext
 	// On loopback, compressing a list takes longer than sending it.
 	config.DisableCompression = config.DisableCompression || net.ParseIP(server.Hostname()).IsLoopback()
@@ -88,7 +89,7 @@ func ConnectFile(path, name string) (*Client, error) {
 	if c.Namespace, _, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
-	if c.http, err = rest.HTTPClientFor(config); err != nil {
+	if c.http.Sender, err = rest.HTTPClientFor(config); err != nil {
 		return nil, fmt.Errorf("context %s: %w", c.Context, err)
 	}
 	return c, nil
@@ -104,6 +105,8 @@ type Request struct {
 	Accept      string // JSON if empty
 	ContentType string // likewise
 	Body        value.Value
+
+	timeout time.Duration // requestTimeout if zero
 }
 
 // Do sends r, again after a passing fault, and returns the answer. A refusal is a [*StatusError].
@@ -154,15 +157,16 @@ func (c *Client) send(ctx context.Context, r Request, body []byte) (value.Value,
 	if body != nil {
 		request.Header.Set("Content-Type", cmp.Or(r.ContentType, "application/json"))
 	}
-	response, err := c.http.Do(request)
+	response, err := c.http.DoWithin(request, cmp.Or(r.timeout, requestTimeout))
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
 	if err != nil {
-		return value.Value{}, &transportError{server: c.Server, cause: errors.Unwrap(err)}
+		return value.Value{}, &transportError{server: c.Server, cause: err}
 	}
 	defer func() { _ = response.Body.Close() }()
 	var text bytes.Buffer
-	if _, err := text.ReadFrom(response.Body); err != nil {
-		return value.Value{}, &transportError{server: c.Server, cause: err}
-	}
+	_, _ = io.Copy(&text, response.Body) // it is in memory
 	if c.Warn != nil && request.Method != http.MethodGet {
 		warnings, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning"))
 		for _, w := range warnings {

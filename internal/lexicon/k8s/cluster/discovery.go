@@ -20,6 +20,8 @@ const (
 		"application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json"
 	// discoveryTimeout is short because discovery is the first contact with a server that may be down.
 	discoveryTimeout = 15 * time.Second
+	// A credential plugin runs within the first request, and may wait for somebody to log in.
+	loginTimeout = 5 * time.Minute
 )
 
 // A Resource is one version of a kind, as a cluster serves it.
@@ -87,17 +89,15 @@ type groupVersion struct {
 
 // Discover asks what the cluster serves, in two requests where it has aggregated discovery.
 func (c *Client) Discover(ctx context.Context) (*API, error) {
-	// A credential plugin runs within the first request, and may wait for somebody to log in.
-	if !c.hasPlugin {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, discoveryTimeout)
-		defer cancel()
+	timeout := discoveryTimeout
+	if c.hasPlugin {
+		timeout = loginTimeout
 	}
 	var found [2][]groupVersion
 	var group errgroup.Group
 	for i, root := range []string{"/api", "/apis"} {
 		group.Go(func() error {
-			index, err := c.Do(ctx, Request{Path: root, Accept: acceptAggregated})
+			index, err := c.Do(ctx, Request{Path: root, Accept: acceptAggregated, timeout: timeout})
 			switch kind := index.Get("kind").Str(); {
 			case err != nil:
 				return err
@@ -166,7 +166,7 @@ func (c *Client) discoverEach(ctx context.Context, index value.Value) (found []g
 		}
 	}
 	Each(found, func(i int, gv groupVersion) {
-		list, err := c.Do(ctx, Request{Path: Prefix(gv.name)})
+		list, err := c.Do(ctx, Request{Path: Prefix(gv.name), timeout: discoveryTimeout})
 		found[i].err = err
 		all := list.Get("resources").Items()
 		for _, r := range all {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -104,5 +105,5 @@ func passing(err error) bool {
 		return false
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return !untrusted && !IsDenied(err) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
+	return !untrusted && !IsDenied(err) && bounded.Passed(err) == nil && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
 }

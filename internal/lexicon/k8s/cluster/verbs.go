@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/object"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -76,23 +77,28 @@ func (c *Client) List(ctx context.Context, r *Resource, options ListOptions) ([]
 	if options.MetadataOnly {
 		request.Accept = acceptMetadata
 	}
-	apiVersion, kind := value.String(r.APIVersion), value.String(r.Kind)
-	var objects []value.Value
-	for expired := 0; ; {
-		page, err := c.Do(ctx, request)
-		if Status(err).Code == http.StatusGone && expired < pagedAttempts {
-			objects = nil
-			request.Query.Del("continue")
-			if expired++; expired == pagedAttempts {
-				request.Query.Del("limit")
-			}
-			continue
+	for begun := 0; ; begun++ {
+		if begun == pagedAttempts {
+			request.Query.Del("limit")
 		}
+		if objects, err := c.listPages(ctx, r, request); Status(err).Code != http.StatusGone || begun == pagedAttempts {
+			return objects, err
+		}
+	}
+}
+
+func (c *Client) listPages(ctx context.Context, r *Resource, request Request) (objects []value.Value, err error) {
+	apiVersion, kind := value.String(r.APIVersion), value.String(r.Kind)
+	err = bounded.Pages(func(token string) (string, error) {
+		if request.Query.Del("continue"); token != "" {
+			request.Query.Set("continue", token)
+		}
+		page, err := c.Do(ctx, request)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		if !page.Get("items").Defined() {
-			return nil, fmt.Errorf("list %s: the answer is not a list", r.Plural)
+			return "", fmt.Errorf("list %s: the answer is not a list", r.Plural)
 		}
 		for _, item := range page.Get("items").Items() {
 			if o := item.Object(); o != nil {
@@ -101,12 +107,12 @@ func (c *Client) List(ctx context.Context, r *Resource, options ListOptions) ([]
 				objects = append(objects, item)
 			}
 		}
-		token := object.Meta(page, "continue")
-		if token == "" {
-			return objects, nil
-		}
-		request.Query.Set("continue", token)
+		return object.Meta(page, "continue"), nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	return objects, nil
 }
 
 // WriteOptions say who writes, and how.
