@@ -1,12 +1,17 @@
 package awstest
 
 import (
+	"bytes"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -28,6 +33,7 @@ func Setup(env *testscript.Env, moto *Moto) {
 // Command is the script command aws.
 //
 //	aws call service action args…          see [Cloud.Call]; prints the answer
+//	aws before Action service action args… make such a call just before the next request for Action
 //	aws id VAR stack logical-id            set VAR to a physical ID
 //	aws requests                           print and forget the requests so far
 //	aws fault text status code [times]     fail the requests whose line holds text
@@ -40,7 +46,7 @@ func Setup(env *testscript.Env, moto *Moto) {
 //	                                       for its physical ID (else name-id), or param:, output: or tag: and a name
 func Command(ts *testscript.TestScript, negated bool, args []string) {
 	c := ts.Value(cloudKey{}).(*Cloud)
-	least := map[string]int{"call": 3, "id": 4, "requests": 1, "fault": 4, "heal": 1, "stick": 2, "end": 2, "replace": 3, "model": 4, "seed": 3}
+	least := map[string]int{"call": 3, "before": 4, "id": 4, "requests": 1, "fault": 4, "heal": 1, "stick": 2, "end": 2, "replace": 3, "model": 4, "seed": 3}
 	if len(args) == 0 || least[args[0]] == 0 || len(args) < least[args[0]] || negated && args[0] != "call" {
 		ts.Fatalf("usage: see awstest.Command")
 	}
@@ -51,6 +57,8 @@ func Command(ts *testscript.TestScript, negated bool, args []string) {
 		if (err != nil) != negated {
 			ts.Fatalf("aws call: error is %v", err)
 		}
+	case "before":
+		c.before(args[0], func() error { _, err := c.Call(args[1], args[2], args[3:]...); return err })
 	case "id":
 		answer, err := c.Call("cloudformation", "DescribeStackResource", "StackName="+args[1], "LogicalResourceId="+args[2])
 		ts.Check(err)
@@ -82,6 +90,20 @@ func Command(ts *testscript.TestScript, negated bool, args []string) {
 	case "seed":
 		seed(ts, c, args[0], ts.ReadFile(args[1]), args[2:])
 	}
+}
+
+// before runs meddle once, before a request for action goes through. If meddle fails, so does the request.
+func (c *Cloud) before(action string, meddle func() error) {
+	once := sync.OnceValue(meddle)
+	c.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		body, _ := io.ReadAll(r.Body) // a short body fails further on
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if form, _ := url.ParseQuery(string(body)); form.Get("Action") == action && once() != nil {
+			Refuse(w, r, http.StatusBadRequest, "ScriptFailed", once().Error())
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 func seed(ts *testscript.TestScript, c *Cloud, name, template string, settings []string) {

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -206,6 +207,9 @@ func (r *run) deploy(ctx context.Context, sub *submission) error {
 
 	w, err := r.startWatching(ctx, set.stackID)
 	if err == nil {
+		err = r.stillTagged(ctx)
+	}
+	if err == nil {
 		err = r.execute(ctx, set)
 	}
 	if err != nil {
@@ -379,10 +383,10 @@ func (r *run) destroy(ctx context.Context) error {
 		return nil
 	}
 	id := aws.ToString(cmp.Or(r.live.StackId, r.live.StackName))
-	err := r.stillAsPlanned(ctx)
-	var w *watcher
+	w, err := r.startWatching(ctx, id)
 	if err == nil {
-		w, err = r.startWatching(ctx, id)
+		// DeleteStack takes no precondition, so this is the last thing before it.
+		err = r.stillAsPlanned(ctx)
 	}
 	if err == nil {
 		_, err = call(ctx, r.stackPace, r.stacks.DeleteStack, &cloudformation.DeleteStackInput{StackName: &id, ClientRequestToken: &r.token})
@@ -414,7 +418,24 @@ func (r *run) stillAsPlanned(ctx context.Context) error {
 			aws.ToTime(now.LastUpdatedTime).Equal(aws.ToTime(r.live.LastUpdatedTime))
 	}
 	if !same {
-		return fmt.Errorf("stack %s has changed since the plan was made; run the command again", r.binding.stack)
+		return r.outdated()
 	}
 	return nil
+}
+
+// stillTagged checks that the stack was not taken over or protected just before the change set
+// was made, which would put the old tags back. After that, CloudFormation itself refuses the change set.
+func (r *run) stillTagged(ctx context.Context) error {
+	if !r.live.created() {
+		return nil
+	}
+	now, err := r.describeStack(ctx, r.binding.stack)
+	if err == nil && (now == nil || !maps.Equal((&deployed{Stack: *now}).tags(), r.live.tags())) {
+		return r.outdated()
+	}
+	return err
+}
+
+func (r *run) outdated() error {
+	return fmt.Errorf("stack %s has changed since the plan was made; run the command again", r.binding.stack)
 }
