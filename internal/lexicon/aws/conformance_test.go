@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/awstest"
+	"github.com/cantor-iac/cantor/internal/lexicon/aws/template"
 	"github.com/cantor-iac/cantor/internal/lexicon/conformance"
 	"github.com/cantor-iac/cantor/internal/plan"
 )
@@ -23,18 +24,21 @@ func openTarget(t *testing.T) conformance.Target {
 	awstest.Require(t)
 	cloud := awstest.Open(&moto)
 	t.Cleanup(cloud.Close)
+	cloud.Intercept(awstest.SplitPages)
 	return &target{Cloud: cloud, t: t}
 }
 
 // A target keeps its things in Systems Manager parameters, and its data in log groups.
 type target struct {
 	*awstest.Cloud
-	t *testing.T
+	t     *testing.T
+	owner plan.Owner
 	// deployed and proposed are the logical IDs in the stack, and in the last change set.
 	deployed, proposed []string
 }
 
-func (*target) Project(owner plan.Owner, things []conformance.Thing) map[string]string {
+func (g *target) Project(owner plan.Owner, things []conformance.Thing) map[string]string {
+	g.owner = owner
 	source := `import { SsmParameter, LogGroup, Secret } from "@intentius/chant-lexicon-aws";` + "\n"
 	for _, thing := range things {
 		if thing.Secret {
@@ -75,6 +79,22 @@ func (g *target) Plant(name, like string) {
 		g.t.Fatal(err)
 	}
 	g.ssm("PutParameter", strings.Replace(answer, `"TagList"`, fmt.Sprintf(`"Name":%q,"Value":"theirs","Type":"String","Tags"`, name), 1))
+}
+
+// Disown tags the whole stack for another project.
+func (g *target) Disown(string) func() {
+	g.retag("another")
+	return func() { g.retag(g.owner.Stack) }
+}
+
+func (g *target) retag(project string) {
+	args := []string{"StackName=suite", "UsePreviousTemplate=true"}
+	for i, tag := range [][2]string{{template.MarkerKeys.ManagedBy, plan.Tool}, {template.MarkerKeys.Stack, project}, {template.MarkerKeys.Env, g.owner.Env}} {
+		args = append(args, fmt.Sprintf("Tags.member.%d.Key=%s", i+1, tag[0]), fmt.Sprintf("Tags.member.%d.Value=%s", i+1, tag[1]))
+	}
+	if _, err := g.Call("cloudformation", "UpdateStack", args...); err != nil {
+		g.t.Error(err)
+	}
 }
 
 // Traffic takes a resource for deleted when a template without it is executed, or its stack is deleted.

@@ -82,10 +82,11 @@ func (a target) Traffic() (writes int, deleted []string) {
 
 func (a target) Outage() { a.Inject(armfake.Fault{Status: http.StatusBadRequest, Code: "Outage"}) }
 
-func (a target) Disown(name string) {
+func (a target) Disown(name string) func() {
 	body := a.Get(tableID(name))
 	body["tags"].(armfake.Object)["chant-stack"] = "another"
 	a.Put(tableID(name), body)
+	return nil
 }
 
 func (target) Writes(r *http.Request, _ string) bool { return r.Method != http.MethodGet }

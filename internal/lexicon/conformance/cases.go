@@ -5,6 +5,7 @@ import "github.com/cantor-iac/cantor/internal/value"
 var (
 	alpha = Thing{Name: "alpha", Text: "one"}
 	beta  = Thing{Name: "beta", Text: "two"}
+	gamma = Thing{Name: "gamma", Text: "three"}
 )
 
 var cases = []struct {
@@ -21,7 +22,10 @@ var cases = []struct {
 	{"data", asksBeforeLosingData},
 	{"empty", prunesNothingForAnEmptyBuild},
 	{"outage", takesUnreadForUnread},
+	{"silence", givesUpOnSilence},
+	{"pages", missesNothingOnLaterPages},
 	{"secrets", keepsSecrets},
+	{"journals", keepsSecretsInRuns},
 }
 
 func converges(t *trial) {

@@ -30,6 +30,7 @@ type Thing struct {
 }
 
 // A Target is one empty place to deploy to: a namespace, a stack, a resource group.
+// It serves any listing of two things or more in pages.
 type Target interface {
 	// Env returns the variables with which the command reaches the target.
 	Env() []string
@@ -44,6 +45,9 @@ type Target interface {
 	Edit(name, text string)
 	// Plant creates somebody else's thing, with a copy of the markers of the thing called like.
 	Plant(name, like string)
+	// Disown marks a thing as another stack's. Where all things can only change
+	// hands together, it returns a function that gives them back.
+	Disown(name string) (giveBack func())
 	// Traffic returns what the command has sent since the last call: the number
 	// of requests that change something, and the things that they deleted.
 	Traffic() (writes int, deleted []string)
@@ -74,6 +78,7 @@ type trial struct {
 	dir   string
 	owner plan.Owner
 	files map[string]string
+	env   []string // beside the target's
 
 	status int         // of the last command
 	last   value.Value // what it printed
@@ -93,9 +98,14 @@ func (t *trial) declare(things ...Thing) {
 	}
 	t.files = t.Project(t.owner, things)
 	for name, text := range t.files {
-		t.must(os.MkdirAll(filepath.Dir(filepath.Join(t.dir, name)), 0o755))
-		t.must(os.WriteFile(filepath.Join(t.dir, name), []byte(text), 0o644))
+		t.write(name, text)
 	}
+}
+
+func (t *trial) write(name, text string) {
+	t.Helper()
+	t.must(os.MkdirAll(filepath.Dir(filepath.Join(t.dir, name)), 0o755))
+	t.must(os.WriteFile(filepath.Join(t.dir, name), []byte(text), 0o644))
 }
 
 // deploy declares and applies things, and forgets the traffic.
@@ -118,7 +128,7 @@ type run struct {
 func (t *trial) command(args ...string) *run {
 	r := &run{Cmd: exec.CommandContext(t.Context(), "cantor", args...)}
 	r.Dir, r.Stdout, r.Stderr = t.dir, &r.stdout, &r.stderr
-	r.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.dir, "AWS_EC2_METADATA_DISABLED=true"}, t.Env()...)
+	r.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.dir, "AWS_EC2_METADATA_DISABLED=true"}, t.Env(), t.env)
 	return r
 }
 

@@ -22,6 +22,13 @@ func openTarget(t *testing.T) conformance.Target {
 	server := kubetest.Start(t)
 	n := &namespace{t: t, name: "suite-" + path.Base(t.Name()), server: server, proxy: server.Proxy(t, "limited")}
 	n.kubectl("create", "namespace", n.name)
+	n.proxy.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		// Only the first page is short, because a listing holds the other tests' objects too.
+		if !r.URL.Query().Has("continue") {
+			r.URL.RawQuery = strings.Replace(r.URL.RawQuery, "limit=1000", "limit=1", 1)
+		}
+		next.ServeHTTP(w, r)
+	})
 	return n
 }
 
@@ -96,8 +103,9 @@ func (n *namespace) Outage() {
 
 func (n *namespace) Intercept(handle testenv.Interceptor) func() { return n.proxy.Intercept(handle) }
 
-func (n *namespace) Disown(name string) {
+func (n *namespace) Disown(name string) func() {
 	n.kubectl("label", "configmap", name, "--overwrite", "chant.intentius.io/stack=another")
+	return nil
 }
 
 func (*namespace) Writes(r *http.Request, _ string) bool {
