@@ -8,7 +8,6 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/template"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/schema"
 )
 
 // A pair is a rule: a live model that must be quiet, and one like it that must not be.
@@ -140,10 +139,10 @@ func TestNoDefaultHidesWhatWasSetByHand(t *testing.T) {
 }
 
 func TestDefaultsAreSortedAndParse(t *testing.T) {
-	if !slices.IsSorted(slices.Collect(schema.Table(defaults).Keys())) {
+	if !slices.IsSorted(slices.Collect(defaults.Keys())) {
 		t.Error("defaults.tsv is not sorted")
 	}
-	for row := range schema.Table(defaults).Rows() {
+	for row := range defaults.Rows() {
 		for _, text := range strings.Split(string(row), "\t")[2:] {
 			if text != "*" {
 				parse(t, text)

@@ -96,7 +96,7 @@ func requestsOverLimits(p *lint.Pass, w pod, c value.Value) {
 
 func ownSelector(p *lint.Pass, w pod) {
 	selector := w.Body.Get("spec", "selector")
-	if !selects(selector, w.labels) && !w.Resource.Held("spec.template.metadata.labels") {
+	if !selects(selector, w.labels) && !w.Held("spec.template.metadata.labels") {
 		p.Report(w.Resource, lint.Or(selector.Get("matchLabels"), selector), "the selector does not match the labels of the pod template, so the API server rejects it")
 	}
 }
@@ -107,7 +107,7 @@ func mountsAndProbes(p *lint.Pass, w pod, c value.Value) {
 		claimed := slices.ContainsFunc(w.Body.Get("spec", "volumeClaimTemplates").Items(), func(claim value.Value) bool {
 			return value.Equal(claim.Get("metadata", "name"), name)
 		})
-		if !claimed && !has(w.spec.Get("volumes"), "name", name) && !w.Resource.Held("spec.template.spec.volumes") {
+		if !claimed && !has(w.spec.Get("volumes"), "name", name) && !w.Held("spec.template.spec.volumes") {
 			p.Report(w.Resource, name, "container %s mounts the volume %s, which the pod does not have", c.Get("name"), name)
 		}
 	}
