@@ -3,6 +3,7 @@ package value
 import (
 	"math"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -14,6 +15,11 @@ type JSONStyle struct {
 
 // JSON returns v as compact JSON.
 func (v Value) JSON() string { return string(AppendJSON(nil, v, JSONStyle{})) }
+
+// Canonical returns v as compact JSON with sorted keys, so that equal data gives equal text.
+func (v Value) Canonical() string {
+	return string(AppendJSON(nil, v, JSONStyle{Sort: strings.Compare}))
+}
 
 // MarshalJSON implements [encoding/json.Marshaler].
 func (v Value) MarshalJSON() ([]byte, error) { return AppendJSON(nil, v, JSONStyle{}), nil }

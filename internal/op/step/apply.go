@@ -44,8 +44,8 @@ func (t *task) plan(ctx context.Context) (*change, error) {
 
 // digest identifies where a change goes and all that it would do. Secrets count only as changed or not.
 func (c *change) digest() op.Digest {
-	secrets, sorted := c.Build.Secrets, value.JSONStyle{Sort: strings.Compare}
-	hidden := func(v value.Value) string { return string(value.AppendJSON(nil, secrets.Hide(v), sorted)) }
+	secrets := c.Build.Secrets
+	hidden := func(v value.Value) string { return secrets.Hide(v).Canonical() }
 	where := slices.Concat(c.Plan.Targets, []string{c.Plan.Env, c.Build.Owner().Stack})
 	for _, name := range slices.Sorted(maps.Keys(c.request.Parameters)) {
 		where = append(where, name, secrets.Redact(c.request.Parameters[name]))

@@ -186,7 +186,7 @@ func distinct(items []value.Value) value.Value {
 	var out []value.Value
 	seen := map[string]bool{}
 	for _, item := range items {
-		key := string(value.AppendJSON(nil, item, value.JSONStyle{Sort: strings.Compare}))
+		key := item.Canonical()
 		if !seen[key] {
 			seen[key], out = true, append(out, item)
 		}

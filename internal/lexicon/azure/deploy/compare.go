@@ -47,7 +47,7 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 	if stable.Get("tags").Empty() {
 		stable.Object().Delete("tags")
 	}
-	c.digest, c.stack = digest(canonical(stable)), cmp.Or(tag(c.want, MarkerKeys.Stack), tag(live, MarkerKeys.Stack))
+	c.digest, c.stack = digest(stable.Canonical()), cmp.Or(tag(c.want, MarkerKeys.Stack), tag(live, MarkerKeys.Stack))
 	applied := tag(live, tagDigest) == c.digest
 	if c.prior = readLedger(r.id, live).facts; !r.kind.Taggable() && r.holder != nil {
 		c.prior, c.prefix = r.holder.ledger.facts, r.prefix()
@@ -74,10 +74,6 @@ func (c *comparison) schema() *schema.Type {
 		return t.For(value.Record(value.F("name", value.String(lastSegment(c.resource.id)))))
 	}
 	return t
-}
-
-func canonical(v value.Value) string {
-	return string(value.AppendJSON(nil, v, value.JSONStyle{Sort: strings.Compare}))
 }
 
 func (c *comparison) fact(kind string, path value.Path) string {

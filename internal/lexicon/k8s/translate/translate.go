@@ -183,7 +183,7 @@ func (t *translator) shareLabels(objects value.Value) {
 				visit(owner, f.Value)
 				continue
 			}
-			key := string(value.AppendJSON(nil, f.Value, value.JSONStyle{Sort: strings.Compare}))
+			key := f.Value.Canonical()
 			if sets[key] == nil {
 				sets[key] = &set{owner: owner}
 				order = append(order, sets[key])
