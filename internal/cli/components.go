@@ -30,7 +30,7 @@ type releases struct {
 
 func (a *app) componentsCommand() *cobra.Command {
 	cmd := group("components", "Record releases, and compare them with what is live", `Components keeps a record of which build went to which environment, on the git branch
-chant/lifecycle. cantor run --components deploys them.`, `  cantor components release prod --component api --digest sha256:9f2c…
+chant/lifecycle. cantor run --components deploys them.`, `  cantor components release prod --component api --digest "$DIGEST"
   cantor components status prod --live`)
 	cmd.AddCommand(a.releaseCommand(), a.releaseStatusCommand())
 	return cmd
@@ -51,7 +51,7 @@ func (a *app) releasesStep(cmd *cobra.Command, do func(*releases, context.Contex
 func (a *app) releaseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "release [env]", Short: "Record that a build of a component went to an environment",
-		Example: "  cantor components release prod --component api --digest sha256:9f2c… --run-id 1234",
+		Example: "  cantor components release prod --component api --digest \"$DIGEST\" --run-id 1234",
 	}
 	release := ledger.Release{Version: 1}
 	flags := cmd.Flags()
