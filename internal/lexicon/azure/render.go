@@ -219,6 +219,8 @@ func (r *renderer) addWritten(d *declaration, envelope, body value.Value) {
 			if f.Key == "resources" && !f.Value.Empty() {
 				r.diagnostics.Errorf(f.Span().Or(d.Instance.Site()), "%s: declare each child by itself, with the option Parent", d.Name)
 			}
+		case "properties":
+			addSection(body, f)
 		default:
 			body.Object().Put(f)
 		}

@@ -63,7 +63,7 @@ func (r *renderer) addEntry(section *value.Object, noun string, e *entity.Entity
 	}
 }
 
-// addSection puts a top-level key in the template. The entries of an object join those already there.
+// addSection puts a key in a template or a resource. The entries of an object join those already there.
 func addSection(doc value.Value, section value.Field) {
 	existing := doc.Get(section.Key).Object()
 	if existing == nil || section.Value.Object() == nil {

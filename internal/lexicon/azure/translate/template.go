@@ -204,8 +204,13 @@ func (t *translator) resource(r *resource) ts.Expr {
 			props = slices.Insert(props, 0, value.F("name", f.Value))
 		case f.Key == "dependsOn" && len(f.Value.Strings()) == len(f.Value.Items()) && len(f.Value.Items()) > 0:
 			known = append(known, value.F("DependsOn", f.Value))
-		case f.Key == "properties" && len(inner) > 0 && !slices.ContainsFunc(inner, func(p value.Field) bool { return t.AtTop(r.kind, p.Key) }):
-			props = append(props, inner...)
+		case f.Key == "properties" && len(inner) > 0:
+			// As a prop, one such as name would be taken for the resource's own.
+			clashes := func(p value.Field) bool { return t.AtTop(r.kind, p.Key) }
+			props = append(props, slices.DeleteFunc(slices.Clone(inner), clashes)...)
+			if kept := slices.DeleteFunc(slices.Clone(inner), func(p value.Field) bool { return !clashes(p) }); len(kept) > 0 {
+				other = append(other, value.F(f.Key, value.Record(kept...)))
+			}
 		case f.Key != "scope" && t.AtTop(r.kind, f.Key):
 			props = append(props, f)
 		default:
