@@ -3,6 +3,9 @@ package stack
 import (
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/drift"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -43,4 +46,12 @@ func (s *session) planOutputs() {
 		it := s.add(s.stackEntry(), nil)
 		it.Exists, it.Action, it.Fields = true, plan.Update, edits
 	}
+}
+
+func outputsOf(s types.Stack) map[string]string {
+	outputs := map[string]string{}
+	for _, output := range s.Outputs {
+		outputs[aws.ToString(output.OutputKey)] = aws.ToString(output.OutputValue)
+	}
+	return outputs
 }

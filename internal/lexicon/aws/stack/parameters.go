@@ -164,3 +164,32 @@ func (args arguments) complete(env string) error {
 	}
 	return fmt.Errorf("no value for parameter %s: pass --parameter %s=…, or set aws.profiles.%s.parameters", strings.Join(args.missing, ", "), args.missing[0], env)
 }
+
+// values returns the parameters and pseudo-parameters with which d was deployed.
+func (d *deployed) values(region string) map[string]value.Value {
+	values := pseudoParameters(region, aws.ToString(d.StackName), d)
+	for _, f := range d.doc.Get("Parameters").Fields() {
+		text, ok := d.parameter(f.Key)
+		if fallback := f.Value.Get("Default"); !ok && fallback.Defined() {
+			text, ok = fallback.Text(), true
+		}
+		values[f.Key] = d.parameterValue(f.Key, f.Value, text, ok)
+	}
+	return values
+}
+
+func pseudoParameters(region, name string, d *deployed) map[string]value.Value {
+	partitionName, domain := partition(region)
+	values := map[string]value.Value{
+		"AWS::Region": value.String(region), "AWS::StackName": value.String(name),
+		"AWS::Partition": value.String(partitionName), "AWS::URLSuffix": value.String(domain),
+	}
+	if d == nil {
+		return values
+	}
+	values["AWS::StackId"], values["AWS::NotificationARNs"] = value.String(aws.ToString(d.StackId)), value.Of(append([]string{}, d.NotificationARNs...))
+	if arn := strings.Split(aws.ToString(d.StackId), ":"); len(arn) > 5 {
+		values["AWS::Partition"], values["AWS::AccountId"] = value.String(arn[1]), value.String(arn[4])
+	}
+	return values
+}
