@@ -1,5 +1,6 @@
 // Package bounded makes every exchange with a server end, whatever the server
-// does: it limits a request's time, an answer's size and a listing's pages.
+// does: it limits a request's time, an answer's size, a listing's pages and how
+// many requests are in flight.
 package bounded
 
 import (
@@ -57,4 +58,17 @@ func Call[T any](ctx context.Context, usual time.Duration, request func(context.
 		return none, err
 	}
 	return none, context.Cause(limited)
+}
+
+// Sleep waits for d, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return ctx.Err()
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/project"
 )
 
@@ -35,10 +36,8 @@ func (c *buildCommand) watch(ctx context.Context) error {
 			}
 		}
 		for c.fingerprint(root, read) == before {
-			select {
-			case <-ctx.Done():
+			if bounded.Sleep(ctx, watchInterval) != nil {
 				return nil
-			case <-time.After(watchInterval):
 			}
 		}
 	}

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/ledger"
 	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/op/step"
@@ -101,27 +100,21 @@ func Rows(env string, components []*Component, releases map[string]ledger.Releas
 // Observe joins rows with the plan. What cannot be read is unknown, so it returns no error.
 func Observe(ctx context.Context, r *step.Runner, rows []*Row, components []*Component) {
 	sourcePlan := sync.OnceValues(func() (*plan.Plan, error) { return r.ObserveSource(ctx) })
-	var group errgroup.Group
-	group.SetLimit(concurrentReads)
-	for _, row := range rows {
+	bounded.Each(rows, concurrentReads, func(_ int, row *Row) {
 		c := &Component{Name: row.Component, LiveNames: []string{row.Component}}
 		if i := slices.IndexFunc(components, func(c *Component) bool { return c.Name == row.Component }); i >= 0 {
 			c = components[i]
 		}
-		group.Go(func() error {
-			units := applies(c.phase(&op.Parser{}, false))
-			if len(units) > 0 {
-				row.Stack = &Stack{units[0].Args.Get("stack").Str()}
-			}
-			if entries, err := c.entries(ctx, r, units, sourcePlan); err != nil {
-				row.unread(plan.ReadFailed, err.Error())
-			} else {
-				row.judge(entries)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
+		units := applies(c.phase(&op.Parser{}, false))
+		if len(units) > 0 {
+			row.Stack = &Stack{units[0].Args.Get("stack").Str()}
+		}
+		if entries, err := c.entries(ctx, r, units, sourcePlan); err != nil {
+			row.unread(plan.ReadFailed, err.Error())
+		} else {
+			row.judge(entries)
+		}
+	})
 }
 
 // entries returns the plans of the component's own steps, else the part of the source's plan that its live names select.

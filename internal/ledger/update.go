@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cantor-iac/cantor/internal/bounded"
 )
 
 const maxAttempts = 40
@@ -26,10 +28,8 @@ func (l *Ledger) Update(ctx context.Context, path, message string, change func(o
 		if lost = l.attempt(ctx, path, message, change); !errors.Is(lost, errRace) {
 			return lost
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(rand.N(time.Duration(attempt+1) * 25 * time.Millisecond)):
+		if err := bounded.Sleep(ctx, rand.N(time.Duration(attempt+1)*25*time.Millisecond)); err != nil {
+			return err
 		}
 	}
 	return fmt.Errorf("write %s on %s: %w", path, Branch, lost)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/cantor-iac/cantor/internal/atomicfile"
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/op/step"
 )
@@ -182,7 +183,7 @@ type host struct {
 
 func (*host) Now(context.Context) time.Time { return now() }
 
-func (*host) Sleep(ctx context.Context, d time.Duration) error { return step.Sleep(ctx, d) }
+func (*host) Sleep(ctx context.Context, d time.Duration) error { return bounded.Sleep(ctx, d) }
 
 func (*host) Together(ctx context.Context, calls []func(context.Context)) {
 	var all sync.WaitGroup

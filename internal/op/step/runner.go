@@ -210,13 +210,3 @@ func (t *task) interval(usual time.Duration) time.Duration {
 	}
 	return usual
 }
-
-// Sleep waits for d, or until ctx ends.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}

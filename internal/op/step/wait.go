@@ -34,7 +34,7 @@ func (t *task) httpCheck(ctx context.Context) (value.Value, error) {
 			return value.Of(map[string]any{"status": status, "ok": true}), nil
 		}
 		// The rest of a URL may hold a token, and the error is stored.
-		if err = fmt.Errorf("%s://%s: %w", address.Scheme, address.Host, err); left < 1 || Sleep(ctx, t.interval(time.Second)) != nil {
+		if err = fmt.Errorf("%s://%s: %w", address.Scheme, address.Host, err); left < 1 || bounded.Sleep(ctx, t.interval(time.Second)) != nil {
 			return value.Value{}, err
 		}
 	}
@@ -112,7 +112,7 @@ func (t *task) await(ctx context.Context, what string, matches func(*cluster.Res
 			t.say("waiting for %s: %s", what, state)
 			last = state
 		}
-		if Sleep(ctx, pause) != nil {
+		if bounded.Sleep(ctx, pause) != nil {
 			return value.Value{}, fmt.Errorf("%s is not ready: %s", what, last)
 		}
 	}

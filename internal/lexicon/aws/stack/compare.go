@@ -44,7 +44,7 @@ func (l *level) planExisting(it *item) {
 		l.Baseline.Accept(it.Entry)
 	}
 	it.drifted = slices.DeleteFunc(it.drifted, func(path string) bool {
-		return !slices.ContainsFunc(it.Fields, func(f plan.Field) bool { return f.Kind.Updates() && overlap(f.Path.String(), path) })
+		return !slices.ContainsFunc(it.Fields, func(f plan.Field) bool { return f.Kind.Updates() && value.Overlap(f.Path.String(), path) })
 	})
 	it.Settle()
 	l.weighReplacement(it, kind)
@@ -101,8 +101,6 @@ func attributes(scope *template.Scope, declaration value.Value) value.Value {
 	return value.Record(fields...)
 }
 
-func overlap(a, b string) bool { return value.Within(a, b) || value.Within(b, a) }
-
 // addDrift joins the edits in it.Fields with how the live model differs. Where
 // both name one place, the edit stands, and shows the live value.
 func (l *level) addDrift(it *item, kind *catalog.Type) {
@@ -121,7 +119,7 @@ func (l *level) addDrift(it *item, kind *catalog.Type) {
 	}
 	for _, f := range fromTemplate {
 		// Where the live value has moved to what source says, nothing is left to revert.
-		if f.Kind.Updates() && slices.ContainsFunc(differences, func(d plan.Field) bool { return d.Kind.Updates() && overlap(d.Path.String(), f.Path.String()) }) {
+		if f.Kind.Updates() && slices.ContainsFunc(differences, func(d plan.Field) bool { return d.Kind.Updates() && value.Overlap(d.Path.String(), f.Path.String()) }) {
 			it.drifted = append(it.drifted, f.Path.String())
 		}
 	}
@@ -131,7 +129,7 @@ func (l *level) addDrift(it *item, kind *catalog.Type) {
 		path, own := d.Path.String(), true
 		for i := range edits {
 			edit := &edits[i]
-			if !overlap(path, edit.Path.String()) || d.Kind == plan.Held {
+			if !value.Overlap(path, edit.Path.String()) || d.Kind == plan.Held {
 				continue
 			}
 			explained[i], own = true, own && len(d.Path) < len(edit.Path) && slices.Contains(it.drifted, path)
@@ -175,7 +173,7 @@ func (l *level) addDrift(it *item, kind *catalog.Type) {
 func (it *item) alreadyLive(edit plan.Field, fromTemplate []plan.Field) bool {
 	moved := func(kinds ...plan.Kind) bool {
 		return slices.ContainsFunc(fromTemplate, func(f plan.Field) bool {
-			return slices.Contains(kinds, f.Kind) && overlap(f.Path.String(), edit.Path.String())
+			return slices.Contains(kinds, f.Kind) && value.Overlap(f.Path.String(), edit.Path.String())
 		})
 	}
 	if edit.Kind == plan.Removed {

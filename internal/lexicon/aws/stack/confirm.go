@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // confirm reads again what had drifted. A service may take a moment to show a change, so it looks up to so many times.
@@ -24,7 +26,7 @@ func (r *run) confirm(ctx context.Context, looks int) error {
 				remaining[it] = why
 			}
 		}
-		if len(remaining) == 0 || look == looks || sleep(ctx, time.Duration(look)*time.Second/2) != nil {
+		if len(remaining) == 0 || look == looks || bounded.Sleep(ctx, time.Duration(look)*time.Second/2) != nil {
 			break
 		}
 	}
@@ -50,7 +52,7 @@ func (it *item) remainingDrift(later *session, err error) string {
 	}
 	var paths []string
 	for _, f := range later.items[i].Fields {
-		if f.Kind.Updates() && slices.ContainsFunc(it.drifted, func(path string) bool { return path != "" && overlap(path, f.Path.String()) }) {
+		if f.Kind.Updates() && slices.ContainsFunc(it.drifted, func(path string) bool { return path != "" && value.Overlap(path, f.Path.String()) }) {
 			paths = append(paths, f.Path.String())
 		}
 	}

@@ -2,17 +2,11 @@ package stack
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
-
 	"github.com/cantor-iac/cantor/internal/importer"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/template"
-	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
@@ -33,13 +27,9 @@ func Export(ctx context.Context, r *importer.Request) (none value.Value, err err
 		r.Warn("there is no CloudFormation stack called %s in %s", b.stack, c.config.Region)
 		return none, nil
 	}
-	out, err := call(ctx, c.stackPace, c.stacks.GetTemplate, &cloudformation.GetTemplateInput{StackName: s.StackId, TemplateStage: types.TemplateStageOriginal})
+	doc, err := c.readTemplate(ctx, s)
 	if err != nil {
 		return none, unread(err)
-	}
-	doc, err := template.Parse(&source.File{Name: "template", Text: aws.ToString(out.TemplateBody)})
-	if err != nil { // it may hold secrets, so no line of it is quoted
-		return none, fmt.Errorf("the template of stack %s cannot be parsed", b.stack)
 	}
 	owned := marksOf((&deployed{Stack: *s}).tags()).Managed
 	var selected []string

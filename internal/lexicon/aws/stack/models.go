@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -49,7 +50,7 @@ func (c *client) readModels(ctx context.Context, d *deployed) {
 		if len(ready) == 0 {
 			ready = blocked
 		}
-		each(ready, func(r reading) { c.readModel(ctx, r) })
+		bounded.Each(ready, parallelism, func(_ int, r reading) { c.readModel(ctx, r) })
 		waiting = slices.DeleteFunc(waiting, func(r *resource) bool { return !r.pending() })
 	}
 }

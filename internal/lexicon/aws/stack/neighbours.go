@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/drift"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/value"
@@ -49,7 +50,7 @@ func (s *session) neighbours(ctx context.Context, imports func(string) value.Val
 		return out.NextToken, nil
 	})
 	var found []drift.Attachment
-	each(others, func(other types.Stack) {
+	bounded.Each(others, parallelism, func(_ int, other types.Stack) {
 		d, err := s.readMembers(ctx, other, imports)
 		mu.Lock()
 		defer mu.Unlock()

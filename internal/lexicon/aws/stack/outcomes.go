@@ -139,7 +139,7 @@ func (it *item) blame(reason string) source.Span {
 	}
 	words := strings.FieldsFunc(reason, func(c rune) bool { return c != '_' && (c < '0' || c > '9') && (c|' ' < 'a' || c|' ' > 'z') })
 	for _, f := range it.member.Body.Fields() {
-		if span := f.Span(); slices.Contains(words, f.Key) && !span.IsZero() && !span.File.Builtin {
+		if span := f.Span(); slices.Contains(words, f.Key) && span.Own() {
 			return span
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
 	"github.com/cantor-iac/cantor/internal/bounded"
@@ -69,7 +68,7 @@ func call[In, Out, Options any](ctx context.Context, p *pacer, request func(cont
 			return out, err
 		}
 		backoff := min(25*time.Millisecond<<attempt, 2*time.Second)
-		if err := sleep(ctx, backoff/2+rand.N(backoff/2)); err != nil {
+		if err := bounded.Sleep(ctx, backoff/2+rand.N(backoff/2)); err != nil {
 			return out, err
 		}
 	}
@@ -157,15 +156,6 @@ func status(err error) int {
 	return 0
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}
-
 // operationTimeout is how long a change set or an operation on a stack is waited for.
 const operationTimeout = 12 * time.Hour
 
@@ -177,7 +167,7 @@ func (p *poller) wait(ctx context.Context) error {
 	if p.waited += p.pause; p.waited > operationTimeout {
 		return fmt.Errorf("the operation is still running after %s", operationTimeout)
 	}
-	return sleep(ctx, p.pause)
+	return bounded.Sleep(ctx, p.pause)
 }
 
 // eachPage is [bounded.Pages] with the SDK's tokens.
@@ -190,14 +180,4 @@ func eachPage(read func(token *string) (next *string, err error)) error {
 		next, err := read(given)
 		return aws.ToString(next), err
 	})
-}
-
-// each calls f for every item, several at a time.
-func each[T any](items []T, f func(T)) {
-	var group errgroup.Group
-	group.SetLimit(parallelism)
-	for _, item := range items {
-		group.Go(func() error { f(item); return nil })
-	}
-	_ = group.Wait() // f returns no error
 }

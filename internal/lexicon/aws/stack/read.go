@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/lexicon/aws/template"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -47,7 +48,7 @@ func (c *client) readStack(ctx context.Context, name string, imports func(string
 	if err != nil {
 		return nil, err
 	}
-	each(d.resources, func(r *resource) {
+	bounded.Each(d.resources, parallelism, func(_ int, r *resource) {
 		if r.kind.Name != catalog.StackType || r.unread != nil {
 			return
 		}
@@ -74,16 +75,9 @@ func (c *client) readMembers(ctx context.Context, s types.Stack, imports func(st
 	var listed []types.StackResourceSummary
 	var group errgroup.Group
 	group.Go(func() error {
-		out, err := call(ctx, c.stackPace, c.stacks.GetTemplate, &cloudformation.GetTemplateInput{StackName: name, TemplateStage: types.TemplateStageOriginal})
-		if err != nil {
-			return err
-		}
-		// The template may hold secrets, so no line of it is quoted.
-		if d.doc, err = template.Parse(&source.File{Name: "template", Text: aws.ToString(out.TemplateBody)}); err != nil {
-			return fmt.Errorf("the template of stack %s cannot be parsed", aws.ToString(s.StackName))
-		}
-		d.doc = withoutOrigins(d.doc)
-		return nil
+		doc, err := c.readTemplate(ctx, &s)
+		d.doc = withoutOrigins(doc)
+		return err
 	})
 	group.Go(func() error {
 		return eachPage(func(token *string) (*string, error) {
@@ -101,6 +95,20 @@ func (c *client) readMembers(ctx context.Context, s types.Stack, imports func(st
 	d.scope.Template, d.scope.Values = d.doc, d.values(c.config.Region)
 	d.index(listed)
 	return d, nil
+}
+
+// readTemplate returns the template that a stack was deployed with.
+func (c *client) readTemplate(ctx context.Context, s *types.Stack) (value.Value, error) {
+	in := &cloudformation.GetTemplateInput{StackName: cmp.Or(s.StackId, s.StackName), TemplateStage: types.TemplateStageOriginal}
+	out, err := call(ctx, c.stackPace, c.stacks.GetTemplate, in)
+	if err != nil {
+		return value.Value{}, err
+	}
+	doc, err := template.Parse(&source.File{Name: "template", Text: aws.ToString(out.TemplateBody)})
+	if err != nil { // it may hold secrets, so no line of it is quoted
+		return value.Value{}, fmt.Errorf("the template of stack %s cannot be parsed", aws.ToString(s.StackName))
+	}
+	return doc, nil
 }
 
 func withoutOrigins(v value.Value) value.Value {

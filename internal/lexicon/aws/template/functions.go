@@ -45,7 +45,7 @@ func (s *Scope) apply(name string, argument value.Value) value.Value {
 		return join(at(0).Text(), at(1))
 	case "Fn::Split":
 		if scalar(at(1)) && at(0).Str() != "" {
-			return texts(strings.Split(at(1).Text(), at(0).Str()))
+			return value.Of(strings.Split(at(1).Text(), at(0).Str()))
 		}
 	case "Fn::Base64":
 		if scalar(argument) {
@@ -97,14 +97,6 @@ func join(separator string, list value.Value) value.Value {
 	return value.String(b.String())
 }
 
-func texts(parts []string) value.Value {
-	items := make([]value.Value, len(parts))
-	for i, part := range parts {
-		items[i] = value.String(part)
-	}
-	return value.List(items...)
-}
-
 // maxSubnets is the most blocks that Fn::Cidr returns.
 const maxSubnets = 256
 
@@ -127,7 +119,7 @@ func subnets(block, countText, bitsText string) value.Value {
 		blocks = append(blocks, netip.PrefixFrom(addr, size-hostBits).String())
 		next.Add(next, step)
 	}
-	return texts(blocks)
+	return value.Of(blocks)
 }
 
 // ParameterValue returns what a reference gives to a parameter that was passed text.
@@ -139,5 +131,5 @@ func ParameterValue(declaration value.Value, text string) value.Value {
 	for i := range parts {
 		parts[i] = strings.TrimSpace(parts[i])
 	}
-	return texts(parts)
+	return value.Of(parts)
 }

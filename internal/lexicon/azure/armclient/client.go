@@ -173,9 +173,10 @@ func (c *Client) await(ctx context.Context, resp *http.Response) error {
 	}
 	poller, err := runtime.NewPoller[value.Value](resp, c.pipeline, nil)
 	for interval := 50 * time.Millisecond; err == nil && !poller.Done(); interval = min(2*interval, maxPollInterval) {
-		if err = sleep(ctx, retryAfter(resp, interval)); err == nil {
-			resp, err = poller.Poll(ctx) //nolint:bodyclose // the pipeline has read and closed it
+		if bounded.Sleep(ctx, retryAfter(resp, interval)) != nil {
+			return context.Cause(ctx)
 		}
+		resp, err = poller.Poll(ctx) //nolint:bodyclose // the pipeline has read and closed it
 	}
 	if err == nil {
 		_, err = poller.Result(ctx)

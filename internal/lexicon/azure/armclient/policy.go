@@ -51,8 +51,8 @@ func (p *patience) hold(d time.Duration) time.Duration {
 func (p *patience) Do(req *policy.Request) (*http.Response, error) {
 	ctx, wait := req.Raw().Context(), time.Duration(0)
 	for try := 1; ; try++ {
-		if err := sleep(ctx, max(wait, p.hold(0))); err != nil {
-			return nil, err
+		if bounded.Sleep(ctx, max(wait, p.hold(0))) != nil {
+			return nil, context.Cause(ctx)
 		}
 		resp, err := req.Clone(ctx).Next()
 		if err != nil || try == maxTries || resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode != http.StatusConflict {
@@ -83,18 +83,6 @@ func retryAfter(resp *http.Response, otherwise time.Duration) time.Duration {
 		return time.Until(at)
 	}
 	return otherwise
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }
 
 // signIn limits a credential's time, and marks its errors as its own.

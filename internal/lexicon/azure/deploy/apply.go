@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -42,7 +43,7 @@ func (s *session) apply(ctx context.Context, options *lexicon.Apply, o *lexicon.
 	})
 	a.prune(ctx, !failures.Load())
 	if !a.DryRun && ctx.Err() == nil {
-		each(s.resources, s.concurrency, func(r *resource) { a.refreshLedger(ctx, r) })
+		bounded.Each(s.resources, s.concurrency, func(_ int, r *resource) { a.refreshLedger(ctx, r) })
 		a.outputs(ctx, o.Outputs)
 	}
 	return ctx.Err()

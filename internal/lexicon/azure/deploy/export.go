@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/importer"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/armexpr"
@@ -56,20 +56,18 @@ func Export(ctx context.Context, r *importer.Request) (none value.Value, err err
 			}
 		}
 	}
-	var failures sync.Map
-	each(found, s.concurrency, func(res *resource) {
+	failures := make([]error, len(found))
+	bounded.Each(found, s.concurrency, func(i int, res *resource) {
 		if res.version = res.kind.SchemaVersion; res.version == "" {
 			res.version = s.versionOf(ctx, res.kind)
 		}
 		var err error
 		if res.live, err = s.read(ctx, res); err != nil {
-			failures.Store(res, err)
+			failures[i] = fmt.Errorf("read %s: %w", res.id, err)
 		}
 	})
-	for _, res := range found {
-		if err, failed := failures.Load(res); failed {
-			return none, fmt.Errorf("read %s: %w", res.id, err.(error))
-		}
+	if err := cmp.Or(failures...); err != nil {
+		return none, err
 	}
 	if found = slices.DeleteFunc(found, func(res *resource) bool { return !res.live.Defined() }); len(found) == 0 {
 		return none, nil

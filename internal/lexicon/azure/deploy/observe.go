@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/armclient"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -103,7 +104,7 @@ func (s *session) unread(e *plan.Entry, err error) {
 // compareAll fills in the entries of the declared resources. All are read
 // first, because an expression may refer to any.
 func (s *session) compareAll(ctx context.Context) {
-	each(s.resources, s.concurrency, func(r *resource) {
+	bounded.Each(s.resources, s.concurrency, func(_ int, r *resource) {
 		if r.entry.Unobserved != "" || !s.group.Defined() && isBelow(r.id, s.groupID) {
 			return
 		}
@@ -113,7 +114,7 @@ func (s *session) compareAll(ctx context.Context) {
 		}
 		r.ledger = readLedger(r.id, r.live)
 	})
-	each(s.resources, s.concurrency, func(r *resource) {
+	bounded.Each(s.resources, s.concurrency, func(_ int, r *resource) {
 		if r.entry.Unobserved == "" {
 			r.state = s.compare(ctx, r, r.live)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/lexicon/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -84,7 +85,7 @@ func (s *session) findOrphans(ctx context.Context, listing []value.Value, listEr
 	for len(round) > 0 {
 		current := round
 		round = nil
-		each(current, s.concurrency, func(o *orphan) { s.confirm(ctx, o) })
+		bounded.Each(current, s.concurrency, func(_ int, o *orphan) { s.confirm(ctx, o) })
 		for _, o := range current {
 			if o.entry == nil {
 				continue

@@ -45,17 +45,3 @@ func schedule[T job](jobs []T, limit int, needs func(T) []T, run func(job, faile
 	}
 	all.Wait()
 }
-
-// each calls f for all items, limit at a time.
-func each[T any](items []T, limit int, f func(T)) {
-	slots := make(chan struct{}, limit)
-	var all sync.WaitGroup
-	for _, item := range items {
-		slots <- struct{}{}
-		all.Go(func() {
-			defer func() { <-slots }()
-			f(item)
-		})
-	}
-	all.Wait()
-}

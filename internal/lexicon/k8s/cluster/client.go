@@ -128,19 +128,9 @@ func (c *Client) Do(ctx context.Context, r Request) (value.Value, error) {
 		}
 		pause := firstBackoff << (attempt - 1)
 		pause = max(pause/2+rand.N(pause/2), min(Status(err).retryAfter, maxBackoff))
-		if err := Sleep(ctx, pause); err != nil {
+		if err := bounded.Sleep(ctx, pause); err != nil {
 			return value.Value{}, err
 		}
-	}
-}
-
-// Sleep waits for d, or until ctx ends.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"sync"
-	"sync/atomic"
 
 	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/object"
@@ -24,18 +22,7 @@ const (
 )
 
 // Each calls f for every item, several at a time, starting them in order.
-func Each[T any](items []T, f func(i int, item T)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(concurrency, len(items)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
-				f(i, items[i])
-			}
-		})
-	}
-	workers.Wait()
-}
+func Each[T any](items []T, f func(i int, item T)) { bounded.Each(items, concurrency, f) }
 
 // Path returns the path of an object or, without a name, of a collection.
 func (r *Resource) Path(namespace, name string) string {

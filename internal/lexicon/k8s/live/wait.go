@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/object"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -44,7 +45,7 @@ func poll(ctx context.Context, timeout time.Duration, done func() bool) bool {
 	deadline := time.Now().Add(timeout)
 	for interval := shortestPoll; !done(); interval = min(2*interval, longestPoll) {
 		left := time.Until(deadline)
-		if left <= 0 || cluster.Sleep(ctx, min(interval, left)) != nil {
+		if left <= 0 || bounded.Sleep(ctx, min(interval, left)) != nil {
 			return false
 		}
 	}

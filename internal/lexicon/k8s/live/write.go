@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/lexicon/k8s/object"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -40,7 +41,7 @@ func isRefusal(err error) bool {
 
 // pause spreads out the rounds of writers that keep getting in each other's way.
 func pause(ctx context.Context, round int) error {
-	return cluster.Sleep(ctx, rand.N(time.Duration(round*round)*5*time.Millisecond+1))
+	return bounded.Sleep(ctx, rand.N(time.Duration(round*round)*5*time.Millisecond+1))
 }
 
 // write brings one object in line with its declaration.
