@@ -86,6 +86,9 @@ func TestDataPastALimit(t *testing.T) {
 	manifests := []string{"import FILE", "apply -f FILE --yes", "update --crd FILE"}
 	templates, params, workloads := manifests[:2], []string{"build --params-file FILE"}, []string{"workload validate FILE"}
 	repeat := strings.Repeat
+	armWith := func(expression string) string {
+		return arm + `[{"type": "Microsoft.Network/routeTables", "apiVersion": "2024-05-01", "name": "[` + expression + `]"}]}`
+	}
 	for name, c := range map[string]struct {
 		commands   []string
 		text, want string
@@ -105,6 +108,10 @@ func TestDataPastALimit(t *testing.T) {
 		"name-aws.yaml":      {manifests[1:2], template + "  " + repeat("q", 256) + ": {Type: AWS::SQS::Queue}", "at most 255"},
 		"deep-arm.json":      {templates, arm + repeat("[", 1<<19), "deeper than the limit of 200"},
 		"wide-arm.json":      {templates, arm + "[" + repeat("0,", 15<<20) + "0]}", "limit of 2000000 values"},
+		"numbers.json":       {manifests, "[" + repeat("0,", 200_000) + "0]", "not a Kubernetes object"},
+		"faults.yaml":        {manifests[1:2], object + numbered(300, "k%d: 1\n"), "and 100 more"},
+		"long-arm.json":      {manifests[1:2], armWith("'" + repeat("a", 24576) + "'"), "limit of 24576 characters"},
+		"nested-arm.json":    {manifests[1:2], armWith(repeat("trim(", 201) + "'a'" + repeat(")", 201)), "deeper than the limit of 200"},
 		"large.toml":         {workloads, repeat(" ", 2<<20), "larger than the limit of 1 MiB"},
 		"deep.toml":          {workloads, "a = " + repeat("[", 1<<19), "deeper than the limit of 200"},
 		"nested.toml":        {workloads, "a = " + repeat("[{a = ", 101) + "1" + repeat("}]", 101), "deeper than the limit of 200"},

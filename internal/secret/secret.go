@@ -22,9 +22,10 @@ const (
 
 // A Set holds the secrets of one run. The zero Set is empty, and it is safe for concurrent use.
 type Set struct {
-	mu sync.Mutex
-	// texts are indexed by their first bytes, so that a search does not slow down with their number.
-	texts   map[string][]string
+	mu    sync.Mutex
+	texts map[string]bool
+	// lengths are those of the texts, by their first bytes, so that a search does not slow down with their number.
+	lengths map[string][]int
 	written map[source.Span]bool // the expressions that made them
 	words   map[string]bool      // see noteWord
 }
@@ -95,11 +96,15 @@ func (s *Set) AddText(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.texts == nil {
-		s.texts = map[string][]string{}
+		s.texts, s.lengths = map[string]bool{}, map[string][]int{}
 	}
 	for _, form := range forms {
-		if start := form[:min(len(form), minInValue)]; len(form) >= minInMessage && !slices.Contains(s.texts[start], form) {
-			s.texts[start] = append(s.texts[start], form)
+		if len(form) < minInMessage {
+			continue
+		}
+		s.texts[form] = true
+		if start := form[:min(len(form), minInValue)]; !slices.Contains(s.lengths[start], len(form)) {
+			s.lengths[start] = append(s.lengths[start], len(form))
 		}
 	}
 }
@@ -107,9 +112,9 @@ func (s *Set) AddText(text string) {
 // longestAt returns the length of the longest secret that text starts with, if that is at least least.
 func (s *Set) longestAt(text string, least int) (size int) {
 	for n := min(len(text), minInValue); n >= least && size == 0; n-- {
-		for _, secret := range s.texts[text[:n]] {
-			if strings.HasPrefix(text, secret) {
-				size = max(size, len(secret))
+		for _, length := range s.lengths[text[:n]] {
+			if length <= len(text) && s.texts[text[:length]] {
+				size = max(size, length)
 			}
 		}
 	}

@@ -38,6 +38,9 @@ func (l Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output
 	return out, append(problems, check(resources, &kindSet{stored: l.stored}, c)...)
 }
 
+// maxProblems ends the reading of a file that is plainly no manifest: placing each problem takes a search of its text.
+const maxProblems = 100
+
 // ReadManifest returns the objects in a YAML or JSON file, with Lists taken apart.
 // Each has an apiVersion, a kind and a name or a generateName. With an error, it returns those that do.
 func ReadManifest(file *source.File) ([]value.Value, error) {
@@ -48,6 +51,7 @@ func ReadManifest(file *source.File) ([]value.Value, error) {
 	var take func(v value.Value)
 	take = func(v value.Value) {
 		switch kind := v.Get("kind").Str(); {
+		case len(problems) >= maxProblems:
 		case v.Kind() == value.KindArray:
 			for _, item := range v.Items() {
 				take(item)
