@@ -2,6 +2,7 @@ package armexpr_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,6 +75,17 @@ var results = map[string]string{
 	"[variables('o').size]":       "has no property or element size",
 	"[resourceId('A.B/c/d','x')]": "a name of type A.B/c/d has 2 parts, none of them empty",
 	"[replace(padLeft('', 9999, 'a'), 'a', padLeft('', 9999))]": "larger than the limit of 4 MiB",
+}
+
+func TestLimitsOfOneEvaluation(t *testing.T) {
+	wide := "[concat(" + strings.Repeat("'a',", 1000) + "'a')]"
+	s := scope()
+	s.Variables = value.Of(map[string]any{"many": slices.Repeat([]any{wide}, 101)})
+	for text, want := range map[string]string{"[variables('many')]": "limit of 100000 steps", "[range(0, 10001)]": "from 0 to 10000"} {
+		if _, err := s.Evaluate(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error about %q", err, want)
+		}
+	}
 }
 
 func TestEvaluate(t *testing.T) {
