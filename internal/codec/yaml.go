@@ -70,7 +70,19 @@ func syntaxError(file *source.File, err error) error {
 		at = max(at, strings.Index(file.Text, "*"+name))
 		message = "alias of an unknown anchor; quote text that starts with *"
 	}
-	return source.Errorf(file.Span(at, at), "invalid YAML: %s", message)
+	return source.Errorf(file.Span(at, at), "invalid YAML: %s", message).WithHint(unseenCause(file, line))
+}
+
+// unseenCause names a character at or just before a faulty line that looks like a space and is none.
+func unseenCause(file *source.File, line int) string {
+	for text := range strings.Lines(file.Text[file.LineStart(line-1):file.LineStart(line+1)]) {
+		if strings.HasPrefix(strings.TrimLeft(text, " "), "\t") {
+			return "a line here starts with a tab: indent with spaces"
+		} else if strings.Contains(text, "\u00a0") {
+			return "a line here has a no-break space (U+00A0), as text copied from a web page may: make it a plain one"
+		}
+	}
+	return ""
 }
 
 type yamlReader struct {

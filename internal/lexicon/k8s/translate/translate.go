@@ -18,17 +18,21 @@ import (
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
-// Parts returns the objects by their IDs. One that is repeated gets a number.
+// Parts returns the objects by their IDs. One that is repeated gets a number, which
+// goes by its content, since a build has the objects in another order.
 func Parts(objects value.Value) value.Value {
-	parts, count := value.Record(), map[string]int{}
-	for _, o := range objects.Items() {
-		id := object.KeyOf(o).ID()
-		if count[id]++; count[id] > 1 {
-			id += "#" + strconv.Itoa(count[id])
-		}
-		parts.Object().Set(id, o)
+	parts, byID := make([]value.Field, len(objects.Items())), map[string][]*value.Field{}
+	for i, o := range objects.Items() {
+		parts[i] = value.F(object.KeyOf(o).ID(), o)
+		byID[parts[i].Key] = append(byID[parts[i].Key], &parts[i])
 	}
-	return parts
+	for _, repeats := range byID {
+		slices.SortStableFunc(repeats, func(a, b *value.Field) int { return strings.Compare(a.Value.Canonical(), b.Value.Canonical()) })
+		for i, part := range repeats[1:] {
+			part.Key += "#" + strconv.Itoa(i+2)
+		}
+	}
+	return value.Record(parts...)
 }
 
 type target struct{ kind, namespace, name string }
