@@ -149,14 +149,14 @@ func (c *Client) Put(ctx context.Context, id, version string, body value.Value) 
 // Delete deletes a resource, waits until the operation ends, and reports whether it existed.
 func (c *Client) Delete(ctx context.Context, id, version string) (existed bool, err error) {
 	resp, err := c.send(ctx, http.MethodDelete, c.url(id, version), value.Value{})
-	if IsAbsent(err) {
+	if notFound(err) {
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
 	defer resp.Body.Close()
 	// By the contract 204 means that it was not there, but providers also give it for a deletion.
-	if err = c.await(ctx, resp); IsAbsent(err) { // the operation may have gone with its resource
+	if err = c.await(ctx, resp); notFound(err) { // the operation may have gone with its resource
 		if left, readErr := c.Get(ctx, id, version); readErr == nil && !left.Defined() {
 			return true, nil
 		}

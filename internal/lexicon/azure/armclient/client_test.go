@@ -39,3 +39,30 @@ func TestUnsoundListingsAreErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyARMCanSayThatAResourceIsAbsent(t *testing.T) {
+	for _, answer := range []struct {
+		header, body string
+		absent       bool
+	}{
+		{"", `{"error": {"code": "ResourceNotFound"}}`, true},
+		{"x-ms-correlation-request-id", "", true},
+		{"", `{"error": {"code": "InvalidResourceType"}}`, false},
+		{"", "<html>no route</html>", false},
+		{"", "", false},
+	} {
+		c, err := armclient.New(serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			if answer.header != "" {
+				w.Header().Set(answer.header, "1")
+			}
+			w.WriteHeader(http.StatusNotFound)
+			fmt.Fprint(w, answer.body)
+		}))
+		if err == nil {
+			_, err = c.Get(t.Context(), "/a", "1")
+		}
+		if (err == nil) != answer.absent {
+			t.Errorf("%+v: got the error %v", answer, err)
+		}
+	}
+}

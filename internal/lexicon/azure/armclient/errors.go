@@ -16,6 +16,8 @@ import (
 type Error struct {
 	Status        int
 	Code, Message string
+	// fromARM is unset for an answer that may be a proxy's.
+	fromARM bool
 }
 
 func (e *Error) Error() string {
@@ -39,8 +41,14 @@ func (e *Error) UnknownSubscription() bool {
 	return e.Code == "SubscriptionNotFound" || e.Code == "InvalidSubscriptionId"
 }
 
-// IsAbsent reports whether err says that a resource does not exist. Not every 404 does.
+// IsAbsent reports whether ARM itself says that a resource does not exist. A bare 404 may come from a proxy.
 func IsAbsent(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.fromARM && notFound(e)
+}
+
+// notFound reports whether err is a 404 for a resource, and not for its type or subscription.
+func notFound(err error) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.Status == http.StatusNotFound && !e.UnknownType() && !e.UnknownSubscription()
 }
@@ -54,6 +62,7 @@ func errorOf(resp *http.Response) *Error {
 		body = body.Get("error")
 	}
 	e := &Error{Status: resp.StatusCode, Code: cmp.Or(body.Get("code").Str(), state, "Error"), Message: body.Get("message").Str()}
+	e.fromARM = body.Get("code").Defined() || resp.Header.Get("x-ms-request-id") != "" || resp.Header.Get("x-ms-correlation-request-id") != ""
 	for _, detail := range body.Get("details").Items() {
 		e.Message += " " + detail.Get("message").Str()
 	}
