@@ -139,7 +139,6 @@ const DateLayout = "2006-01-02T15:04:05.000Z"
 // A Func is a function written in Go. Its result gets a Computed origin unless it has its own.
 // An error without a position gets that of the call.
 type Func struct {
-	Name string
 	Call func(Args) (value.Value, error)
 }
 
@@ -165,8 +164,8 @@ func (a Args) New(class *Class, props value.Value) value.Value {
 }
 
 // NewFunc returns a Go function as a value.
-func NewFunc(name string, call func(Args) (value.Value, error)) value.Value {
-	return value.Value{Data: &Func{Name: name, Call: call}}
+func NewFunc(call func(Args) (value.Value, error)) value.Value {
+	return value.Value{Data: &Func{Call: call}}
 }
 
 // Describe names the type of v for an error message: "a string", "a Bucket".

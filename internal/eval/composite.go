@@ -102,7 +102,7 @@ func (in *Interp) checkProps(name string, known *value.Object, props value.Value
 }
 
 func (in *Interp) expand(name string, factory value.Value, before []value.Field, props value.Value, at source.Span) value.Value {
-	call := &value.Call{Composite: name, Span: at, Argument: props.Origin, Parent: in.composite}
+	call := &value.Call{Composite: name, Span: at, Parent: in.composite}
 	from := props.Origin
 	if from == nil {
 		from = value.Wrap(value.Missing, at, value.Detail{})

@@ -11,7 +11,7 @@ import (
 
 // yamlExports returns @intentius/chant/yaml.
 func yamlExports() *value.Object {
-	return value.NewObject([]value.Field{value.F("parseYAML", entity.NewFunc("parseYAML", parseYAML))})
+	return value.NewObject([]value.Field{value.F("parseYAML", entity.NewFunc(parseYAML))})
 }
 
 // parseYAML returns the first document of a text, or an empty object.

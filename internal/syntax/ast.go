@@ -39,9 +39,6 @@ type Module struct {
 	source.Span
 	Body     []Stmt
 	Comments []source.Span // in order, with their delimiters
-	// Types are the top-level names that were dropped as types. Importing or
-	// exporting one without the keyword type is legal, and binds nothing.
-	Types []string
 }
 
 // Expressions.
@@ -432,11 +429,10 @@ type (
 	// An Import is an import declaration. One that names only types leaves no node.
 	Import struct {
 		source.Span
-		Default    *Ident // import a from
-		Namespace  *Ident // import * as a from
-		Names      []ImportName
-		From       *StringLit
-		Attributes map[string]string // with {type: "json"}
+		Default   *Ident // import a from
+		Namespace *Ident // import * as a from
+		Names     []ImportName
+		From      *StringLit
 	}
 
 	// An ExportDecl exports what Decl declares. Decl is a *VarDecl, *FuncDecl,
@@ -457,17 +453,15 @@ type (
 	// An ExportNames is export {a as b}, with or without from.
 	ExportNames struct {
 		source.Span
-		Names      []ExportName
-		From       *StringLit // may be nil
-		Attributes map[string]string
+		Names []ExportName
+		From  *StringLit // may be nil
 	}
 
 	// An ExportAll is export * from, or export * as As from.
 	ExportAll struct {
 		source.Span
-		As         *Ident // may be nil
-		From       *StringLit
-		Attributes map[string]string
+		As   *Ident // may be nil
+		From *StringLit
 	}
 )
 

@@ -108,7 +108,7 @@ func (p *parser) enum() Stmt {
 func (p *parser) skipTypeDeclaration() {
 	alias := p.text == "type"
 	p.next()
-	p.noteType(p.ident("a type name").Name)
+	p.ident("a type name")
 	p.skipTypeParameters()
 	if !alias {
 		if p.eatWord("extends") {
@@ -124,18 +124,11 @@ func (p *parser) skipTypeDeclaration() {
 	p.semicolon()
 }
 
-func (p *parser) noteType(name string) {
-	if !p.inFunction {
-		p.types = append(p.types, name)
-	}
-}
-
 // namespace returns nil for one that holds only types.
 func (p *parser) namespace() Stmt {
 	defer p.leave(p.enter())
 	start := p.start
 	p.next()
-	name, types := p.text, len(p.types)
 	if p.kind != tLBrace && !p.eat(tString) {
 		p.skipQualifiedName()
 	}
@@ -145,10 +138,8 @@ func (p *parser) namespace() Stmt {
 		return nil
 	}
 	p.expect(tLBrace)
-	body := p.moduleItems(tRBrace)
-	if p.types = p.types[:types]; len(body) > 0 {
+	if len(p.moduleItems(tRBrace)) > 0 {
 		return head
 	}
-	p.noteType(name)
 	return nil
 }

@@ -74,11 +74,8 @@ func (p *parser) importDeclaration() Stmt {
 		}
 		p.expectWord("from")
 	}
-	s.From, s.Attributes = p.specifier()
+	s.From = p.specifier()
 	s.Span = p.from(start)
-	if typeOnly && s.Default != nil {
-		p.noteType(s.Default.Name)
-	}
 	if typeOnly || dropped && s.Default == nil && len(s.Names) == 0 {
 		return nil
 	}
@@ -101,7 +98,6 @@ func (p *parser) importBindings(s *Import, typeOnly bool) (dropped bool) {
 		}
 		name.Local = p.ident(`a name to import or "}"`)
 		if name.Span = p.from(first); isType {
-			p.noteType(name.Local.Name)
 			dropped = true
 		} else {
 			s.Names = append(s.Names, name)
@@ -128,18 +124,17 @@ func (p *parser) exportedName() string {
 }
 
 // specifier parses the end of an import or a re-export: "./file" with {…};
-func (p *parser) specifier() (from *StringLit, attributes map[string]string) {
-	from = p.stringLit()
+func (p *parser) specifier() *StringLit {
+	from := p.stringLit()
 	if p.eatWord("with") || !p.newline && p.eatWord("assert") {
-		attributes = map[string]string{}
 		for p.expect(tLBrace); !p.eat(tRBrace); p.separator(tRBrace) {
-			key := p.exportedName()
+			p.exportedName()
 			p.expect(tColon)
-			attributes[key] = p.stringLit().Value
+			p.stringLit()
 		}
 	}
 	p.semicolon()
-	return from, attributes
+	return from
 }
 
 func (p *parser) export(start int) Stmt {
@@ -158,7 +153,7 @@ func (p *parser) export(start int) Stmt {
 			s.As = &Ident{Span: span, Name: p.exportedName()}
 		}
 		p.expectWord("from")
-		s.From, s.Attributes = p.specifier()
+		s.From = p.specifier()
 		if s.Span = p.from(start); typeOnly {
 			return nil
 		}
@@ -195,14 +190,13 @@ func (p *parser) exportNames(start int, typeOnly bool) Stmt {
 			name.Exported = p.exportedName()
 		}
 		if name.Span = p.from(first); isType {
-			p.noteType(name.Exported)
 			dropped = true
 		} else {
 			s.Names = append(s.Names, name)
 		}
 	}
 	if p.eatWord("from") {
-		s.From, s.Attributes = p.specifier()
+		s.From = p.specifier()
 	} else {
 		p.semicolon()
 	}
@@ -218,7 +212,6 @@ func (p *parser) exportDefault(start int) Stmt {
 	switch {
 	case p.isWord("interface") && p.peek(1).kind == tName:
 		p.skipTypeDeclaration()
-		p.noteType("default")
 		return nil
 	case p.isWord("function") || p.atAsyncFunction():
 		f := p.function(true)

@@ -23,7 +23,6 @@ type parser struct {
 	file     *source.File
 	src      string
 	comments []source.Span
-	types    []string
 
 	scope
 	depth  int // of the node being parsed
@@ -100,7 +99,7 @@ func (p *parser) module() *Module {
 			p.failIn(a.Span, `expected ":" between a key and its value, found "="`)
 		}
 	}
-	return &Module{Span: p.file.Span(0, len(p.src)), Body: body, Comments: p.comments, Types: p.types}
+	return &Module{Span: p.file.Span(0, len(p.src)), Body: body, Comments: p.comments}
 }
 
 func catch(parse func()) (f failure) {

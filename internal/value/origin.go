@@ -62,8 +62,7 @@ type Call struct {
 	Composite string
 	Instance  string // the name under which its result is exported
 	Span      source.Span
-	Argument  *Origin // nil if the call has none
-	Parent    *Call   // the composite whose body made this call
+	Parent    *Call // the composite whose body made this call
 }
 
 // Outermost returns the call that no composite made.

@@ -35,15 +35,15 @@ func intrinsics() map[string]value.Value {
 		{"Contains", 2, 2, "list, text"}, {"EachMemberEquals", 2, 2, "list, text"}, {"EachMemberIn", 2, 2, "list, list"},
 		{"RefAll", 1, 1, "type"}, {"ValueOf", 2, 2, "parameter, attribute"}, {"ValueOfAll", 2, 2, "type, attribute"},
 	} {
-		fn.Set(s.name, entity.NewFunc(s.name, s.call))
+		fn.Set(s.name, entity.NewFunc(s.call))
 	}
-	fn.Set("Sub", entity.NewFunc("Sub", sub))
+	fn.Set("Sub", entity.NewFunc(sub))
 	exports := map[string]value.Value{"Fn": {Data: fn}, "AWS": {Data: pseudo}}
 	// And and Or are missing here because classes have those names.
 	for function := range strings.FieldsSeq("Sub Ref GetAtt If Join Split Base64 GetAZs Cidr FindInMap ImportValue Equals Not") {
 		exports[function] = fn.Get(function)
 	}
-	exports["Select"] = entity.NewFunc("Select", selectByText)
+	exports["Select"] = entity.NewFunc(selectByText)
 	for _, parameter := range template.PseudoParameters() {
 		exports[parameter] = value.Value{Data: &entity.Intrinsic{
 			Lexicon: name, Name: "Ref", Args: []value.Value{value.String("AWS::" + parameter)}, Text: "${AWS::" + parameter + "}",

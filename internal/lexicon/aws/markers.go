@@ -37,7 +37,7 @@ func markers() map[string]value.Value {
 		tagsClass:      {{"tags", value.KindArray}},
 		nestedClass:    {{"name", value.KindString}, {"path", value.KindString}, {"options", value.KindUndefined}},
 	} {
-		exports[class.Name] = entity.NewFunc(class.Name, func(args entity.Args) (value.Value, error) {
+		exports[class.Name] = entity.NewFunc(func(args entity.Args) (value.Value, error) {
 			props, err := named(class.Name, args, parameters...)
 			if err != nil {
 				return value.Value{}, err

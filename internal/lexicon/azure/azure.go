@@ -130,7 +130,7 @@ var builtins = sync.OnceValue(func() map[string]value.Value {
 // marker returns a function that makes an entity whose one prop is its argument.
 func marker(name, entityType, prop string, check func(value.Value) error) value.Value {
 	class := &entity.Class{Name: name, Type: entityType, Lexicon: Name, Role: entity.Marker}
-	return entity.NewFunc(name, func(a entity.Args) (value.Value, error) {
+	return entity.NewFunc(func(a entity.Args) (value.Value, error) {
 		return a.New(class, value.Record(value.F(prop, a.At(0)))), check(a.At(0))
 	})
 }

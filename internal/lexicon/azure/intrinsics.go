@@ -31,7 +31,7 @@ func expressionExports() map[string]value.Value {
 		"ResourceId": {2, many}, "Reference": {1, 3}, "Concat": {1, many}, "UniqueString": {1, many}, "Format": {1, many},
 		"If": {3, 3}, "ListKeys": {2, 3}, "ResourceGroup": {}, "Subscription": {},
 	} {
-		all[name] = entity.NewFunc(name, func(a entity.Args) (value.Value, error) {
+		all[name] = entity.NewFunc(func(a entity.Args) (value.Value, error) {
 			args := append([]value.Value(nil), a.Values...)
 			for len(args) > arity[0] && arity[1] != many && !args[len(args)-1].Defined() {
 				args = args[:len(args)-1]

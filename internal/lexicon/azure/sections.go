@@ -23,7 +23,7 @@ const (
 const rawExpression = "Expr"
 
 func sectionExports() map[string]value.Value {
-	all := map[string]value.Value{rawExpression: entity.NewFunc(rawExpression, func(a entity.Args) (value.Value, error) {
+	all := map[string]value.Value{rawExpression: entity.NewFunc(func(a entity.Args) (value.Value, error) {
 		texts := a.At(0).Items()
 		if len(texts) == 0 || len(texts) != len(a.Values) {
 			return value.Value{}, errors.New("write Expr`toLower(${name})`, without the square brackets")
@@ -42,7 +42,7 @@ func sectionExports() map[string]value.Value {
 		{"templateOutput", outputType, value.KindUndefined}, {"templateSettings", settingsType, value.KindObject}, {"resourceOrder", orderType, value.KindArray},
 	} {
 		class := &entity.Class{Name: m.name, Type: m.entityType, Lexicon: Name, Role: entity.Marker}
-		all[m.name] = entity.NewFunc(m.name, func(a entity.Args) (value.Value, error) {
+		all[m.name] = entity.NewFunc(func(a entity.Args) (value.Value, error) {
 			if m.kind != value.KindUndefined && a.At(0).Kind() != m.kind {
 				return value.Value{}, fmt.Errorf("%s takes an %s, not %s", m.name, m.kind, entity.Describe(a.At(0)))
 			}

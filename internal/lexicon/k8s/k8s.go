@@ -100,7 +100,7 @@ func (l Lexicon) Export(name string) value.Value {
 	case defaultAnnotations.Name:
 		return markerFunc(defaultAnnotations)
 	case "microTime":
-		return entity.NewFunc(name, microTime)
+		return entity.NewFunc(microTime)
 	}
 	if class := l.Class(name); class != nil {
 		return value.Value{Data: class}
@@ -129,7 +129,7 @@ func (Lexicon) NamePath(r *lexicon.Resource, path value.Path) value.Path {
 }
 
 func markerFunc(class *entity.Class) value.Value {
-	return entity.NewFunc(class.Name, func(args entity.Args) (value.Value, error) {
+	return entity.NewFunc(func(args entity.Args) (value.Value, error) {
 		if args.At(0).Kind() != value.KindObject {
 			return value.Value{}, source.Errorf(args.Span, "%s takes an object of strings, not %s", class.Name, entity.Describe(args.At(0)))
 		}
