@@ -45,14 +45,26 @@ func (t *task) reconcile(ctx context.Context) (value.Value, error) {
 		}
 		files = append(files, proposal.Files...)
 	}
+	for _, e := range p.Entries {
+		if e.Action == plan.Create {
+			summary += source.Printable(e.Name) + " is declared, and is not live.\n"
+		}
+	}
+	drifted := summary != ""
+	result := map[string]any{"drifted": drifted, "files": len(files)}
+	if p.Blind() {
+		summary += "Some resources could not be read, and may have drifted unseen: cantor plan says why.\n"
+		if !drifted {
+			result["drifted"] = "unknown"
+		}
+	}
 	t.show(summary)
 	f := &forge{task: t, project: sessions[0].Build.Project, title: "Reconcile drift in " + p.Env}
-	f.body = fmt.Sprintf("The live system in %s differs from source.\n\n<pre>\n%s</pre>\n", html.EscapeString(p.Env), html.EscapeString(source.Shorten(summary, maxBody)))
-	result := map[string]any{"drifted": summary != "", "files": len(files)}
+	f.body = fmt.Sprintf("The live system in %s differs from source.\n\n<pre>\n%s</pre>\n", html.EscapeString(p.Env), source.Shorten(html.EscapeString(summary), maxBody))
 	switch mode := t.text("mode"); {
 	case summary == "":
 		t.say("no field has drifted")
-	case mode == "report":
+	case !drifted || mode == "report":
 	case mode == "issue":
 		result["url"], err = f.openIssue(ctx)
 	case len(files) == 0:
@@ -106,6 +118,8 @@ func (f *forge) commit(ctx context.Context, files []*reconcile.FileChange) (stri
 	}
 	if _, err := f.git(ctx, "read-tree", "HEAD"); err != nil {
 		return "", refusal{err}
+	} else if err := f.checkPushed(ctx); err != nil {
+		return "", err
 	}
 	blobs := map[string]string{}
 	var edits []string
@@ -118,8 +132,9 @@ func (f *forge) commit(ctx context.Context, files []*reconcile.FileChange) (stri
 		}
 		blobs[change.File.Path], edits = blob, append(edits, change.File.Name, blob)
 	}
-	f.branch = "cantor/reconcile-" + f.project.Environment + "-" + op.Hash(edits...)[:8]
-	if _, err := f.git(ctx, "rev-parse", "--verify", "--quiet", "refs/heads/"+f.branch); err == nil {
+	if f.branch, err = f.branchFor(ctx, edits); err != nil {
+		return "", err
+	} else if _, err := f.git(ctx, "rev-parse", "--verify", "--quiet", "refs/heads/"+f.branch); err == nil {
 		return f.branch, nil
 	}
 	tree, err := f.git(ctx, "write-tree")
@@ -133,6 +148,29 @@ func (f *forge) commit(ctx context.Context, files []*reconcile.FileChange) (stri
 	f.say("committed %s to the branch %s", report.Count(len(blobs), "file"), f.branch)
 	_, err = f.git(ctx, "update-ref", "refs/heads/"+f.branch, commit, "")
 	return f.branch, err
+}
+
+// checkPushed refuses a branch that is ahead of its remotes: pushing the edits would publish its commits.
+// Where no remote is known to have any of its history, as in some checkouts of CI, nothing tells.
+func (f *forge) checkPushed(ctx context.Context) error {
+	current, _ := f.git(ctx, "branch", "--show-current")
+	commits, err := f.git(ctx, "rev-list", "--boundary", "HEAD", "--not", "--remotes", "--")
+	// A commit that a remote has is listed only at the boundary, after a dash.
+	if shared := strings.Count(commits, "-"); current != "" && shared > 0 {
+		return refuse("%s has %s that no remote has, which a pull request must not carry: push first",
+			current, report.Count(len(strings.Fields(commits))-shared, "commit"))
+	}
+	return err
+}
+
+// branchFor names the branch of some edits. It passes over one that was merged: this drift has come back since.
+func (f *forge) branchFor(ctx context.Context, edits []string) (string, error) {
+	for hash := op.Hash(edits...); ; hash = op.Hash(hash) {
+		name := "cantor/reconcile-" + f.project.Environment + "-" + hash[:8]
+		if merged, err := f.git(ctx, "for-each-ref", "--merged", "HEAD", "refs/heads/"+name, "refs/remotes/*/"+name); merged == "" {
+			return name, err
+		}
+	}
 }
 
 // stage adds one edited file to the index, and returns its blob.
@@ -201,6 +239,8 @@ func (f *forge) openPullRequest(ctx context.Context) (string, error) {
 	if err != nil && strings.Contains(err.Error(), "already exists") {
 		f.say("the branch %s already has its pull request", f.branch)
 		return "", nil
+	} else if err != nil && remote == "" {
+		return "", refuse("the edits are on the branch %s, but the repository has no remote: %w", f.branch, err)
 	}
 	return url, err
 }
