@@ -126,6 +126,10 @@ func (p *Parser) Activity(v value.Value, fn string, args value.Value, profile st
 		p.Errorf(v.Get("profile"), "unknown profile %q: use %s", profile, strings.Join(slices.Sorted(maps.Keys(profiles())), ", "))
 	}
 	retry.Timeout, retry.Wait = p.duration(v.Get("timeout"), retry.Timeout), p.duration(v.Get("retry", "wait"), retry.Wait)
+	// It goes into the outline, from which Temporal takes its own limit.
+	if ms := args.Get("timeoutMs").Num(); ms > 0 {
+		retry.Timeout = time.Duration(min(ms, float64(maxDuration.Milliseconds()))) * time.Millisecond
+	}
 	retry.MaxWait = max(retry.MaxWait, retry.Wait)
 	if attempts := v.Get("retry", "attempts"); attempts.Defined() {
 		if attempts.Num() < 1 || attempts.Num() > maxAttempts {

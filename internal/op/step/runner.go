@@ -77,9 +77,6 @@ func (r *Runner) Attempt(ctx context.Context, s *op.Step, call op.Call) (op.Resu
 		return op.Result{}, err
 	}
 	limit := s.Retry.Timeout
-	if ms := s.Args.Get("timeoutMs").Num(); ms > 0 {
-		limit = time.Duration(ms) * time.Millisecond
-	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	t := &task{Runner: r, Call: call, step: s}
