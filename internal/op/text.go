@@ -61,6 +61,9 @@ func (r *Run) Summary(flags string) string {
 	default:
 		lines = append(lines, fmt.Sprintf("%s %s.", name, r.Status))
 	}
+	if !r.Ended() && r.Status != Running && len(r.Events) > 0 && r.Events[0].Params != "" {
+		lines = append(lines, "Give cantor run the same --param and --params-file as before, or a new run starts without them.")
+	}
 	text := ""
 	for _, line := range lines {
 		text += source.Printable(line) + "\n"

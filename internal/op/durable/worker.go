@@ -173,7 +173,7 @@ func (x *Executor) attributes(ctx context.Context, c client.Client, o *op.Op) []
 }
 
 func (x *Executor) input(ctx context.Context, c client.Client, o *op.Op) input {
-	return input{Version: inputVersion, Op: o, Env: x.Env, Attributes: x.attributes(ctx, c, o)}
+	return input{Version: inputVersion, Op: o, Env: x.Env, Params: x.Profile.params, Attributes: x.attributes(ctx, c, o)}
 }
 
 // schedule makes the server's schedule match the Op's. It leaves a pause in place, and another program's schedule alone.

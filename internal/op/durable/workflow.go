@@ -43,6 +43,8 @@ type input struct {
 	Op      *op.Op `json:"op"`
 	Env     string `json:"env,omitempty"`
 	By      string `json:"by,omitempty"`
+	// Params is the hash that the task queue's name has too.
+	Params string `json:"params,omitempty"`
 	// Attributes are the search attributes that the namespace has.
 	Attributes []string `json:"attributes,omitempty"`
 	Scheduled  bool     `json:"scheduled,omitempty"`
@@ -68,7 +70,7 @@ func runOp(ctx workflow.Context, in input) error {
 	h, run := &host{input: in}, op.NewRun()
 	first := op.Event{
 		Time: h.Now(ctx), Type: op.RunStarted, Run: workflow.GetInfo(ctx).WorkflowExecution.RunID,
-		Op: in.Op.Name, Env: in.Env, Executor: "temporal", By: in.By, Fingerprint: in.Op.Fingerprint(),
+		Op: in.Op.Name, Env: in.Env, Executor: "temporal", Params: in.Params, By: in.By, Fingerprint: in.Op.Fingerprint(),
 	}
 	run.Add(first)
 	err := h.Record(ctx, first)
