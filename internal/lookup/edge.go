@@ -33,9 +33,17 @@ func (s settings) get(keys ...string) value.Value {
 	return s[1].Get(keys...)
 }
 
+// texts reads a list in the config. Anything else would read as an empty one, and so as a no.
+func texts(listed value.Value, key string) ([]string, error) {
+	if listed.Kind() != value.KindArray || len(listed.Strings()) != len(listed.Items()) {
+		return nil, fmt.Errorf("workload.%s in the config must be a list of strings", key)
+	}
+	return listed.Strings(), nil
+}
+
 func (s settings) zones(ctx context.Context) (zones []string, err error) {
 	if listed := s.get("zones"); listed.Defined() {
-		return listed.Strings(), nil
+		return texts(listed, "zones")
 	}
 	token := os.Getenv("CLOUDFLARE_API_TOKEN")
 	if token == "" {
@@ -61,7 +69,7 @@ func (s settings) zones(ctx context.Context) (zones []string, err error) {
 
 func (s settings) tags(ctx context.Context) ([]string, error) {
 	if listed := s.get("tailscaleTags"); listed.Defined() {
-		return listed.Strings(), nil
+		return texts(listed, "tailscaleTags")
 	}
 	key := os.Getenv("TAILSCALE_API_KEY")
 	if key == "" {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -121,6 +122,34 @@ func bytesOf(quantity value.Value) int64 {
 	return q.Value()
 }
 
+// requested returns the memory that the scheduler reserves for a pod's spec.
+func requested(spec value.Value) int64 {
+	request := func(of value.Value) int64 { return bytesOf(of.Get("resources", "requests", "memory")) }
+	var running, starting int64
+	for _, container := range spec.Get("initContainers").Items() {
+		starting = max(starting, running+request(container))
+		if container.Get("restartPolicy").Str() == "Always" { // a sidecar, which stays
+			running += request(container)
+		}
+	}
+	for _, container := range spec.Get("containers").Items() {
+		running += request(container)
+	}
+	return max(running, starting, request(spec)) + bytesOf(spec.Get("overhead", "memory"))
+}
+
+// admits reports whether a workload's pods may be placed on a node. The taints
+// that Kubernetes sets for a node's condition pass, so they do not count.
+func admits(node value.Value, of *workload.Spec) bool {
+	marker := of.Annotations[workload.AnnotationTaint]
+	repels := func(taint value.Value) bool {
+		key := taint.Get("key").Str()
+		return key != marker && taint.Get("effect").Str() != "PreferNoSchedule" && !strings.HasPrefix(key, "node.kubernetes.io/")
+	}
+	return !node.Get("spec", "unschedulable").True() && !slices.ContainsFunc(node.Get("spec", "taints").Items(), repels) &&
+		(marker == "" || node.Get("metadata", "labels", marker).Defined())
+}
+
 // HasRoom counts the replicas that fit beside what other pods have requested.
 func (c *Cluster) HasRoom(ctx context.Context, of *workload.Spec, memoryMB uint32) (bool, error) {
 	nodes, err := c.read(ctx, core("Node", "nodes"), "", "", "")
@@ -132,15 +161,13 @@ func (c *Cluster) HasRoom(ctx context.Context, of *workload.Spec, memoryMB uint3
 	for _, p := range pods {
 		phase := p.Get("status", "phase").Str()
 		replaced := live.Meta(p, "namespace") == c.namespaceOf(of) && live.Label(p, identityLabel) == of.Expose.Mesh.Identity
-		for _, container := range p.Get("spec", "containers").Items() {
-			if phase != "Succeeded" && phase != "Failed" && !replaced {
-				reserved[p.Get("spec", "nodeName").Str()] += bytesOf(container.Get("resources", "requests", "memory"))
-			}
+		if phase != "Succeeded" && phase != "Failed" && !replaced {
+			reserved[p.Get("spec", "nodeName").Str()] += requested(p.Get("spec"))
 		}
 	}
 	var places int64
 	for _, n := range nodes {
-		if free := bytesOf(n.Get("status", "allocatable", "memory")) - reserved[live.Meta(n, "name")]; free > 0 && !n.Get("spec", "unschedulable").True() {
+		if free := bytesOf(n.Get("status", "allocatable", "memory")) - reserved[live.Meta(n, "name")]; free > 0 && admits(n, of) {
 			places += free / max(1, int64(memoryMB)<<20)
 		}
 	}

@@ -149,8 +149,11 @@ type directory struct {
 
 func (d directory) Peer(ctx context.Context, identity string) (*workload.Peer, error) {
 	if u := d.byIdentity[identity]; u != nil {
-		peer := u.Peer()
-		peer.Host = hostOf(ServiceName(identity), Namespace(u.Spec), Namespace(d.from.Spec), cmp.Or(d.Namespace, "default"))
+		peer, usual := u.Peer(), d.Namespace
+		if d.cluster != nil {
+			usual = d.cluster.namespace // without --namespace, the context's
+		}
+		peer.Host = hostOf(ServiceName(identity), Namespace(u.Spec), Namespace(d.from.Spec), cmp.Or(usual, "default"))
 		return &peer, nil
 	} else if d.cluster == nil {
 		return nil, nil
