@@ -93,8 +93,24 @@ func Propose(b *project.Build, p *plan.Plan, only []string) (*Proposal, error) {
 	for _, row := range s.rows {
 		row.conclude()
 	}
+	s.noteSuccessors()
 	s.nameOtherEnvironments()
 	return &Proposal{Rows: s.rows, Files: changesOf(s.accepted), Unobserved: unobserved}, nil
+}
+
+// noteSuccessors stops asking the user to declare an element that the edit of its key already does.
+func (s *solver) noteSuccessors() {
+	for _, edited := range s.rows {
+		renamed := successor(edited.Entry, edited.Field)
+		if !edited.proven || !renamed.Defined() {
+			continue
+		}
+		for _, r := range s.rows {
+			if r.Entry == edited.Entry && r.Resolution == FallBack && value.Equal(r.Field.Live, renamed) {
+				r.Description = "the edit of " + edited.Name() + " declares it"
+			}
+		}
+	}
 }
 
 // Covers reports whether some row lies at or below entity[.path].

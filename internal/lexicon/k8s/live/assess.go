@@ -20,6 +20,8 @@ type verdict struct {
 	// stale means that although no value changes, the digest or our field ownership is out of date.
 	stale     bool
 	conflicts []cluster.Conflict // with managers that are not ours
+	// rehearsed means that the server has accepted the update, in a form that [session.predict] cannot send.
+	rehearsed bool
 }
 
 // assess compares t with its live object, and fills in e.
@@ -106,7 +108,13 @@ func (s *session) consult(ctx context.Context, j *verdict) {
 	body := v.body(j.Fields, false)
 	var err error
 	if v.predicted, err = s.predict(ctx, &v, body); err != nil {
-		s.heedRefusal(ctx, j, err)
+		if err = s.resolveClash(ctx, j, body, err); err != nil {
+			s.heedRefusal(ctx, j, err)
+		}
+		return
+	}
+	if v.staysHeadless(j.Fields) {
+		s.planReplacing(ctx, j, []string{"spec.clusterIP"})
 		return
 	}
 	// The dry run was sent the accepted values, so it takes them for no difference.
@@ -143,12 +151,8 @@ func (s *session) predict(ctx context.Context, v *view, body value.Value) (value
 // apply is still tried: an earlier stage may bring what the server now misses.
 func (s *session) heedRefusal(ctx context.Context, j *verdict, err error) {
 	v := j.view
-	immutable := immutableFields(err)
 	switch code := cluster.Status(err).Code; {
-	case len(immutable) > 0 && markReplacing(j.Fields, immutable):
-		j.Settle()
-		j.DataLoss = storesData(v.key.GroupKind, v.live)
-		j.Blocked = s.objectToReplacing(ctx, v, immutable)
+	case s.planReplacing(ctx, j, narrowSpec(immutableFields(err), err, j.Fields)):
 	case code == http.StatusForbidden && strings.Contains(err.Error(), " cannot "):
 		s.warn("these credentials may not ask for a dry run, so changes by webhooks and immutable fields do not show in the plan")
 	case code == 0 || code == http.StatusTooManyRequests || code > http.StatusInternalServerError:
@@ -156,6 +160,17 @@ func (s *session) heedRefusal(ctx context.Context, j *verdict, err error) {
 	default:
 		j.Notes = append(j.Notes, "the server rejects this in a dry run: "+s.explain(v.key.GroupKind, err))
 	}
+}
+
+// planReplacing makes j a replacement if any of its changes is to an immutable field, and reports whether it did.
+func (s *session) planReplacing(ctx context.Context, j *verdict, immutable []string) bool {
+	if !markReplacing(j.Fields, immutable) {
+		return false
+	}
+	j.Settle()
+	j.DataLoss = storesData(j.view.key.GroupKind, j.view.live)
+	j.Blocked = s.objectToReplacing(ctx, j.view, immutable)
+	return true
 }
 
 // markReplacing marks the changes at or around the fields that the server calls immutable, and reports whether there are any.

@@ -30,6 +30,7 @@ func (s *session) desire(t *target) {
 	// To a built-in kind null means "not given". A custom kind may store it.
 	if catalog.IsBuiltIn(t.write.APIVersion, t.write.Kind) {
 		dropNulls(t.desired)
+		dropPlaceholders(t.key.GroupKind, t.desired)
 	} else {
 		dropNulls(metadata)
 	}
@@ -176,5 +177,6 @@ func (v *view) body(fields []plan.Field, handedOver bool) value.Value {
 	}
 	keepBinding(v.key.GroupKind, body, v.live)
 	keepMetricOrder(v, body)
+	v.settleAccount(body, fields)
 	return body
 }

@@ -66,8 +66,8 @@ func managersOf(o value.Value, us string, takingOver bool) []manager {
 // handOver returns managedFields as they must be before an apply, or undefined if they already are.
 //
 // What inherited managers own becomes ours, so that what source does not declare
-// is removed, now or later. So does an outdated rollingUpdate. And we let go of
-// held fields, because leaving out a field that we own would reset it.
+// is removed, now or later. So do an outdated rollingUpdate and displaced fields. And
+// we let go of held fields, because leaving out a field that we own would reset it.
 func (v *view) handOver() value.Value {
 	var released [][]string
 	var keeper value.Value
@@ -84,7 +84,7 @@ func (v *view) handOver() value.Value {
 		}
 	}
 	rollout := v.outdatedRollout()
-	if released == nil && rollout == nil && !slices.ContainsFunc(v.managers, func(m manager) bool { return m.role == inherited }) {
+	if released == nil && rollout == nil && v.displaced == nil && !slices.ContainsFunc(v.managers, func(m manager) bool { return m.role == inherited }) {
 		return value.Value{}
 	}
 	mine := v.newEntry(v.manager)
@@ -100,6 +100,17 @@ func (v *view) handOver() value.Value {
 		unite(set, m.fields)
 		mine.Object().Set("apiVersion", m.entry.Get("apiVersion"))
 		mine.Object().Set("time", m.entry.Get("time"))
+	}
+	for _, path := range v.displaced {
+		for _, entry := range entries[1:] {
+			theirs := entry.Get("fieldsV1")
+			keys := v.setKeys(theirs, path)
+			if owned, taken := theirs.Get(keys...), value.Record(); owned.Defined() {
+				taken.Put(value.Keys(keys...), owned)
+				unite(set, taken)
+				disown(theirs, keys)
+			}
+		}
 	}
 	set.Object().Delete(".")
 	for _, keys := range released {

@@ -40,7 +40,41 @@ func (v *view) isBookkeeping(path value.Path) bool {
 	case v.key.GroupKind == persistentVolume && len(path) == 3 && path[1].Key == "claimRef":
 		return path[2].Key != "name" && path[2].Key != "namespace"
 	}
-	return false
+	return v.echoesAccount(path)
+}
+
+// dropPlaceholders removes the empty values that manifests carry where a controller
+// fills in the real one. Sending them would undo its work at every apply.
+func dropPlaceholders(kind object.GroupKind, desired value.Value) {
+	drop := func(o value.Value, keys ...string) {
+		if v := o.Get(keys...); v.Data == "" || v.Container() && v.Empty() {
+			o.Put(value.Keys(keys...), value.Value{})
+		}
+	}
+	switch kind.Kind {
+	case "ClusterRole":
+		if desired.Get("aggregationRule").Defined() {
+			drop(desired, "rules")
+		}
+	case "PersistentVolumeClaim":
+		drop(desired, "spec", "volumeName")
+	case "Pod":
+		drop(desired, "spec", "nodeName")
+	case "APIService":
+		drop(desired, "spec", "caBundle")
+	case "CustomResourceDefinition":
+		drop(desired, "spec", "conversion", "webhook", "clientConfig", "caBundle")
+	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
+		for _, webhook := range desired.Get("webhooks").Items() {
+			drop(webhook, "clientConfig", "caBundle")
+		}
+	}
+}
+
+// staysHeadless reports whether source has dropped clusterIP: None, which the server puts back without a word.
+func (v *view) staysHeadless(fields []plan.Field) bool {
+	return v.key.GroupKind == service && v.predicted.Get("spec", "clusterIP").Str() == "None" &&
+		slices.ContainsFunc(fields, func(f plan.Field) bool { return f.Kind == plan.Removed && f.Path.String() == "spec.clusterIP" })
 }
 
 // isController guesses from its name whether a field manager is a program that
@@ -167,6 +201,24 @@ func immutableFields(err error) (fields []string) {
 		fields = append(fields, cause.Field)
 	}
 	return fields
+}
+
+// narrowSpec names the culprits where the server refuses a spec as a whole, and lists the parts that may change.
+func narrowSpec(immutable []string, err error, fields []plan.Field) []string {
+	if !slices.Equal(immutable, []string{"spec"}) {
+		return immutable
+	}
+	exceptions, _, _ := strings.Cut(cluster.Status(err).Causes[0].Message, "\n")
+	var culprits []string
+	for _, f := range fields {
+		if f.Kind.Updates() && len(f.Path) > 1 && f.Path[0].Key == "spec" && !strings.Contains(exceptions, f.Path[1].Key) {
+			culprits = append(culprits, f.Path[:2].String())
+		}
+	}
+	if culprits == nil {
+		return immutable
+	}
+	return culprits
 }
 
 // storesData reports whether deleting o may destroy data.

@@ -21,6 +21,8 @@ type view struct {
 	predicted value.Value
 	// keepsRollout means that the live strategy is accepted, whatever is declared.
 	keepsRollout bool
+	// displaced are other managers' fields that must go, for the declared ones to be valid.
+	displaced []value.Path
 }
 
 func (s *session) view(t *target) *view {

@@ -110,8 +110,8 @@ func (a *applier) carryOut(ctx context.Context, t *target) error {
 // rehearse has the server check a write without carrying it out.
 func (a *applier) rehearse(ctx context.Context, t *target) (err error) {
 	switch j := t.verdict; {
-	case j.Action == plan.Replace, t.read != t.write:
-		// The plan has checked the first. The second waits for a CRD that is not really written.
+	case j.Action == plan.Replace, j.rehearsed, t.read != t.write:
+		// The plan has checked the first two. The third waits for a CRD that is not really written.
 	case j.Action == plan.Create:
 		body, _ := t.firstBody(nil)
 		_, err = a.client.Apply(ctx, t.write, body, cluster.WriteOptions{Manager: a.manager, DryRun: true})
