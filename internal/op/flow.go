@@ -35,6 +35,8 @@ type Call struct {
 	Approved []Digest `json:"approved,omitempty"`
 	// Again means that an earlier attempt may have carried out part of the approved plan.
 	Again bool `json:"again,omitempty"`
+	// Pending lists, for a gate, the guarded steps whose input may be yet to be made. Only they can be approved without a plan.
+	Pending []string `json:"pending,omitempty"`
 	// Values are the kept results of earlier steps, by step and path.
 	Values map[string]map[string]string `json:"values,omitempty"`
 }
@@ -216,7 +218,9 @@ func (f *flow[C]) gate(c C, s *Step) error {
 	asked := f.run.Gate
 	if asked == nil || f.host.Now(c).Before(asked.Deadline) {
 		call, _ := f.call(s)
-		question, err := f.host.Preview(c, s, f.guarded(s), call)
+		var guarded []string
+		guarded, call.Pending = f.guarded(s)
+		question, err := f.host.Preview(c, s, guarded, call)
 		if failed(err) {
 			return f.fail(c, s, err.Error())
 		} else if err != nil {
@@ -242,20 +246,25 @@ func (f *flow[C]) gate(c C, s *Step) error {
 }
 
 // guarded returns the unfinished steps that apply a plan between a gate and the next. Gates in a row guard the same steps.
-func (f *flow[C]) guarded(gate *Step) (ids []string) {
+// Of those, one is pending if another step comes first, and the gate has not yet had a plan of it.
+func (f *flow[C]) guarded(gate *Step) (ids, pending []string) {
 	order, inRow := f.op.Root.inOrder(), true
 	for _, s := range order[slices.Index(order, gate)+1:] {
 		switch {
 		case s.Unit != gate.Unit || lane(s) != lane(gate):
 		case s.Kind == Gate && !inRow:
-			return ids
+			return ids, pending
 		case s.Kind == Activity:
-			if inRow = false; s.Applies && f.progress(s).Status != Completed {
+			if s.Applies && f.progress(s).Status != Completed {
 				ids = append(ids, s.ID)
+				if _, shown := f.progress(gate).digests[s.ID]; !inRow && !shown {
+					pending = append(pending, s.ID)
+				}
 			}
+			inRow = false
 		}
 	}
-	return ids
+	return ids, pending
 }
 
 // lane is the same for the steps that one failure leads to, and empty for those that need none.

@@ -104,7 +104,7 @@ func (r *Runner) Preview(ctx context.Context, o *op.Op, guarded []string, call o
 		switch {
 		case ctx.Err() != nil:
 			return q, ctx.Err()
-		case errors.Is(err, fs.ErrNotExist):
+		case errors.Is(err, fs.ErrNotExist) && slices.Contains(call.Pending, id):
 			q.Plan += "There is none yet, because its input comes after the gate. The approval covers whatever that holds.\n"
 		case err != nil:
 			q.Plan += "It cannot be planned, so the gate will ask again: " + source.Printable(t.message(err)) + "\n"
