@@ -80,6 +80,10 @@ var accounts atomic.Int64
 func Open(moto *Moto) *Cloud {
 	c := &Cloud{Account: fmt.Sprint(100000000000 + accounts.Add(1)), moto: moto, models: map[[2]string]string{}}
 	c.originals = map[string]string{}
+	if moto != nil {
+		// On a busy machine moto takes longer to start than a command waits for an answer.
+		_, _ = c.Call("cloudformation", "ListStacks") // if it cannot start, the first request says so
+	}
 	c.server = httptest.NewServer(c.Before(http.HandlerFunc(c.serve)))
 	return c
 }
