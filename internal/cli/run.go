@@ -210,15 +210,15 @@ func (o *operation) conclude(run *op.Run) error {
 
 // summary gives the next command the flags that it needs.
 func (o *operation) summary(run *op.Run) string {
-	flags := ""
+	var flags []string
 	if o.temporal {
-		flags += " --temporal"
+		flags = append(flags, "--temporal")
 	}
 	if o.profile != "" {
-		flags += " --profile " + o.profile
+		flags = append(flags, "--profile", o.profile)
 	}
 	if run.Env != "" && run.Env != o.project.Config.Get("ownership", "env").Str() {
-		flags += " --env " + run.Env
+		flags = append(flags, "--env", run.Env)
 	}
-	return run.Summary(flags)
+	return run.Summary(flags...)
 }

@@ -34,11 +34,21 @@ func (r *Run) Details() string {
 	return text
 }
 
+// commandLine writes words as a POSIX shell takes them back.
+func commandLine(words ...string) string {
+	for i, word := range words {
+		if word == "" || strings.Trim(strings.ToLower(word), "abcdefghijklmnopqrstuvwxyz0123456789-_./:@") != "" {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // Summary says where a run stands, and what to type next.
-func (r *Run) Summary(flags string) string {
+func (r *Run) Summary(flags ...string) string {
 	name, isComponent := strings.CutPrefix(r.Op, ComponentPrefix)
 	if isComponent {
-		flags = " --components" + flags
+		flags = slices.Concat([]string{"--components"}, flags)
 	}
 	var lines []string
 	for _, key := range slices.Sorted(maps.Keys(r.Outcomes)) {
@@ -47,13 +57,13 @@ func (r *Run) Summary(flags string) string {
 	switch r.Status {
 	case Waiting:
 		lines = append(lines, fmt.Sprintf("%s is waiting at the gate %s until %s.", name, r.Gate.Name, r.Gate.Deadline.Format(time.RFC3339)),
-			fmt.Sprintf("To approve: cantor run signal %s %s%s", name, r.Gate.Name, flags))
+			"To approve: cantor run signal "+commandLine(append([]string{name, r.Gate.Name}, flags...)...))
 	case Approved, Interrupted:
 		state := string(r.Status)
 		if n := len(r.Approvals); r.Status == Approved && n > 0 {
 			state += " by " + r.Approvals[n-1].By
 		}
-		lines = append(lines, fmt.Sprintf("%s was %s.", name, state), fmt.Sprintf("To go on: cantor run %s%s", name, flags))
+		lines = append(lines, fmt.Sprintf("%s was %s.", name, state), "To go on: cantor run "+commandLine(append([]string{name}, flags...)...))
 	case Failed:
 		lines = append(lines, fmt.Sprintf("%s failed: %s", name, r.Error))
 	case Running:
