@@ -62,6 +62,7 @@ func (a *app) observe(ctx context.Context, f *liveFlags, args []string) (*engine
 		return nil, err
 	}
 	request := f.request
+	request.Partial = len(f.manifests) > 0 && f.Stack == ""
 	request.Parameters = map[string]string{}
 	for _, pair := range f.parameters {
 		name, text, ok := strings.Cut(pair, "=")

@@ -27,6 +27,8 @@ type Request struct {
 	// Prune means that deletions will be asked for. If the lexicon cannot prune,
 	// as without a stack, Observe returns an error.
 	Prune bool
+	// Partial means that the output is only a part of its stack, so that what it lacks need not be looked for.
+	Partial bool
 	// Baseline is to be given each entry, with Accept, before its action is settled.
 	Baseline plan.Baseline
 	// Warn shows a warning. It is safe for concurrent use.

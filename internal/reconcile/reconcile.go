@@ -163,7 +163,7 @@ func (s *solver) prepare(r *Row, named bool) {
 	case r.Origin.Kind == provenance.Unknown:
 		r.resolve(FallBack, "%s; to keep the live value, declare it yourself", r.Origin.Reason)
 	case f.Cause != plan.CauseLive && !named:
-		r.resolve(Refuse, "the cause is unknown, as the resource's source has changed since its last apply; --only %s takes the live value anyway", r.Name())
+		r.resolve(Refuse, "the cause is unknown, as the resource's source has changed since its last apply, or it was rolled back; --only %s takes the live value anyway", r.Name())
 	case f.Declared.Origin.Bare().How == value.Added && f.Declared.Container():
 		r.resolve(Refuse, "no one literal declares it (%s); edit %s yourself, or let apply restore it", r.Origin.Note, r.Origin.File)
 	case f.Declared.Origin.Bare().How == value.Added:

@@ -27,6 +27,9 @@ func (v *view) conflicts(body value.Value, reported []cluster.Conflict) (conflic
 			continue
 		}
 		overwritten(m.fields, body, v.live, v.predicted, v.shape, nil, func(path value.Path, whole bool) {
+			if path.Last() == object.DigestAnnotation {
+				return
+			}
 			if whole || slices.ContainsFunc(reported, func(c cluster.Conflict) bool {
 				return c.Manager == m.name && strings.HasSuffix(c.Field, path.Last())
 			}) {
@@ -53,6 +56,12 @@ func (v *view) likelyConflicts(fields []plan.Field) (conflicts []cluster.Conflic
 		}
 	}
 	return conflicts
+}
+
+// needsConsent reports whether a contested field is somebody else's. The digest
+// never is, although a rollback makes kubectl its owner.
+func needsConsent(c cluster.Conflict) bool {
+	return !object.IsToolManager(c.Manager) && c.Field != "metadata.annotations."+object.DigestAnnotation
 }
 
 // knowsAll reports whether the managers in conflicts are among those that were

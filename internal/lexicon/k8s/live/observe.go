@@ -104,7 +104,9 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 		})
 		s.noteMissingNamespaces(ctx)
 	}
-	s.judgeUndeclared(ctx, found)
+	if !r.Partial {
+		s.judgeUndeclared(ctx, found)
+	}
 	return &lexicon.Observation{Target: s.client.String(), Entries: s.entries(), Apply: s.apply}, nil
 }
 

@@ -33,7 +33,7 @@ func (a *applier) prune(ctx context.Context) {
 			outcome = c.entry.Skipped(plan.Filtered, "it is the same object as a declared one")
 		case failed != nil:
 			// What is no longer declared may still be doing the work of what failed.
-			outcome = c.entry.Skipped(plan.DependencyFailed, fmt.Sprintf("nothing is pruned, because %s was not applied", failed.key))
+			outcome = c.entry.Skipped(plan.DependencyFailed, fmt.Sprintf("nothing is pruned, because %s did not succeed", failed.key))
 		default:
 			pending = append(pending, c)
 			continue

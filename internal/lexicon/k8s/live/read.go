@@ -41,7 +41,7 @@ func (s *session) read(ctx context.Context) []*listing {
 	}
 	for _, r := range s.api.Kinds {
 		// Events are many, expire by themselves, and cannot be selected by label cheaply.
-		if !declared[r.GroupKind] && !isEvent(r) && s.searches(r) {
+		if !s.Partial && !declared[r.GroupKind] && !isEvent(r) && s.searches(r) {
 			listings = append(listings, &listing{resource: r, searched: true})
 		}
 	}

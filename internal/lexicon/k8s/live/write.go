@@ -185,7 +185,7 @@ func (a *applier) update(ctx context.Context, t *target) error {
 		return err
 	}
 	// Force takes fields only from our own managers, and from others where no value changes.
-	if contested = filter(contested, func(c cluster.Conflict) bool { return !object.IsToolManager(c.Manager) }); len(contested) > 0 {
+	if contested = filter(contested, needsConsent); len(contested) > 0 {
 		whole := v.body(j.Fields, false)
 		if v.predicted, err = a.predict(ctx, &v, whole); err != nil {
 			return err
