@@ -99,6 +99,7 @@ func TestDataPastALimit(t *testing.T) {
 		"deep.yaml":          {manifests, repeat("- ", 1<<19), "deeper than the limit of 200"},
 		"wide.yaml":          {manifests, object + "data: [" + repeat("a,", 15<<20) + "]", "limit of 1000000 entries"},
 		"long.yaml":          {manifests[:1], repeat("---\n["+repeat("a,", 999)+"]\n", 15_000), "limit of 2000000 values"},
+		"import.yaml":        {manifests[:1], object + "data: [" + repeat("a,", 500_000) + "]", "limit of 500000 values for one import"},
 		"aliases.yaml":       {manifests, doubling(object+"a0: &a0 x\n", "a%[1]d: &a%[1]d [*a%[2]d, *a%[2]d]\n", 90), "aliases expand past the limit"},
 		"aliased-text.yaml":  {manifests, object + "a: &a " + repeat("x", 1<<20) + "\nb: [" + repeat("*a,", 9999) + "]", "aliases expand past the limit"},
 		"aliases-aws.yaml":   {templates, doubling(template+"  a0: &a0 x\n", "  a%[1]d: &a%[1]d [*a%[2]d, *a%[2]d]\n", 90), "aliases expand past the limit"},
@@ -128,6 +129,12 @@ func TestDataPastALimit(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestImportNearItsLimit(t *testing.T) {
+	const object = `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "same"}}`
+	dir := writeFiles(t, map[string]string{"a.json": `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Repeat(object+",", 89_999) + object + "]}"})
+	wantCapped(t, dir, "cantor import a.json", 0, "90000 resources")
 }
 
 func opWith(step string) string {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lexicon"
@@ -93,7 +94,8 @@ func (c *Converter) Convert(in Input) (*Result, error) {
 // A trial is one attempt at a module.
 type trial struct {
 	*Module
-	source string
+	source    string
+	resources map[string]*Declaration // by name
 }
 
 func (c *Converter) attempt(in Input, needs map[string]options) trial {
@@ -103,7 +105,13 @@ func (c *Converter) attempt(in Input, needs map[string]options) trial {
 		secrets: secrets{withheld: map[*value.Origin]bool{}, parameterNames: maps.Clone(c.parameters)},
 	}
 	in.Translate(m, in.Document)
-	return trial{m, m.text()}
+	t := trial{m, m.text(), map[string]*Declaration{}}
+	for _, d := range m.written {
+		if d.resource {
+			t.resources[d.Name] = d
+		}
+	}
+	return t
 }
 
 // check builds the module with its secrets. It also returns what validation refuses, with them or without.
@@ -155,13 +163,13 @@ func (t trial) redact(message string) string {
 // culprit returns the resource that a problem is about, or nil.
 func (t trial) culprit(problem *source.Diagnostic) *Declaration {
 	subject, _, _ := strings.Cut(problem.Message, ":")
-	if i := slices.IndexFunc(t.written, func(d *Declaration) bool { return d.Name == subject && d.resource }); i >= 0 {
-		return t.written[i]
+	if d := t.resources[subject]; d != nil {
+		return d
 	}
-	for _, d := range t.written {
-		if d.resource && d.start <= int(problem.Span.Start) && int(problem.Span.Start) < d.start+len(d.text) {
-			return d
-		}
+	at := int(problem.Span.Start)
+	i := sort.Search(len(t.written), func(i int) bool { return at < t.written[i].start+len(t.written[i].text) })
+	if i < len(t.written) && t.written[i].resource && t.written[i].start <= at {
+		return t.written[i]
 	}
 	return nil
 }

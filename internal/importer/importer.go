@@ -58,6 +58,20 @@ type Input struct {
 	Live     bool
 }
 
+// maxValues bounds the memory of an import, which holds the document, its source and the build of that.
+const maxValues = 500_000
+
+func countValues(v value.Value) int {
+	n := 1
+	for _, item := range v.Items() {
+		n += countValues(item)
+	}
+	for _, f := range v.Fields() {
+		n += countValues(f.Value)
+	}
+	return n
+}
+
 // FromFile reads a file with the first lexicon that recognizes it.
 func FromFile(lexicons []lexicon.Lexicon, file *source.File) (Input, error) {
 	// Until the file is understood, there is no telling which of its text is secret.
@@ -65,6 +79,9 @@ func FromFile(lexicons []lexicon.Lexicon, file *source.File) (Input, error) {
 	for _, lex := range lexicons {
 		if imp, ok := lex.(Importer); ok && lex.Recognizes(file) {
 			document, err := imp.Parse(file)
+			if err == nil && countValues(document) > maxValues {
+				err = fmt.Errorf("%s holds more than the limit of %d values for one import: split the file", file.Name, maxValues)
+			}
 			return Input{Importer: imp, Name: file.Name, Document: document}, withoutExcerpts(err)
 		}
 	}
