@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cantor-iac/cantor/internal/atomicfile"
+	"github.com/cantor-iac/cantor/internal/heap"
 	"github.com/cantor-iac/cantor/internal/importer"
 	"github.com/cantor-iac/cantor/internal/lexicon/all"
 	"github.com/cantor-iac/cantor/internal/project"
@@ -65,6 +66,7 @@ each becomes a build parameter.`,
 }
 
 func (c *importCommand) run(ctx context.Context, paths []string) error {
+	heap.ExpectGarbage()
 	p, err := project.Open(c.options)
 	if err != nil {
 		return err

@@ -131,10 +131,10 @@ func TestDataPastALimit(t *testing.T) {
 	}
 }
 
-func TestImportNearItsLimit(t *testing.T) {
+func TestImportOfManyRefusedObjects(t *testing.T) {
 	const object = `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "same"}}`
-	dir := writeFiles(t, map[string]string{"a.json": `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Repeat(object+",", 89_999) + object + "]}"})
-	wantCapped(t, dir, "cantor import a.json", 0, "90000 resources")
+	dir := writeFiles(t, map[string]string{"a.json": `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Repeat(object+",", 49_999) + object + "]}"})
+	wantCapped(t, dir, "cantor import a.json", 0, "50000 resources")
 }
 
 func opWith(step string) string {

@@ -75,7 +75,7 @@ func (c *Converter) Convert(in Input) (*Result, error) {
 		}
 		for _, problem := range refused {
 			if d := t.culprit(problem); d != nil && !t.options[d.key].unchecked {
-				excused = append(excused, t.redact(problem.Message))
+				excused = append(excused, problem.Message)
 				needs[d.key] = options{unchecked: true, literal: needs[d.key].literal}
 			}
 		}
@@ -180,13 +180,13 @@ func (t trial) report(excused []string, refused source.Diagnostics, differences 
 			lines = append(lines[:shownProblems], fmt.Sprintf("and %d more", more))
 		}
 		for _, line := range lines {
-			t.Warn("%s: %s", heading, line)
+			t.Warn("%s: %s", heading, t.redact(line))
 		}
 	}
 	list("marked "+lexicon.ValidateOption+": false, because the build would refuse it", excused)
 	var lines []string
 	for _, problem := range refused {
-		lines = append(lines, t.redact(problem.Message))
+		lines = append(lines, problem.Message)
 	}
 	list("the source builds only with --no-validate", lines)
 	lines = nil
