@@ -9,19 +9,24 @@ import (
 	"github.com/cantor-iac/cantor/internal/value"
 )
 
-// withOrigins writes out every node of v, with the places of its key and its value.
-func withOrigins(v value.Value) string {
-	text := fmt.Sprintf("%s@%d-%d(", v.Text(), v.Span().Start, v.Span().End)
-	for _, item := range v.Items() {
-		text += withOrigins(item)
+// withOrigins writes out the nodes of v, with the places of their keys and values. It stops when out is full: v may contain itself.
+func withOrigins(out *strings.Builder, v value.Value) string {
+	if out.Len() < 1<<16 {
+		fmt.Fprintf(out, "%s@%d-%d(", v.Text(), v.Span().Start, v.Span().End)
+		for _, item := range v.Items() {
+			withOrigins(out, item)
+		}
+		for _, f := range v.Fields() {
+			fmt.Fprintf(out, "%s@%d-%d:", f.Key, f.Span().Start, f.Span().End)
+			withOrigins(out, f.Value)
+		}
+		out.WriteString(")")
 	}
-	for _, f := range v.Fields() {
-		text += fmt.Sprintf("%s@%d-%d:%s", f.Key, f.Span().Start, f.Span().End, withOrigins(f.Value))
-	}
-	return text + ")"
+	return out.String()
 }
 
-func TestDataReadByTheParserEqualsDataEvaluated(t *testing.T) {
+// Data that the parser turns into values equals the same data evaluated from a tree.
+func FuzzData(f *testing.F) {
 	programs := []string{
 		`export const a = { s: "x\n", 'k.k': 1.5, t: true, f: false, n: null, l: [1, [], {}, [{ get: 0 }],], /* c */ }`,
 		`export const a = { k: 1, other: 2, k: 3 }`,
@@ -37,14 +42,20 @@ func TestDataReadByTheParserEqualsDataEvaluated(t *testing.T) {
 		`export const a = { k: 1 other: 2 }`,
 		`export const a = [1, "open]`,
 	}
-	for _, expression := range corpus(t) {
+	for _, expression := range corpus(f) {
 		programs = append(programs, "export default ["+expression+"]")
 	}
 	for _, program := range programs {
+		f.Add(program)
+	}
+	f.Fuzz(func(t *testing.T, program string) {
 		want, wantErr := runWith(syntax.Parse, program)
 		got, err := runWith(syntax.ParseToRun, program)
-		if withOrigins(got) != withOrigins(want) || fmt.Sprint(err) != fmt.Sprint(wantErr) {
-			t.Errorf("%s\n got %s, %v\nwant %s, %v", program, withOrigins(got), err, withOrigins(want), wantErr)
+		if (err == nil) != (wantErr == nil) {
+			t.Fatalf("%s\ngives the error %v, want %v", program, err, wantErr)
 		}
-	}
+		if got, want := withOrigins(new(strings.Builder), got), withOrigins(new(strings.Builder), want); got != want {
+			t.Errorf("%s\n got %s\nwant %s", program, got, want)
+		}
+	})
 }
