@@ -55,6 +55,7 @@ func (in *Interp) defineClass(decl *syntax.Class, s *scope) value.Value {
 	if decl.Unsupported != nil {
 		panic(in.unsupported(decl.Unsupported))
 	}
+	in.spend(16 + 4*len(decl.Members))
 	c := &class{scope: &scope{parent: s}}
 	self := in.literal(c, decl.Span)
 	if decl.Extends != nil {

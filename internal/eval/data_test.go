@@ -49,8 +49,8 @@ func FuzzData(f *testing.F) {
 		f.Add(program)
 	}
 	f.Fuzz(func(t *testing.T, program string) {
-		want, wantErr := runWith(syntax.Parse, program)
-		got, err := runWith(syntax.ParseToRun, program)
+		want, wantErr := runWith(syntax.Parse, fuzzSteps, program)
+		got, err := runWith(syntax.ParseToRun, fuzzSteps, program)
 		if (err == nil) != (wantErr == nil) {
 			t.Fatalf("%s\ngives the error %v, want %v", program, err, wantErr)
 		}

@@ -12,14 +12,18 @@ import (
 )
 
 // run evaluates a module and returns its exports.
-func run(text string) (value.Value, error) { return runWith(syntax.ParseToRun, text) }
+func run(text string) (value.Value, error) { return runWith(syntax.ParseToRun, eval.MaxSteps, text) }
 
-func runWith(parse func(*source.File) (*syntax.Module, error), text string) (value.Value, error) {
+// fuzzSteps ends an endless loop before the fuzzer takes it for a hang.
+const fuzzSteps = 200_000
+
+func runWith(parse func(*source.File) (*syntax.Module, error), steps int, text string) (value.Value, error) {
 	in := eval.New(eval.Host{
 		Import: func(string, source.Span) (*eval.Module, error) { return eval.Record("core", eval.CoreExports()), nil },
 		Getenv: func(string) (string, bool, error) { return "", false, errors.New("not allowed") },
 		Env:    func() string { return "" },
 	})
+	in.LimitSteps(steps)
 	exports, err := in.Exports(eval.Script("a.ts", func() (*syntax.Module, error) {
 		return parse(&source.File{Name: "a.ts", Text: text})
 	}))
@@ -96,7 +100,7 @@ func FuzzEvaluate(f *testing.F) {
 	f.Add(`import { Composite, withDefaults, mergeDefaults, createResource } from "c"; const R = createResource("A::B", "x", {});
 const C = Composite(({ a = [1], ...p }) => ({ r: new R(mergeDefaults({ a, n: p.n ?? 1 }, p.d?.r)) }), "C"); export const x = withDefaults(C, { n: 2 })()`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := run(text); err != nil && strings.Contains(err.Error(), "internal error in cantor") {
+		if _, err := runWith(syntax.ParseToRun, fuzzSteps, text); err != nil && strings.Contains(err.Error(), "internal error in cantor") {
 			t.Fatal(err)
 		}
 	})

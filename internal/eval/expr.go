@@ -247,7 +247,7 @@ func (in *Interp) link(x syntax.Expr, s *scope) (v, this value.Value, short bool
 func (in *Interp) notCallable(callee syntax.Expr, fn, receiver value.Value) *exception {
 	if m, ok := callee.(*syntax.Member); ok && !fn.Defined() {
 		return in.typeError(m.NameSpan, "%s has no method %s that cantor supports", describe(receiver), m.Name).
-			hint(source.DidYouMean(m.Name, in.memberNames(receiver)))
+			hint(in.didYouMean(m.Name, in.memberNames(receiver)))
 	}
 	return in.typeError(callee.Pos(), "%s is %s, not a function", excerptOf(callee), describe(fn))
 }

@@ -82,7 +82,7 @@ func (in *Interp) instanceMember(self value.Value, i *entity.Instance, key strin
 		}
 	}
 	// Code may probe for a member, so an unknown one is an error only if it reaches the output.
-	hint := source.DidYouMean(key, slices.Values(instanceMembers(i)))
+	hint := in.didYouMean(key, slices.Values(instanceMembers(i)))
 	if i.Props.Get(key).Defined() {
 		hint = "properties are not members: write .props." + key
 	}

@@ -9,6 +9,7 @@
 package eval
 
 import (
+	"iter"
 	"runtime"
 	"runtime/metrics"
 	"slices"
@@ -175,6 +176,13 @@ func (in *Interp) raise(kind string, at source.Span, format string, args ...any)
 
 func (in *Interp) typeError(at source.Span, format string, args ...any) *exception {
 	return in.raise("TypeError", at, format, args...)
+}
+
+// didYouMean charges for the search: source may catch the error, and go on.
+func (in *Interp) didYouMean(name string, candidates iter.Seq[string]) string {
+	all := slices.Collect(candidates)
+	in.spend(len(all) * (2 + len(name)/4))
+	return source.DidYouMean(name, slices.Values(all))
 }
 
 func (e *exception) hint(hint string) *exception {

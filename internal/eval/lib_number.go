@@ -106,16 +106,16 @@ func (c *call) digits(least, fallback int) int {
 	return n
 }
 
-// awayFromTie nudges n so that formatting rounds an exact half up in magnitude, as JavaScript does.
-func awayFromTie(n float64) *big.Float {
-	exact := new(big.Float).SetPrec(1200).SetFloat64(n + 0)
-	return exact.Add(exact, new(big.Float).SetMantExp(exact, -1100))
-}
+// fixed rounds an exact half up in magnitude, as JavaScript does.
+func fixed(n float64, decimals int) string { return new(big.Rat).SetFloat64(n).FloatString(decimals) }
 
-func exponential(n float64, decimals int) (text string, exponent int) {
+func (c *call) exponential(n float64, decimals int) (text string, exponent int) {
 	text = strconv.FormatFloat(n, 'e', -1, 64)
 	if decimals >= 0 {
-		text = awayFromTie(n).Text('e', decimals)
+		// The nudge makes an exact half round as in fixed.
+		c.spend(1000)
+		exact := new(big.Float).SetPrec(1200).SetFloat64(n + 0)
+		text = exact.Add(exact, new(big.Float).SetMantExp(exact, -1100)).Text('e', decimals)
 	}
 	mantissa, power, _ := strings.Cut(text, "e")
 	exponent, _ = strconv.Atoi(power)
@@ -150,10 +150,10 @@ func numberMethods() map[string]func(*call) any {
 			if math.Abs(n) >= 1e21 {
 				return c.this.Text()
 			}
-			return awayFromTie(n).Text('f', c.digits(0, 0))
+			return fixed(n, c.digits(0, 0))
 		}),
 		"toExponential": format(func(c *call, n float64) string {
-			text, _ := exponential(n, c.digits(-1, -1))
+			text, _ := c.exponential(n, c.digits(-1, -1))
 			return text
 		}),
 		"toPrecision": format(func(c *call, n float64) string {
@@ -161,11 +161,11 @@ func numberMethods() map[string]func(*call) any {
 				return c.this.Text()
 			}
 			precision := c.digits(1, 1)
-			text, exponent := exponential(n, precision-1)
+			text, exponent := c.exponential(n, precision-1)
 			if exponent < -6 || exponent >= precision {
 				return text
 			}
-			return awayFromTie(n).Text('f', precision-1-exponent)
+			return fixed(n, precision-1-exponent)
 		}),
 	}
 }

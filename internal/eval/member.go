@@ -21,6 +21,7 @@ type extra struct {
 func (in *Interp) extra(of any) *extra {
 	x := in.extras[of]
 	if x == nil {
+		in.spend(32) // it is kept to the end of the build
 		x = &extra{}
 		in.extras[of] = x
 	}

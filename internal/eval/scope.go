@@ -3,7 +3,6 @@ package eval
 import (
 	"iter"
 
-	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/internal/syntax"
 	"github.com/cantor-iac/cantor/internal/value"
 )
@@ -127,7 +126,7 @@ func (in *Interp) ident(id *syntax.Ident, s *scope) value.Value {
 			panic(in.refuse(id.Span, hint, "%s is not available in a build", id.Name))
 		}
 		panic(in.raise("ReferenceError", id.Span, "%s is not defined, or is used before its declaration", id.Name).
-			hint(source.DidYouMean(id.Name, s.names())))
+			hint(in.didYouMean(id.Name, s.names())))
 	}
 	return v
 }

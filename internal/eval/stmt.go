@@ -142,6 +142,7 @@ func (in *Interp) forLoop(st *syntax.For, s *scope, labels []string) (flow, valu
 			return f, result
 		}
 		// Closures keep the variables of their own round.
+		in.spend(1 + len(s.vars))
 		s = &scope{parent: s.parent, vars: slices.Clone(s.vars)}
 		if st.Update != nil {
 			in.eval(st.Update, s)
