@@ -15,12 +15,12 @@ linters:
     errcheck:
       # These record a diagnostic, and return it only so that a hint or a note can be added.
       exclude-functions:
-        - (*github.com/cantor-iac/cantor/internal/source.Diagnostics).Errorf
-        - (*github.com/cantor-iac/cantor/internal/source.Diagnostics).Warningf
-        - (*github.com/cantor-iac/cantor/internal/source.Diagnostic).WithHint
-        - (*github.com/cantor-iac/cantor/internal/source.Diagnostic).WithNote
-        - (*github.com/cantor-iac/cantor/internal/entity.Flattener).Errorf
-        - (*github.com/cantor-iac/cantor/internal/lexicon/k8s/workloads.unit).fail
+        - (*github.com/cantor-iac/cantor/internal/lang/source.Diagnostics).Errorf
+        - (*github.com/cantor-iac/cantor/internal/lang/source.Diagnostics).Warningf
+        - (*github.com/cantor-iac/cantor/internal/lang/source.Diagnostic).WithHint
+        - (*github.com/cantor-iac/cantor/internal/lang/source.Diagnostic).WithNote
+        - (*github.com/cantor-iac/cantor/internal/lang/entity.Flattener).Errorf
+        - (*github.com/cantor-iac/cantor/internal/input/workloads.unit).fail
   exclusions:
     presets:
       - std-error-handling

@@ -17,7 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s/kubetest"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/kubetest"
 )
 
 // A stage is a project and a real API server. No controllers run, so nothing else competes for the cores.

@@ -3,7 +3,7 @@ package workload
 import (
 	"slices"
 
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 func (n node) document() *Document {

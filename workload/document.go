@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/codec"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/codec"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // MaxFileSize is the size of the largest file that [Parse] reads.

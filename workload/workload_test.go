@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/cantor-iac/cantor/internal/testenv"
+	"github.com/cantor-iac/cantor/internal/support/testenv"
 	"github.com/cantor-iac/cantor/workload"
 )
 

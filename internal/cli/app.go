@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/source"
 )
 
 // An app is the streams of one run. Results go to stdout, progress and diagnostics to stderr.

@@ -8,8 +8,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/cantor-iac/cantor/internal/cli/clitest"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s/kubetest"
-	"github.com/cantor-iac/cantor/internal/testenv"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/kubetest"
+	"github.com/cantor-iac/cantor/internal/support/testenv"
 )
 
 // TestWithCluster runs the scripts of commands that need a live system but are not about one provider.

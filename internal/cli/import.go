@@ -12,13 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cantor-iac/cantor/internal/atomicfile"
 	"github.com/cantor-iac/cantor/internal/heap"
-	"github.com/cantor-iac/cantor/internal/importer"
-	"github.com/cantor-iac/cantor/internal/lexicon/all"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/project/importer"
+	"github.com/cantor-iac/cantor/internal/provider/all"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/support/atomicfile"
 )
 
 type importCommand struct {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cantor-iac/cantor/internal/lexicon/all"
+	"github.com/cantor-iac/cantor/internal/lexicon/typings"
 	"github.com/cantor-iac/cantor/internal/project"
-	"github.com/cantor-iac/cantor/internal/typings"
+	"github.com/cantor-iac/cantor/internal/provider/all"
 )
 
 func (a *app) initCommand() *cobra.Command {

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cantor-iac/cantor/internal/engine"
-	"github.com/cantor-iac/cantor/internal/ledger"
+	"github.com/cantor-iac/cantor/internal/engine/ledger"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // A lifecycle is one run of a lifecycle command.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cantor-iac/cantor/internal/ledger"
+	"github.com/cantor-iac/cantor/internal/engine/ledger"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 func (a *app) lifecycleDiffCommand() *cobra.Command {

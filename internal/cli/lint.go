@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cantor-iac/cantor/internal/lint"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/project/lint"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/source"
 )
 
 func (a *app) lintCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/engine"
-	"github.com/cantor-iac/cantor/internal/lint"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/project/lint"
 )
 
 // build builds the project and shows its warnings. An interrupt ends the wait.

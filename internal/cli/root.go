@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cantor-iac/cantor/internal/bounded"
 	_ "github.com/cantor-iac/cantor/internal/heap" // no collection during start-up
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // An exitCode ends the command with a status, after it has said all that it has to.

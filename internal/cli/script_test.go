@@ -6,7 +6,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/cantor-iac/cantor/internal/cli/clitest"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s/kubetest"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/kubetest"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m, kubetest.Stop) }

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/lexicon/all"
+	"github.com/cantor-iac/cantor/internal/lexicon/typings"
 	"github.com/cantor-iac/cantor/internal/project"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/typings"
+	"github.com/cantor-iac/cantor/internal/provider/all"
 )
 
 func (a *app) updateCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 const watchInterval = 200 * time.Millisecond

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cantor-iac/cantor/internal/component"
 	"github.com/cantor-iac/cantor/internal/op"
+	"github.com/cantor-iac/cantor/internal/op/component"
 	"github.com/cantor-iac/cantor/internal/op/durable"
 )
 

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine/lookup"
+	"github.com/cantor-iac/cantor/internal/input/workloads"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s/workloads"
-	"github.com/cantor-iac/cantor/internal/lookup"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/provider/k8s"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/source"
 	"github.com/cantor-iac/cantor/workload"
 )
 

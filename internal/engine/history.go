@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/ledger"
+	"github.com/cantor-iac/cantor/internal/engine/ledger"
 	"github.com/cantor-iac/cantor/internal/plan"
 )
 

@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cantor-iac/cantor/internal/ledger"
+	"github.com/cantor-iac/cantor/internal/engine/ledger"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // ErrEmptyPrune refuses to prune on the word of a build that declares nothing.

@@ -3,7 +3,7 @@ package lexicon
 import (
 	"context"
 
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 )
 
 // An Extensible lexicon has classes that a project adds for itself, such as those of a cluster's custom resources.

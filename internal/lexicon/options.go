@@ -1,6 +1,6 @@
 package lexicon
 
-import "github.com/cantor-iac/cantor/internal/entity"
+import "github.com/cantor-iac/cantor/internal/lang/entity"
 
 // Options that any resource takes in its second argument. Both are on unless they are false.
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // EventType says what happened in a run.

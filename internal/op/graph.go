@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/graph"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/project/graph"
 )
 
 // AddTo gives each Op of the repository one node in the graph of b, and an edge to each Op that it depends on.

@@ -5,8 +5,8 @@ package op
 import (
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // An Op is a named sequence of phases. Its JSON is its outline, which is safe to

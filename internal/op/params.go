@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/project"
-	"github.com/cantor-iac/cantor/internal/source"
 )
 
 // A parameter may be a secret, so its hash is short and slow to guess from.

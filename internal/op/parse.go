@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/entity"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // A Parser reads definitions, and gathers their problems.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // Status is where a run or a step stands.

@@ -23,10 +23,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/cantor-iac/cantor/internal/cli/clitest"
-	"github.com/cantor-iac/cantor/internal/lexicon/aws/awstest"
-	"github.com/cantor-iac/cantor/internal/lexicon/azure/armfake/armscript"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s/kubetest"
-	"github.com/cantor-iac/cantor/internal/testenv"
+	"github.com/cantor-iac/cantor/internal/provider/aws/awstest"
+	"github.com/cantor-iac/cantor/internal/provider/azure/armfake/armscript"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/kubetest"
+	"github.com/cantor-iac/cantor/internal/support/testenv"
 )
 
 const patience = 90 * time.Second

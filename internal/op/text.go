@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/source"
 )
 
 // Reached reports whether a run of components has come to the one of this name.

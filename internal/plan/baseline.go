@@ -1,6 +1,6 @@
 package plan
 
-import "github.com/cantor-iac/cantor/internal/value"
+import "github.com/cantor-iac/cantor/internal/lang/value"
 
 // A Baseline holds accepted live values, by entity and then by written path.
 type Baseline map[string]map[string]value.Value

@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/cantor-iac/cantor/internal/schema"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // A Node is one place in a comparison. Its path is reused: clone it to keep it.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/schema"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // SchemaList pairs elements as the list's schema says: by its key fields, in

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // Ownership says whose a live resource is.

@@ -6,8 +6,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // Action is what an apply would do to a resource.

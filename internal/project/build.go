@@ -3,9 +3,9 @@ package project
 import (
 	"slices"
 
-	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/source"
 )
 
 // CoreLexicon is the lexicon of entities that no target holds, such as Ops.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/codec"
-	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/lang/codec"
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 const (

@@ -3,9 +3,9 @@ package project
 import (
 	"path/filepath"
 
-	"github.com/cantor-iac/cantor/internal/entity"
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/source"
 )
 
 // addClaimedFiles adds the entities of the files that lexicons read themselves.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cantor-iac/cantor/internal/eval"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/syntax"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/eval"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/syntax"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // A loader finds the module that a specifier names. Only parsing is concurrent.

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/eval"
+	"github.com/cantor-iac/cantor/internal/lang/eval"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/syntax"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/syntax"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cantor-iac/cantor/internal/codec"
+	"github.com/cantor-iac/cantor/internal/lang/codec"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // A Format is a notation for build output. The empty one is each lexicon's own.

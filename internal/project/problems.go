@@ -1,8 +1,8 @@
 package project
 
 import (
-	"github.com/cantor-iac/cantor/internal/secret"
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/lang/secret"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 )
 
 // maskUnevaluated hides what may be a secret in the files that errors point into: their values may have reached no resource.

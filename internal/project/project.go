@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/eval"
+	"github.com/cantor-iac/cantor/internal/lang/eval"
+	"github.com/cantor-iac/cantor/internal/lang/secret"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/secret"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // AnyVariable in [Options.AllowEnv] allows every environment variable.

@@ -1,9 +1,9 @@
 package project
 
 import (
-	"github.com/cantor-iac/cantor/internal/entity"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // Limits on a whole build's output. Entities can share one large value, so each

@@ -3,7 +3,7 @@ package project
 import (
 	"path/filepath"
 
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // Stacks returns options for each root in the config's stacks. Without any, or if a folder is named, it returns options alone.

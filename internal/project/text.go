@@ -3,9 +3,9 @@ package project
 import (
 	"path/filepath"
 
-	"github.com/cantor-iac/cantor/internal/eval"
-	"github.com/cantor-iac/cantor/internal/secret"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/eval"
+	"github.com/cantor-iac/cantor/internal/lang/secret"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // BuildText builds one module, held in memory, as a project of its own.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // An edit replaces a span with text, or inserts an entry there.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/syntax"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/syntax"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // A notation is how values are written at one place: the file's language, and the quotes and line ends in use.

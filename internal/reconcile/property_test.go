@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/reconcile"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/provider/k8s"
 	"github.com/cantor-iac/cantor/internal/reconcile"
-	"github.com/cantor-iac/cantor/internal/schema"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // These tests stand a changed copy of the build in for the live system, to cover

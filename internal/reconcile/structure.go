@@ -3,9 +3,9 @@ package reconcile
 import (
 	"slices"
 
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // Candidates that change the shape of a literal: an entry removed, added, or all replaced.

@@ -3,9 +3,9 @@ package reconcile
 import (
 	"slices"
 
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // A verdict is how a rebuild differs from the first build.

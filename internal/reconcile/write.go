@@ -8,8 +8,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/cantor-iac/cantor/internal/atomicfile"
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/support/atomicfile"
 )
 
 // Write edits the files on disk. If any has changed since it was read, none is touched.

@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/cantor-iac/cantor/internal/graph"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/project/graph"
 )
 
 //go:embed page.html

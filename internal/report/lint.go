@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/lint"
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/project/lint"
 )
 
 // Lint returns findings under the names of their files. It shows no source

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cantor-iac/cantor/internal/graph"
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/project/graph"
 )
 
 const (

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/lang/provenance"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/provenance"
 	"github.com/cantor-iac/cantor/internal/reconcile"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // A Reconciliation is the JSON of reconcile --json.

@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 )
 
 // A Style says whether text may carry colour.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/lang/provenance"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/provenance"
 )
 
 // Plan returns a plan as text: a line for each resource that needs one, and each change beside its source.

@@ -1,10 +1,10 @@
 package report
 
 import (
+	"github.com/cantor-iac/cantor/internal/lang/provenance"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/provenance"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // A Plan is a plan as it may be shown: the JSON of plan --json, and the input of every other format.

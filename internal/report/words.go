@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // The wording that the text, Markdown and HTML forms of a plan share.

@@ -24,8 +24,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/cantor-iac/cantor/internal/cli"
-	"github.com/cantor-iac/cantor/internal/testenv"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/support/testenv"
 )
 
 // Main is a package's TestMain. It puts cantor on the PATH of scripts and of the test itself,

@@ -1,6 +1,6 @@
 package conformance
 
-import "github.com/cantor-iac/cantor/internal/value"
+import "github.com/cantor-iac/cantor/internal/lang/value"
 
 var (
 	alpha = Thing{Name: "alpha", Text: "one"}

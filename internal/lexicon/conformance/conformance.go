@@ -15,9 +15,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/testenv"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/support/testenv"
 )
 
 // A Thing is a resource, of a type that the target chooses, with one field of text.

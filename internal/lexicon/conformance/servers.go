@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/cantor-iac/cantor/internal/bounded"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // givesUpOnSilence reads from a target that stops halfway through every answer, and writes to one that never answers.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cantor-iac/cantor/internal/bounded"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // A Refusal is an answer that each target words in its own way.

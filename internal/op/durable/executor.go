@@ -16,10 +16,10 @@ import (
 	"go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/sdk/client"
 
-	"github.com/cantor-iac/cantor/internal/atomicfile"
 	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/op/local"
 	"github.com/cantor-iac/cantor/internal/op/step"
+	"github.com/cantor-iac/cantor/internal/support/atomicfile"
 )
 
 const (

@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/atomicfile"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/op"
-	"github.com/cantor-iac/cantor/internal/source"
+	"github.com/cantor-iac/cantor/internal/support/atomicfile"
 )
 
 const (

@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/atomicfile"
-	"github.com/cantor-iac/cantor/internal/bounded"
 	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/op/step"
+	"github.com/cantor-iac/cantor/internal/support/atomicfile"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // cancelFile, beside the journals, asks the process that holds the lock to stop. It holds who asked.

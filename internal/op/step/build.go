@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/atomicfile"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/lint"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/project/lint"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/support/atomicfile"
 )
 
 // buildFolder is where a build writes unless it is told otherwise.

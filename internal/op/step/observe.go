@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"github.com/cantor-iac/cantor/internal/engine"
-	"github.com/cantor-iac/cantor/internal/ledger"
+	"github.com/cantor-iac/cantor/internal/engine/ledger"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 func (t *task) observe(ctx context.Context, b *project.Build, request lexicon.Request) (*engine.Session, error) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/ledger"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/engine/ledger"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 func sum(text []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(text)) }

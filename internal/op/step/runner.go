@@ -12,12 +12,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/lang/secret"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/secret"
-	"github.com/cantor-iac/cantor/internal/source"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // maxStored bounds, in bytes, each text that goes into a journal or a workflow's history.

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/bounded"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s/cluster"
-	"github.com/cantor-iac/cantor/internal/lexicon/k8s/live"
-	"github.com/cantor-iac/cantor/internal/value"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/live"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/op"
-	"github.com/cantor-iac/cantor/internal/value"
 )
 
 // A wire is an argument whose value is known only during a run.

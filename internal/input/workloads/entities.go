@@ -1,0 +1,162 @@
+package workloads
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/workload"
+)
+
+const (
+	defaultVolumeSize = "1Gi"
+	maxServiceName    = 63
+)
+
+// A mesh is the workloads of one build.
+type mesh struct {
+	*lexicon.Context
+	units      []*unit
+	byIdentity map[string]*unit
+	cluster    *Cluster // nil unless the build may read it
+}
+
+// Entities returns the Kubernetes resources of workload files. class gives the lexicon's classes.
+func Entities(files []*source.File, c *lexicon.Context, class func(name string) *entity.Class) ([]*entity.Entity, source.Diagnostics) {
+	m := &mesh{Context: c, byIdentity: map[string]*unit{}}
+	if c.Live != nil {
+		m.cluster = NewCluster(c, c.Namespace)
+	}
+	var problems source.Diagnostics
+	for _, file := range files {
+		u, found := read(file)
+		if problems = append(problems, found...); u != nil {
+			m.units = append(m.units, u)
+		}
+	}
+	if problems.Err() != nil {
+		return nil, problems // a peer that could not be read would only look missing
+	}
+	m.index()
+	m.checkCycles()
+	var entities []*entity.Entity
+	byUnit := map[*unit][]*entity.Entity{}
+	for _, u := range m.units {
+		for _, made := range m.manifests(u) {
+			props := fill(made.props, u.implied)
+			e := &entity.Entity{Name: camel(strings.TrimPrefix(Namespace(u.Spec)+"-"+u.Name, "-")) + made.member, Props: props}
+			e.Instance = &entity.Instance{Class: class(made.class), Props: props, Span: u.span("name"), Entities: []*entity.Entity{e}}
+			e.Lexicon = e.Instance.Class.Lexicon
+			entities, byUnit[u] = append(entities, e), append(byUnit[u], e)
+		}
+		problems = append(problems, u.problems...)
+	}
+	for _, u := range m.units {
+		for _, identity := range u.DependsOn {
+			for _, first := range byUnit[m.byIdentity[identity]] {
+				if name := first.Instance.Class.Name; runsPods(name) || name == "Service" {
+					runner := byUnit[u][slices.IndexFunc(byUnit[u], func(e *entity.Entity) bool { return runsPods(e.Instance.Class.Name) })]
+					runner.After = append(runner.After, first.Name)
+				}
+			}
+		}
+	}
+	return entities, problems
+}
+
+func runsPods(class string) bool {
+	return class == "Deployment" || class == "StatefulSet" || class == "Job"
+}
+
+// fill gives origin o, in place, to every node that has none.
+func fill(v value.Value, o *value.Origin) value.Value {
+	items, fields := v.Items(), v.Fields()
+	for i := range items {
+		items[i] = fill(items[i], o)
+	}
+	for i := range fields {
+		fields[i].Value = fill(fields[i].Value, o)
+	}
+	return v.From(cmp.Or(v.Origin, o))
+}
+
+func (m *mesh) manifests(u *unit) []manifest {
+	p, ctx := &pod{unit: u}, m.Live
+	if ctx == nil {
+		ctx = context.Background()
+	}
+	p.addEnv(ctx, directory{m, u}, m.cluster == nil)
+	p.addSecrets()
+	p.addVolumes()
+	size := m.Config.Get("workload", "volumeSize")
+	if !size.Defined() {
+		size = value.String(defaultVolumeSize)
+	}
+	return slices.Concat(p.runners(size), []manifest{u.service(), u.networkPolicy()}, u.ingress())
+}
+
+// index finds workloads by identity, and those that would share a Service.
+func (m *mesh) index() {
+	path, services := at("expose", "mesh", "identity"), map[[2]string]*unit{}
+	for _, u := range m.units {
+		identity := u.Expose.Mesh.Identity
+		service := [2]string{Namespace(u.Spec), ServiceName(identity)}
+		if other := m.byIdentity[identity]; other != nil {
+			u.fail(path, "two workloads have the identity %q", identity).WithNote(other.span(path...), "the other is here")
+		} else if other := services[service]; other != nil {
+			u.fail(path, "the identities %q and %q collide: both become the Service %s", identity, other.Expose.Mesh.Identity, service[1]).
+				WithNote(other.span(path...), "the other is here")
+		} else if len(service[1]) > maxServiceName {
+			u.fail(path, "its Service would be %s, which is longer than %d bytes", service[1], maxServiceName)
+		}
+		m.byIdentity[identity], services[service] = u, u
+	}
+}
+
+func (m *mesh) checkCycles() {
+	var trail []string
+	onTrail, done := map[*unit]int{}, map[*unit]bool{}
+	var visit func(u *unit)
+	visit = func(u *unit) {
+		trail = append(trail, u.Expose.Mesh.Identity)
+		onTrail[u] = len(trail)
+		for i, identity := range u.DependsOn {
+			if next := m.byIdentity[identity]; onTrail[next] > 0 {
+				u.fail(at("depends_on", i), "dependency cycle: %s → %s", strings.Join(trail[onTrail[next]-1:], " → "), identity)
+			} else if next != nil && !done[next] {
+				visit(next)
+			}
+		}
+		trail, onTrail[u], done[u] = trail[:len(trail)-1], 0, true
+	}
+	for _, u := range m.units {
+		if !done[u] {
+			visit(u)
+		}
+	}
+}
+
+// A directory finds the peers of one workload: in the build, else in the cluster.
+type directory struct {
+	*mesh
+	from *unit
+}
+
+func (d directory) Peer(ctx context.Context, identity string) (*workload.Peer, error) {
+	if u := d.byIdentity[identity]; u != nil {
+		peer, usual := u.Peer(), d.Namespace
+		if d.cluster != nil {
+			usual = d.cluster.namespace // without --namespace, the context's
+		}
+		peer.Host = hostOf(ServiceName(identity), Namespace(u.Spec), Namespace(d.from.Spec), cmp.Or(usual, "default"))
+		return &peer, nil
+	} else if d.cluster == nil {
+		return nil, nil
+	}
+	return d.cluster.peer(ctx, d.from.Spec, identity, true)
+}

@@ -1,0 +1,227 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+)
+
+// A Composite is the result of calling a composite: named instances and nested composites.
+type Composite struct {
+	Call *value.Call
+	// Shared holds the props that propagate gave to every member, earliest first.
+	Shared  []value.Value
+	members *value.Object
+}
+
+// Members returns the members in order. Each is an *entity.Instance or a *Composite.
+func (c *Composite) Members() []value.Field { return c.members.Fields() }
+
+// Describe names c in messages.
+func (c *Composite) Describe() string { return "an instance of the composite " + c.Call.Composite }
+
+func (c *Composite) member(_ *Interp, _ value.Value, key string, _ source.Span) value.Value {
+	if key == "members" && c.members.Find(key) < 0 {
+		return value.Value{Data: c.members}
+	}
+	return c.members.Get(key)
+}
+
+// A compositeFunc is what Composite and withDefaults return.
+type compositeFunc struct {
+	name string
+	call func(in *Interp, args []value.Value, at source.Span) value.Value
+}
+
+func (f *compositeFunc) Describe() string { return "the composite " + f.name }
+
+func (f *compositeFunc) member(_ *Interp, _ value.Value, key string, _ source.Span) value.Value {
+	if key == "compositeName" {
+		return value.String(f.name)
+	}
+	return value.Value{}
+}
+
+// defineComposite is Composite(factory, name). The embedded library passes a
+// third argument, which maps the name of each prop to whether it is required,
+// and may pass a fourth, which names the parameters that come before the props.
+func defineComposite(c *call) any {
+	factory, name := c.arg(0), c.arg(1).Str()
+	if !Callable(factory) {
+		panic(c.typeError(c.span, "Composite takes a function, not %s", describe(factory)))
+	}
+	if name == "" {
+		name = "anonymous"
+	}
+	known, leading := c.arg(2).Object(), c.arg(3).Strings()
+	return &compositeFunc{name, func(in *Interp, args []value.Value, at source.Span) value.Value {
+		given := &call{args: args}
+		props, before := given.arg(len(leading)), make([]value.Field, len(leading))
+		for i, parameter := range leading {
+			if before[i] = value.F(parameter, given.arg(i)); given.arg(i).Nullish() || given.arg(i).Object() != nil {
+				panic(in.typeError(at, "%s needs %q before its props", name, parameter).
+					hint("write " + name + "(" + strings.Join(leading, ", ") + ", { … })"))
+			}
+		}
+		if known != nil {
+			if !props.Defined() {
+				props = in.computed(&value.Object{}, at)
+			}
+			in.checkProps(name, known, props, at)
+		}
+		return in.expand(name, factory, before, props, at)
+	}}
+}
+
+func (in *Interp) checkProps(name string, known *value.Object, props value.Value, at source.Span) {
+	var problems source.Diagnostics
+	for _, f := range props.Fields() {
+		if known.Find(f.Key) >= 0 || !f.Value.Defined() || f.KeySpan != nil && f.KeySpan.File.Builtin {
+			continue
+		}
+		// TypeScript lets an object made elsewhere hold more than is asked for, so there only a likely slip is an error.
+		where, meant := f.Span().Or(at), source.Nearest(f.Key, known.Keys())
+		if where.File == at.File && at.Start <= where.Start && where.End <= at.End || meant != "" && !props.Get(meant).Defined() {
+			problems = append(problems, in.locate(source.Errorf(where, "%s has no prop %q", name, f.Key).
+				WithHint(source.DidYouMean(f.Key, known.Keys()))))
+		} else if !slices.ContainsFunc(in.Warnings, func(d *source.Diagnostic) bool { return d.Span == where }) {
+			in.Warnings.Warningf(where, "%s has no prop %q, and ignores it", name, f.Key).WithNote(at, "it is passed here")
+		}
+	}
+	for _, f := range known.Fields() {
+		if f.Value.True() && !props.Get(f.Key).Defined() {
+			problems = append(problems, in.locate(source.Errorf(at, "%s needs the prop %q", name, f.Key)))
+		}
+	}
+	if len(problems) > 0 {
+		panic(fatal{problems})
+	}
+}
+
+func (in *Interp) expand(name string, factory value.Value, before []value.Field, props value.Value, at source.Span) value.Value {
+	call := &value.Call{Composite: name, Span: at, Parent: in.composite}
+	from := props.Origin
+	if from == nil {
+		from = value.Wrap(value.Missing, at, value.Detail{})
+	}
+	props.Origin = value.Wrap(value.Parameter, from.Span, value.Detail{From: from, Call: call})
+	args := make([]value.Value, 0, len(before)+1)
+	for _, f := range before {
+		args = append(args, props.Origin.Through(value.Step{Key: f.Key}, f.Value))
+	}
+
+	in.composite = call
+	result := in.apply(factory, value.Value{}, append(args, props), at)
+	in.composite = call.Parent
+
+	if _, nested := result.Data.(*Composite); !nested && result.Object() == nil {
+		panic(in.typeError(at, "composite %s must return an object of resources, not %s", name, describe(result)))
+	}
+	members := in.fields(result)
+	for _, m := range members {
+		switch m.Value.Data.(type) {
+		case *entity.Instance, *Composite:
+		default:
+			panic(in.typeError(m.Span().Or(at), "member %q of composite %s is %s, not a resource", m.Key, name, describe(m.Value)).
+				hint("leave an optional member out with a spread: ...(wanted ? { " + m.Key + " } : {})"))
+		}
+	}
+	return in.literal(&Composite{Call: call, members: value.NewObject(members)}, at)
+}
+
+func withDefaults(c *call) any {
+	inner, ok := c.arg(0).Data.(*compositeFunc)
+	if !ok {
+		panic(c.typeError(c.span, "withDefaults takes a composite, not %s", describe(c.arg(0))))
+	}
+	given := c.arg(1)
+	return &compositeFunc{inner.name, func(in *Interp, args []value.Value, at source.Span) value.Value {
+		props := (&call{args: args}).arg(0)
+		if !props.Defined() {
+			props = in.computed(&value.Object{}, at)
+		}
+		defaults := given
+		if Callable(defaults) {
+			defaults = in.apply(defaults, value.Value{}, []value.Value{props}, at)
+		}
+		// A default stands in for a prop that this call could have given.
+		merged := &value.Object{}
+		for _, f := range in.fields(defaults) {
+			gap := value.Value{Origin: props.Origin.Lacking(value.Step{Key: f.Key}, nil)}
+			f.Value.Origin = value.Wrap(value.Defaulted, at, value.Detail{From: f.Value.Origin, Inputs: []value.Value{gap}})
+			merged.Put(f)
+		}
+		in.spread(merged, props)
+		written := props.Origin
+		for written.IsParameter() {
+			written = written.From
+		}
+		return in.apply(value.Value{Data: inner}, value.Value{}, []value.Value{{Data: merged, Origin: written}}, at)
+	}}
+}
+
+func propagate(c *call) any {
+	instance, ok := c.arg(0).Data.(*Composite)
+	if !ok || c.arg(1).Object() == nil {
+		panic(c.typeError(c.span, "propagate takes an instance of a composite and an object of props"))
+	}
+	shared := c.arg(1)
+	if c.composite == nil {
+		shared.Origin = value.Share(shared.Origin)
+	}
+	instance.Shared = append(instance.Shared, shared)
+	return c.arg(0)
+}
+
+// Share returns props with the fallbacks that propagate gave: a prop that is
+// missing is taken from shared, and two arrays join, shared first.
+func (in *Interp) Share(props, shared value.Value) (result value.Value, err error) {
+	err = in.guard(func() {
+		merged := &value.Object{}
+		in.spread(merged, shared)
+		for _, f := range in.fields(props) {
+			if old := merged.Get(f.Key); old.Kind() == value.KindArray && f.Value.Kind() == value.KindArray {
+				f.Value = in.concat(old, f.Value)
+			}
+			if f.Value.Defined() {
+				merged.Put(f)
+			}
+		}
+		result = in.computed(merged, props.Span(), props)
+	})
+	return result, err
+}
+
+func (in *Interp) concat(a, b value.Value) value.Value {
+	in.reserveItems(len(a.Items())+len(b.Items()), 0)
+	return in.computed(&value.Array{Items: slices.Concat(in.iterate(a, in.at), in.iterate(b, in.at))}, b.Span(), a, b)
+}
+
+func (in *Interp) mergeDefaults(base, over value.Value) value.Value {
+	in.descend()
+	merged := &value.Object{}
+	in.spread(merged, base)
+	for _, f := range in.fields(over) {
+		switch old := merged.Get(f.Key); {
+		case !f.Value.Defined():
+			continue
+		case old.Kind() == value.KindArray && f.Value.Kind() == value.KindArray:
+			f.Value = in.concat(old, f.Value)
+		case mergeable(old) && mergeable(f.Value):
+			f.Value = in.mergeDefaults(old, f.Value)
+		}
+		merged.Put(f)
+	}
+	in.nesting--
+	// The fields already carry their parameter marks, so the copy must not add them again.
+	return value.Value{Data: merged, Origin: base.Origin.Bare()}
+}
+
+// mergeable includes a property instance, which merges as an object without its props.
+func mergeable(v value.Value) bool {
+	instance, ok := v.Data.(*entity.Instance)
+	return v.Object() != nil || ok && instance.Class.Role == entity.Property
+}

@@ -1,0 +1,245 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/syntax"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+)
+
+// A closure is a function that source wrote.
+type closure struct {
+	*syntax.Function
+	scope *scope
+	home  *class // the class that declares it, if any
+}
+
+func (*closure) Describe() string { return "a function" }
+
+func isClosure(v value.Value) bool { _, ok := v.Data.(*closure); return ok }
+
+// A builtin is a function of the language's own library.
+type builtin struct {
+	name    string
+	call    func(*call) any
+	new     func(*call) any        // nil if it is no constructor
+	is      func(value.Value) bool // for instanceof
+	statics *value.Object
+}
+
+func (*builtin) Describe() string { return "a function" }
+
+func (b *builtin) member(_ *Interp, _ value.Value, key string, _ source.Span) value.Value {
+	return b.statics.Get(key)
+}
+
+// A call is what a builtin receives. A builtin returns a [value.Value], or a
+// bare datum, which gets an origin computed from the receiver and the arguments.
+type call struct {
+	*Interp
+	this value.Value
+	args []value.Value
+	span source.Span
+}
+
+func (c *call) arg(i int) value.Value {
+	if i < len(c.args) {
+		return c.args[i]
+	}
+	return value.Value{}
+}
+
+func (c *call) from(i int) []value.Value { return c.args[min(i, len(c.args)):] }
+func (c *call) str(i int) string         { return c.text(c.arg(i)) }
+func (c *call) num(i int) float64        { return c.number(c.arg(i)) }
+
+// int returns argument i as an integer, or fallback if it is undefined.
+func (c *call) int(i, fallback int) int {
+	if !c.arg(i).Defined() {
+		return fallback
+	}
+	return c.integer(c.arg(i))
+}
+
+// position returns argument i as an index into size elements, counted from the end if negative.
+func (c *call) position(i, size, fallback int) int {
+	at := c.int(i, fallback)
+	if at < 0 {
+		at += size
+	}
+	return max(0, min(at, size))
+}
+
+// invoke calls a function that was passed to the builtin.
+func (c *call) invoke(fn value.Value, args ...value.Value) value.Value {
+	return c.apply(fn, value.Value{}, args, c.span)
+}
+
+// result gives what a builtin returned the form of a value.
+func (c *call) result(r any) value.Value {
+	switch d := r.(type) {
+	case nil:
+		return value.Value{}
+	case value.Value:
+		if d.Origin != nil || !d.Defined() {
+			return d
+		}
+		r = d.Data
+	case int:
+		r = float64(d)
+	case string:
+		c.reserveText(len(d))
+	case []value.Value:
+		c.reserveItems(len(d), len(d))
+		r = &value.Array{Items: d}
+	}
+	if _, library := c.this.Data.(*builtin); library || !c.this.Defined() {
+		return c.computed(r, c.span, c.args...)
+	}
+	return c.computed(r, c.span, append([]value.Value{c.this}, c.args...)...)
+}
+
+// Callable reports whether v is a function.
+func Callable(v value.Value) bool {
+	switch d := v.Data.(type) {
+	case *closure, *entity.Func, *entity.Class, *class, *compositeFunc:
+		return true
+	case *builtin:
+		return d.call != nil || d.new != nil
+	}
+	return false
+}
+
+func (in *Interp) enter(at source.Span) {
+	in.at = at
+	in.spend(4)
+	if len(in.callers) >= MaxCallDepth {
+		panic(in.exhaust("look for a recursion that never ends", "calls nest deeper than the limit of %d", MaxCallDepth))
+	}
+	in.callers = append(in.callers, at)
+}
+
+func (in *Interp) leave() {
+	last := len(in.callers) - 1
+	in.at, in.callers = in.callers[last], in.callers[:last]
+}
+
+func (in *Interp) apply(fn, this value.Value, args []value.Value, at source.Span) value.Value {
+	in.enter(at)
+	var result value.Value
+	switch f := fn.Data.(type) {
+	case *closure:
+		var method *activation
+		if !f.Arrow {
+			method = &activation{this: this, home: f.home, args: args}
+		}
+		result = in.runBody(f, in.activate(f, method, args))
+	case *builtin:
+		if f.call == nil {
+			panic(in.typeError(at, "%s cannot be called without new", f.name))
+		}
+		c := &call{in, this, args, at}
+		result = c.result(f.call(c))
+	case *entity.Func:
+		for _, arg := range args {
+			if err := entity.AttributeError(arg); err != nil {
+				panic(in.failure(err, at))
+			}
+		}
+		v, err := f.Call(in.arguments(args, at))
+		if err != nil {
+			panic(in.failure(err, at))
+		}
+		result = (&call{Interp: in, args: args, span: at}).result(v)
+	case *compositeFunc:
+		result = f.call(in, args, at)
+	case *class:
+		if f.init == nil {
+			panic(in.typeError(at, "class %s cannot be called without new", f.name))
+		}
+		result = in.construct(fn, args, at)
+	case *entity.Class:
+		panic(in.typeError(at, "class %s cannot be called without new", f.Name).hint("write new " + f.Name + "(…)"))
+	default:
+		panic(in.typeError(at, "%s is not a function", describe(fn)))
+	}
+	in.leave()
+	return result
+}
+
+// activate returns the scope of a call, with its parameters bound.
+func (in *Interp) activate(f *closure, method *activation, args []value.Value) *scope {
+	if f.Unsupported != nil {
+		panic(in.unsupported(f.Unsupported))
+	}
+	s := &scope{parent: f.scope, method: method, vars: make([]variable, 0, len(f.Params))}
+	for i, p := range f.Params {
+		var arg value.Value
+		if i < len(args) {
+			arg = args[i]
+		}
+		in.bind(p, arg, s, declaringLet)
+	}
+	if f.Rest != nil {
+		rest := slices.Clone(args[min(len(f.Params), len(args)):])
+		in.spend(len(rest))
+		in.bind(f.Rest, in.computed(&value.Array{Items: rest}, in.at), s, declaringLet)
+	}
+	return s
+}
+
+func (in *Interp) runBody(f *closure, s *scope) value.Value {
+	if f.Body == nil {
+		return in.eval(f.Result, s)
+	}
+	names, ok := in.hoisted[f.Function]
+	if !ok {
+		names = varNames(nil, f.Body)
+		in.hoisted[f.Function] = names
+	}
+	s.hoist(names)
+	_, result := in.run(f.Body.Body, s)
+	return result
+}
+
+func (in *Interp) construct(callee value.Value, args []value.Value, at source.Span) value.Value {
+	in.at = at
+	switch f := callee.Data.(type) {
+	case *entity.Class:
+		return in.instantiate(f, args, at)
+	case *class:
+		return in.constructClass(f, f, args, at)
+	case *builtin:
+		if f.new != nil {
+			c := &call{Interp: in, args: args, span: at}
+			return c.result(f.new(c))
+		}
+	case *compositeFunc:
+		return in.apply(callee, value.Value{}, args, at)
+	case *closure:
+		if !f.Arrow {
+			this := in.computed(&value.Object{}, at)
+			if result := in.apply(callee, this, args, at); result.Kind() > value.KindString {
+				return result
+			}
+			return this
+		}
+	}
+	panic(in.typeError(at, "%s is not a class", describe(callee)))
+}
+
+func functionMethods() map[string]func(*call) any {
+	return map[string]func(*call) any{
+		"call": func(c *call) any { return c.apply(c.this, c.arg(0), c.from(1), c.span) },
+		"apply": func(c *call) any {
+			return c.apply(c.this, c.arg(0), slices.Clone(c.arg(1).Items()), c.span)
+		},
+		"bind": func(bound *call) any {
+			return &builtin{name: "bound", call: func(c *call) any {
+				return c.apply(bound.this, bound.arg(0), slices.Concat(bound.from(1), c.args), c.span)
+			}}
+		},
+	}
+}

@@ -1,0 +1,305 @@
+// Package eval interprets TypeScript without running it: there is no I/O, clock
+// or randomness to reach, and every value records where it was written.
+//
+// The interpreter walks the syntax tree. A literal's value points at its span;
+// operators and built-in functions derive an origin from their inputs; a
+// composite's argument is marked as a parameter, and so is all that is read from
+// it. Exceptions and exceeded limits unwind as panics, which stop at the
+// exported methods of [Interp] and become diagnostics.
+package eval
+
+import (
+	"iter"
+	"runtime"
+	"runtime/metrics"
+	"slices"
+
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/syntax"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+)
+
+// Limits of one build. Those on steps and memory grow with the source that is read.
+const (
+	MaxSteps     = 40_000_000
+	MaxMemory    = 512 << 20
+	MaxCallDepth = 2_000
+	MaxString    = 16 << 20 // bytes
+	MaxElements  = 1 << 20
+
+	stepsPerSourceByte  = 4
+	memoryPerSourceByte = 32
+	maxNesting          = 20_000 // expressions and statements, across calls
+	stepsPerCheck       = 1 << 15
+	bytesPerStep        = 128
+	shownCallers        = 3
+)
+
+// A Host connects the interpreter to its project.
+type Host struct {
+	// Import resolves a specifier written at a span.
+	Import func(specifier string, at source.Span) (*Module, error)
+	// Getenv reads process.env. An error refuses the name.
+	Getenv func(name string) (text string, set bool, err error)
+	// Env gives what env() returns, if it is not empty.
+	Env func() string
+}
+
+// An Interp holds the state of one build. It is not safe for concurrent use.
+type Interp struct {
+	host Host
+	// Resources are all the resources that source has constructed.
+	Resources []*entity.Instance
+	Warnings  source.Diagnostics
+
+	globals map[string]value.Value
+	methods methodTables
+	extras  map[any]*extra
+	hoisted map[*syntax.Function][]string
+	regexps map[[2]string]*compiled
+	errors  map[string]*class
+
+	at        source.Span   // what is being evaluated
+	callers   []source.Span // the calls in progress
+	composite *value.Call   // the innermost composite in progress
+	label     string        // of the break or continue that is unwinding
+	nesting   int
+
+	steps, nextCheck, maxSteps int
+	maxMemory                  uint64
+	exhausted                  bool
+
+	origins []value.Origin
+	spans   []source.Span
+}
+
+// New returns an interpreter.
+func New(host Host) *Interp {
+	return &Interp{
+		host: host, methods: newMethodTables(),
+		globals: map[string]value.Value{}, extras: map[any]*extra{}, errors: map[string]*class{},
+		hoisted: map[*syntax.Function][]string{}, regexps: map[[2]string]*compiled{},
+		nextCheck: stepsPerCheck, maxSteps: MaxSteps, maxMemory: MaxMemory + heapInUse(),
+	}
+}
+
+// Exhausted reports whether a limit was reached, after which nothing more can be evaluated.
+func (in *Interp) Exhausted() bool { return in.exhausted }
+
+// Call calls a function that source made.
+func (in *Interp) Call(fn value.Value, args ...value.Value) (result value.Value, err error) {
+	err = in.guard(func() { result = in.apply(fn, value.Value{}, args, fn.Span()) })
+	return result, err
+}
+
+// CallMethod calls the member name of self.
+func (in *Interp) CallMethod(self value.Value, name string, args ...value.Value) (result value.Value, err error) {
+	err = in.guard(func() {
+		fn := in.get(self, name, self.Span())
+		result = in.apply(fn, self, args, fn.Span())
+	})
+	return result, err
+}
+
+// Member reads a member of v as source would.
+func (in *Interp) Member(v value.Value, name string) (result value.Value, err error) {
+	err = in.guard(func() { result = in.get(v, name, v.Span()) })
+	return result, err
+}
+
+// An exception is a thrown value, which source may catch.
+type exception struct {
+	value      value.Value
+	diagnostic *source.Diagnostic
+}
+
+// A fatal error is one that source may not catch.
+type fatal struct{ err error }
+
+// A frame is what must be put back after a panic.
+type frame struct {
+	callers, nesting int
+	composite        *value.Call
+}
+
+func (in *Interp) save() frame { return frame{len(in.callers), in.nesting, in.composite} }
+
+func (in *Interp) restore(f frame) {
+	in.callers, in.nesting, in.composite = in.callers[:f.callers], f.nesting, f.composite
+}
+
+func (in *Interp) guard(run func()) (err error) {
+	before := in.save()
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case *exception:
+			err = r.diagnostic
+		case fatal:
+			err = r.err
+		default:
+			err = in.locate(source.Errorf(in.at, "internal error in cantor: %v", r))
+		}
+		in.restore(before)
+	}()
+	run()
+	return nil
+}
+
+// locate moves a diagnostic out of the embedded library to the user's call, and names the callers.
+func (in *Interp) locate(d *source.Diagnostic) *source.Diagnostic {
+	shown := []source.Span{d.Span}
+	for _, caller := range slices.Backward(in.callers) {
+		switch {
+		case caller.IsZero() || caller.File.Builtin || slices.Contains(shown, caller):
+		case d.Span.IsZero() || d.Span.File.Builtin:
+			d.Span, shown[0] = caller, caller
+		case len(shown) <= shownCallers && !caller.Contains(d.Span):
+			d.WithNote(caller, "called from here")
+			shown = append(shown, caller)
+		}
+	}
+	return d
+}
+
+// refuse returns the panic for something that cantor does not do.
+func (in *Interp) refuse(at source.Span, hint, format string, args ...any) fatal {
+	return fatal{in.locate(source.Errorf(at, format, args...).WithHint(hint))}
+}
+
+// raise returns the panic for one of JavaScript's own errors, such as a TypeError.
+func (in *Interp) raise(kind string, at source.Span, format string, args ...any) *exception {
+	d := in.locate(source.Errorf(at, format, args...))
+	return &exception{in.newError(kind, d.Message, at), d}
+}
+
+func (in *Interp) typeError(at source.Span, format string, args ...any) *exception {
+	return in.raise("TypeError", at, format, args...)
+}
+
+// didYouMean charges for the search: source may catch the error, and go on.
+func (in *Interp) didYouMean(name string, candidates iter.Seq[string]) string {
+	all := slices.Collect(candidates)
+	in.spend(len(all) * (2 + len(name)/4))
+	return source.DidYouMean(name, slices.Values(all))
+}
+
+func (e *exception) hint(hint string) *exception {
+	e.diagnostic.Hint = hint
+	return e
+}
+
+func (in *Interp) exhaust(hint, format string, args ...any) fatal {
+	in.exhausted = true
+	return in.refuse(in.at, hint, format, args...)
+}
+
+// spend charges steps to the budget.
+func (in *Interp) spend(steps int) {
+	if in.steps += steps; in.steps >= in.nextCheck {
+		in.checkLimits()
+	}
+}
+
+func (in *Interp) checkLimits() {
+	if in.steps > in.maxSteps {
+		panic(in.exhaust("look for a loop or a recursion that never ends", "evaluation passed the limit of %d steps", MaxSteps))
+	}
+	in.nextCheck = in.steps + stepsPerCheck
+	// Garbage gets some slack, so that a build near the limit does not collect at every check.
+	if heapInUse() > in.maxMemory+MaxMemory/4 {
+		if runtime.GC(); heapInUse() > in.maxMemory {
+			panic(in.exhaust("look for a value that grows without end", "evaluation passed the limit of %d MiB of memory", MaxMemory>>20))
+		}
+	}
+}
+
+func heapInUse() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+// reserveText is called before a string of size bytes is made.
+func (in *Interp) reserveText(size int) {
+	if size > MaxString {
+		panic(in.exhaust("look for a value that grows without end", "string is longer than the limit of %d MiB", MaxString>>20))
+	}
+	in.spend(size / bytesPerStep)
+}
+
+// reserveItems is called before a collection grows by added to size elements.
+func (in *Interp) reserveItems(size, added int) {
+	if size > MaxElements {
+		panic(in.exhaust("look for a value that grows without end", "collection is larger than the limit of %d elements", MaxElements))
+	}
+	in.spend(added)
+}
+
+func (in *Interp) descend() {
+	if in.nesting++; in.nesting > maxNesting {
+		panic(in.exhaust("look for a recursion that never ends", "evaluation nests deeper than the limit of %d levels", maxNesting))
+	}
+}
+
+const slabSize = 128
+
+func (in *Interp) origin(o value.Origin) *value.Origin {
+	if len(in.origins) == cap(in.origins) {
+		in.origins = make([]value.Origin, 0, slabSize)
+	}
+	in.origins = append(in.origins, o)
+	return &in.origins[len(in.origins)-1]
+}
+
+func (in *Interp) literal(data any, at source.Span) value.Value {
+	return value.Value{Data: data, Origin: in.origin(value.Origin{Span: at})}
+}
+
+// keySpan copies a span out of the syntax tree, so that the tree can be freed.
+func (in *Interp) keySpan(s source.Span) *source.Span {
+	if len(in.spans) == cap(in.spans) {
+		in.spans = make([]source.Span, 0, slabSize)
+	}
+	in.spans = append(in.spans, s)
+	return &in.spans[len(in.spans)-1]
+}
+
+// computed returns data as a function of inputs. Plain arithmetic keeps no history.
+func (in *Interp) computed(data any, at source.Span, inputs ...value.Value) value.Value {
+	switch data.(type) {
+	case bool, float64:
+		if !slices.ContainsFunc(inputs, func(v value.Value) bool { return v.Origin.Open() }) {
+			return value.Value{Data: data, Origin: in.origin(value.Calculated(at))}
+		}
+	}
+	return in.derived(data, value.Computed, at, slices.Clone(inputs))
+}
+
+func (in *Interp) derived(data any, how value.How, at source.Span, inputs []value.Value) value.Value {
+	o := value.Derive(how, at, inputs...)
+	in.spend(4 + len(o.Inputs))
+	return value.Value{Data: data, Origin: o}
+}
+
+func describe(v value.Value) string { return entity.Describe(v) }
+
+func (in *Interp) unsupported(u *syntax.Unsupported) fatal {
+	return in.refuse(u.Span, u.Hint, "%s is not supported", u.Construct)
+}
+
+// excerptOf names an expression in a message. Only plain names are quoted: anything else may hold a secret.
+func excerptOf(x syntax.Expr) string {
+	switch x := x.(type) {
+	case *syntax.Ident:
+		return x.Name
+	case *syntax.This:
+		return "this"
+	case *syntax.Member:
+		return excerptOf(x.X) + "." + x.Name
+	case *syntax.Call:
+		return excerptOf(x.Callee) + "(…)"
+	}
+	return "(…)"
+}

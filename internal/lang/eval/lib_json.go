@@ -1,0 +1,131 @@
+package eval
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+)
+
+// A serializer reduces a value to the plain data that JSON.stringify writes.
+type serializer struct {
+	*call
+	replacer value.Value
+	indent   string
+	open     []any         // the containers being written, to find cycles
+	leaves   []value.Value // what the text is made from
+	size     int
+}
+
+func stringify(c *call) any {
+	s := &serializer{call: c, replacer: c.arg(1), indent: c.units(c.arg(2).Str()).slice(0, 10)}
+	if is[float64](c.arg(2)) {
+		s.indent = strings.Repeat(" ", max(0, min(c.int(2, 0), 10)))
+	}
+	data := s.plain(value.Record(value.F("", c.arg(0))), "", c.arg(0))
+	if !data.Defined() {
+		return nil
+	}
+	text := string(value.AppendJSON(nil, data, value.JSONStyle{Indent: s.indent}))
+	c.reserveText(len(text))
+	return c.derived(text, value.Computed, c.span, s.leaves)
+}
+
+func (s *serializer) plain(holder value.Value, key string, v value.Value) value.Value {
+	if s.size += 2 + len(key) + len(v.Str()) + len(s.open)*len(s.indent); s.size > MaxString {
+		s.reserveText(s.size)
+	}
+	s.reserveItems(len(s.leaves), 2)
+	if toJSON := s.ownMethod(v, "toJSON"); toJSON.Defined() {
+		v = s.apply(toJSON, v, []value.Value{value.String(key)}, s.span)
+	}
+	if Callable(s.replacer) {
+		v = s.apply(s.replacer, holder, []value.Value{s.computed(key, s.span), v}, s.span)
+	}
+	switch d := v.Data.(type) {
+	case *value.Array, *value.Object:
+		return s.container(v)
+	case nil:
+		if err := entity.AttributeError(v); err != nil {
+			panic(fatal{err})
+		}
+	case float64:
+		if !finite(d) {
+			v.Data = value.Null{}
+		}
+	case *entity.Instance:
+		if d.Class.Role == entity.Property {
+			return s.plain(holder, key, d.Props)
+		}
+		v.Data = s.text(v)
+	case *entity.Date, *entity.Attr, *entity.Intrinsic, *entity.Held:
+		v.Data = s.text(v)
+	default:
+		if Callable(v) {
+			return value.Value{}
+		} else if v.Kind() == value.KindOther {
+			return value.Record()
+		}
+	}
+	s.leaves = append(s.leaves, v)
+	return v
+}
+
+func (s *serializer) container(v value.Value) value.Value {
+	if slices.Contains(s.open, v.Data) || len(s.open) >= value.MaxDepth {
+		panic(s.typeError(s.span, "JSON.stringify met a value that contains itself, or nests deeper than %d", value.MaxDepth))
+	}
+	s.open = append(s.open, v.Data)
+	defer func() { s.open = s.open[:len(s.open)-1] }()
+	if v.Kind() == value.KindArray {
+		items := s.iterate(v, s.span)
+		for i := range items {
+			if items[i] = s.plain(v, strconv.Itoa(i), items[i]); !items[i].Defined() {
+				items[i].Data = value.Null{}
+			}
+		}
+		return value.List(items...)
+	}
+	fields := s.fields(v)
+	if s.replacer.Kind() == value.KindArray {
+		fields = fields[:0]
+		for _, key := range s.replacer.Items() {
+			fields = append(fields, value.F(key.Text(), s.get(v, key.Text(), s.span)))
+		}
+	}
+	out := &value.Object{}
+	for _, f := range fields {
+		if f.Value = s.plain(v, f.Key, f.Value); f.Value.Defined() {
+			out.Put(f)
+		}
+	}
+	return value.Value{Data: out}
+}
+
+func parseJSON(c *call) any {
+	text := c.str(0)
+	c.spend(len(text) / 2)
+	v, err := value.DecodeJSON([]byte(text))
+	if err != nil {
+		panic(c.raise("SyntaxError", c.span, "JSON.parse was given text that is not JSON"))
+	}
+	if v = c.result(v); Callable(c.arg(1)) {
+		return c.revive(value.Record(value.F("", v)), "", v)
+	}
+	return v
+}
+
+func (c *call) revive(holder value.Value, key string, v value.Value) value.Value {
+	if v.Container() {
+		for _, f := range c.fields(v) {
+			if revived := c.revive(v, f.Key, f.Value); revived.Defined() || v.Object() == nil {
+				c.set(v, f.Key, revived, c.span)
+			} else {
+				v.Object().Delete(f.Key)
+			}
+		}
+	}
+	return c.apply(c.arg(1), holder, []value.Value{c.computed(key, c.span), v}, c.span)
+}

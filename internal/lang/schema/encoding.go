@@ -1,0 +1,319 @@
+package schema
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+)
+
+// An entry is its metadata, the number of its types, and then the types, the
+// root first. A type names another by its position plus one; 0 is nil. Each type
+// begins with its kind and a mask of the parts that follow.
+const (
+	hasName = 1 << iota
+	hasFields
+	hasElem
+	hasEnum
+	isUnordered
+	hasMin
+	hasMax
+	hasFormat
+	hasKeys
+	isAtomic
+	isOpen
+	hasVariants
+	hasDiscriminator
+	hasTag
+)
+
+// Markers of a default value.
+const (
+	dataUndefined = iota
+	dataNull
+	dataFalse
+	dataTrue
+	dataNumber
+	dataBigInt
+	dataString
+	dataArray
+	dataObject
+)
+
+type encoder struct {
+	out   []byte
+	queue []*Type
+	ids   map[*Type]int
+	plain map[Kind]*Type // the one stored type of each kind that says nothing more
+}
+
+func encodeEntry(root *Type, meta []byte) []byte {
+	types := encoder{ids: map[*Type]int{}, plain: map[Kind]*Type{}}
+	types.id(root)
+	for i := 0; i < len(types.queue); i++ {
+		types.typ(types.queue[i])
+	}
+	var head encoder
+	head.str(string(meta))
+	head.count(len(types.queue))
+	return append(head.out, types.out...)
+}
+
+func (e *encoder) id(t *Type) int {
+	if t == nil {
+		return 0
+	}
+	if t.parts() == 0 {
+		if e.plain[t.Kind] == nil {
+			e.plain[t.Kind] = t
+		}
+		t = e.plain[t.Kind]
+	}
+	if e.ids[t] == 0 {
+		e.queue = append(e.queue, t)
+		e.ids[t] = len(e.queue)
+	}
+	return e.ids[t]
+}
+
+// parts returns the mask of what t holds.
+func (t *Type) parts() (mask int) {
+	inOrderOfBits := [...]bool{
+		t.Name != "", len(t.Fields) > 0, t.Elem != nil, len(t.Enum) > 0, t.Unordered, t.Min.Set, t.Max.Set,
+		t.Format != "", len(t.Keys) > 0, t.Atomic, t.Open, len(t.Variants) > 0, t.Discriminator != "", t.Tag != "",
+	}
+	for bit, present := range inOrderOfBits {
+		if present {
+			mask |= 1 << bit
+		}
+	}
+	return mask
+}
+
+func (e *encoder) typ(t *Type) {
+	e.count(int(t.Kind))
+	e.count(t.parts())
+	for _, s := range []string{t.Name, t.Format, t.Discriminator, t.Tag} {
+		if s != "" {
+			e.str(s)
+		}
+	}
+	for _, list := range [][]string{t.Enum, t.Keys} {
+		if len(list) > 0 {
+			e.count(len(list))
+		}
+		for _, s := range list {
+			e.str(s)
+		}
+	}
+	for _, bound := range []Bound{t.Min, t.Max} {
+		if bound.Set {
+			e.float(bound.Value)
+		}
+	}
+	if t.Elem != nil {
+		e.count(e.id(t.Elem))
+	}
+	if len(t.Variants) > 0 {
+		e.count(len(t.Variants))
+	}
+	for _, variant := range t.Variants {
+		e.count(e.id(variant))
+	}
+	if len(t.Fields) > 0 {
+		e.count(len(t.Fields))
+	}
+	for _, f := range slices.SortedFunc(slices.Values(t.Fields), func(a, b Field) int { return strings.Compare(a.Name, b.Name) }) {
+		e.str(f.Name)
+		e.count(int(f.Flags))
+		e.data(f.Default)
+		e.count(e.id(f.Type))
+	}
+}
+
+func (e *encoder) data(v value.Value) {
+	switch d := v.Data.(type) {
+	case value.Null:
+		e.count(dataNull)
+	case bool:
+		if d {
+			e.count(dataTrue)
+		} else {
+			e.count(dataFalse)
+		}
+	case float64:
+		e.count(dataNumber)
+		e.float(d)
+	case value.BigInt:
+		e.count(dataBigInt)
+		e.str(string(d))
+	case string:
+		e.count(dataString)
+		e.str(d)
+	case *value.Array:
+		e.count(dataArray)
+		e.count(len(d.Items))
+		for _, item := range d.Items {
+			e.data(item)
+		}
+	case *value.Object:
+		e.count(dataObject)
+		e.count(len(d.Fields()))
+		for _, f := range d.Fields() {
+			e.str(f.Key)
+			e.data(f.Value)
+		}
+	default:
+		e.count(dataUndefined)
+	}
+}
+
+func (e *encoder) count(n int) { e.out = binary.AppendUvarint(e.out, uint64(n)) }
+
+// float writes the exponent first, which makes round numbers short.
+func (e *encoder) float(n float64) {
+	e.out = binary.AppendUvarint(e.out, bits.ReverseBytes64(math.Float64bits(n)))
+}
+
+func (e *encoder) str(s string) {
+	e.count(len(s))
+	e.out = append(e.out, s...)
+}
+
+// A decoder's strings are slices of its input. After a fault it reads zeros.
+type decoder struct {
+	rest    string
+	types   []Type
+	damaged bool
+}
+
+func decodeEntry(name, text string) (*Entry, error) {
+	d := decoder{rest: text}
+	entry := &Entry{Meta: []byte(d.str())}
+	d.types = make([]Type, d.size())
+	for i := range d.types {
+		d.typ(&d.types[i])
+	}
+	if d.damaged || d.rest != "" {
+		return nil, fmt.Errorf("%s: %w", name, errDamaged)
+	}
+	if len(d.types) > 0 {
+		entry.Type = &d.types[0]
+	}
+	return entry, nil
+}
+
+func (d *decoder) typ(t *Type) {
+	kind, mask := d.uint(), d.uint()
+	if kind > uint64(Union) {
+		d.fail()
+	}
+	has := func(part uint64) bool { return mask&part != 0 }
+	text := func(part uint64) string {
+		if !has(part) {
+			return ""
+		}
+		return d.str()
+	}
+	t.Kind, t.Unordered, t.Atomic, t.Open = Kind(kind), has(isUnordered), has(isAtomic), has(isOpen)
+	t.Name, t.Format, t.Discriminator, t.Tag = text(hasName), text(hasFormat), text(hasDiscriminator), text(hasTag)
+	if has(hasEnum) {
+		t.Enum = list(d, d.str)
+	}
+	if has(hasKeys) {
+		t.Keys = list(d, d.str)
+	}
+	if has(hasMin) {
+		t.Min = Limit(d.float())
+	}
+	if has(hasMax) {
+		t.Max = Limit(d.float())
+	}
+	if has(hasElem) {
+		t.Elem = d.ref()
+	}
+	if has(hasVariants) {
+		t.Variants = list(d, d.ref)
+	}
+	if has(hasFields) {
+		t.Fields = list(d, func() Field {
+			return Field{Name: d.str(), Flags: Flags(d.uint()), Default: d.data(0), Type: d.ref()}
+		})
+	}
+}
+
+func list[T any](d *decoder, read func() T) []T {
+	items := make([]T, d.size())
+	for i := range items {
+		items[i] = read()
+	}
+	return items
+}
+
+func (d *decoder) data(depth int) value.Value {
+	if depth > value.MaxDepth {
+		d.fail()
+	}
+	switch marker := d.uint(); marker {
+	case dataNull:
+		return value.Value{Data: value.Null{}}
+	case dataFalse, dataTrue:
+		return value.Bool(marker == dataTrue)
+	case dataNumber:
+		return value.Number(d.float())
+	case dataBigInt:
+		return value.Value{Data: value.BigInt(d.str())}
+	case dataString:
+		return value.String(d.str())
+	case dataArray:
+		return value.List(list(d, func() value.Value { return d.data(depth + 1) })...)
+	case dataObject:
+		return value.Record(list(d, func() value.Field { return value.F(d.str(), d.data(depth+1)) })...)
+	}
+	return value.Value{}
+}
+
+func (d *decoder) fail() { d.damaged, d.rest = true, "" }
+
+func (d *decoder) uint() uint64 {
+	n, size := binary.Uvarint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
+	if size <= 0 {
+		d.fail()
+		return 0
+	}
+	d.rest = d.rest[size:]
+	return n
+}
+
+// size reads a number of things that each take at least a byte.
+func (d *decoder) size() int {
+	n := d.uint()
+	if n > uint64(len(d.rest)) {
+		d.fail()
+		return 0
+	}
+	return int(n)
+}
+
+func (d *decoder) float() float64 { return math.Float64frombits(bits.ReverseBytes64(d.uint())) }
+
+func (d *decoder) str() string {
+	n := d.size()
+	s := d.rest[:n]
+	d.rest = d.rest[n:]
+	return s
+}
+
+func (d *decoder) ref() *Type {
+	id := d.uint()
+	if id > uint64(len(d.types)) {
+		d.fail()
+	} else if id > 0 {
+		return &d.types[id-1]
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package secret
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+)
+
+// tokenPattern cuts up source that may not parse: a string that is not closed ends with its line.
+var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|` + "`(?s:\\\\.|[^`\\\\])*`?" + `|[\w$]+|=>|[=!]==?|\S`)
+})
+
+// MaskLikely masks the strings within a span that look as if they were meant for
+// a secret. It is for source whose values reached no resource, so that no origin
+// tells: it goes by the names of calls, keys and the constants that those use.
+func MaskLikely(within source.Span) {
+	if within.IsZero() {
+		return
+	}
+	var tokens []source.Span
+	for _, at := range tokenPattern().FindAllStringIndex(within.File.Text, -1) {
+		if token := within.File.Span(at[0], at[1]); !strings.HasPrefix(token.Text(), "//") && !strings.HasPrefix(token.Text(), "/*") {
+			tokens = append(tokens, token)
+		}
+	}
+	used := map[string]bool{}
+	for range 2 { // a constant stands before its use
+		for _, token := range secretValues(tokens, used) {
+			if text := token.Text(); !strings.ContainsAny(text[:1], "\"'`") {
+				used[text] = true
+			} else if within.Contains(token) {
+				token.Mask()
+			}
+		}
+	}
+}
+
+// secretValues returns the tokens, other than keys, that are passed or assigned to a name that suggests a secret or is in used.
+func secretValues(tokens []source.Span, used map[string]bool) (values []source.Span) {
+	type level struct{ inherited, secret bool }
+	levels, previous := []level{{}}, ""
+	for i, token := range tokens {
+		text, now := token.Text(), &levels[len(levels)-1]
+		switch text {
+		case "(", "[", "{":
+			secret := now.secret || text == "(" && Likely(previous, "text")
+			levels = append(levels, level{secret, secret})
+		case ")", "]", "}":
+			levels = levels[:max(1, len(levels)-1)]
+		case ",", ";", "const", "let", "export", "import":
+			now.secret = now.inherited
+		case ":", "=":
+			now.secret = now.secret || Likely(strings.Trim(previous, `"'`), "text") || text == "=" && used[previous]
+		default:
+			isKey := (previous == "{" || previous == ",") && i+1 < len(tokens) && tokens[i+1].Text() == ":"
+			if now.secret && !isKey || Recognizable(text) {
+				values = append(values, token)
+			}
+		}
+		previous = text
+	}
+	return values
+}
+
+// maskNamesakes masks the strings that stand under the same key as a secret
+// literal, if the key is named like a secret: they are those of other environments.
+func maskNamesakes(literal source.Span) {
+	if !literal.Own() || len(literal.MaskedWithin()) > 0 {
+		return
+	}
+	const between = "\"': =\t"
+	file := literal.File
+	before := strings.TrimRight(file.Text[:literal.Start], between)
+	key := before[strings.LastIndexAny(before, between+"{,(.\n")+1:]
+	if !Likely(key, "text") {
+		return
+	}
+	for at := 0; ; {
+		found := strings.Index(file.Text[at:], key)
+		if found < 0 {
+			return
+		}
+		at += found + len(key)
+		rest, isKey := strings.CutPrefix(strings.TrimLeft(file.Text[at:], "\"' "), ":")
+		if rest = strings.TrimLeft(rest, " \t"); isKey && strings.ContainsAny(rest[:min(len(rest), 1)], "\"'`") {
+			start := len(file.Text) - len(rest)
+			file.Span(start, start+len(tokenPattern().FindString(rest))).Mask()
+		}
+	}
+}

@@ -1,0 +1,274 @@
+package value
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+)
+
+// exactDigits is how many decimal digits a float64 always holds.
+const exactDigits = 15
+
+// DecodeJSON reads JSON that no user wrote. Of a repeated key, the last value counts.
+func DecodeJSON(data []byte) (Value, error) {
+	d := decoder{text: string(data)}
+	return d.document()
+}
+
+// DecodeJSONFile reads JSON with origins. A repeated key is an error, and errors are positioned.
+func DecodeJSONFile(file *source.File) (Value, error) {
+	d := decoder{text: file.Text, file: file}
+	return d.document()
+}
+
+// Integer returns the integer written in decimal digits, exactly.
+func Integer(digits string) Value {
+	n, _ := strconv.ParseFloat(digits, 64)
+	if len(digits) > exactDigits && (FormatNumber(n) != digits || strconv.FormatFloat(n, 'f', 0, 64) != digits) {
+		return Value{Data: BigInt(digits)}
+	}
+	return Value{Data: n}
+}
+
+// A decoder cuts strings out of its text without copying them, and gathers
+// children on shared stacks, so that each container is allocated once.
+type decoder struct {
+	text   string
+	file   *source.File // nil if no origins are wanted
+	at     int
+	err    error
+	fields []Field
+	items  []Value
+	recent *[512]any // short strings already boxed: long lists repeat the same few
+}
+
+func (d *decoder) document() (Value, error) {
+	if strings.HasPrefix(d.text, source.BOM) {
+		d.at = len(source.BOM)
+	}
+	if len(d.text) > 1<<16 {
+		d.recent = new([512]any)
+	}
+	v := d.value(0)
+	if d.peek(); d.at < len(d.text) {
+		d.expected("the end of the text")
+	}
+	if d.err != nil {
+		return Value{}, d.err
+	}
+	return v, nil
+}
+
+// fail records the first error and moves to the end, which ends every loop.
+func (d *decoder) fail(at int, message string) {
+	switch {
+	case d.err != nil:
+	case d.file != nil:
+		d.err = source.Errorf(d.file.Span(at, at), "invalid JSON: %s", message)
+	default:
+		d.err = fmt.Errorf("invalid JSON at position %d: %s", at, message)
+	}
+	d.at = len(d.text)
+}
+
+func (d *decoder) expected(what string) {
+	found := "the end of the text"
+	if rest := d.text[d.at:]; strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
+		found = "a comment"
+	} else if r, size := utf8.DecodeRuneInString(rest); size > 0 {
+		found = strconv.QuoteRune(r)
+	}
+	d.fail(d.at, "expected "+what+", found "+found)
+}
+
+// peek skips white space and returns the next byte, or 0 at the end.
+func (d *decoder) peek() byte {
+	for ; d.at < len(d.text); d.at++ {
+		if c := d.text[d.at]; c > ' ' || c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return c
+		}
+	}
+	return 0
+}
+
+func (d *decoder) accept(c byte) bool {
+	if d.peek() != c {
+		return false
+	}
+	d.at++
+	return true
+}
+
+func (d *decoder) word(w string) bool {
+	found := strings.HasPrefix(d.text[d.at:], w)
+	if found {
+		d.at += len(w)
+	}
+	return found
+}
+
+func (d *decoder) value(depth int) (v Value) {
+	c := d.peek()
+	start := d.at
+	switch {
+	case c == '"':
+		v.Data = d.box(d.string())
+	case (c == '{' || c == '[') && depth >= MaxDepth:
+		d.fail(start, fmt.Sprintf("data nests deeper than the limit of %d levels", MaxDepth))
+	case c == '{':
+		v.Data = d.object(depth + 1)
+	case c == '[':
+		v.Data = d.array(depth + 1)
+	case c == '-' || '0' <= c && c <= '9':
+		v = d.number()
+	case d.word("true"):
+		v.Data = true
+	case d.word("false"):
+		v.Data = false
+	case d.word("null"):
+		v.Data = Null{}
+	default:
+		d.expected("a value")
+	}
+	if d.file != nil {
+		v.Origin = Written(d.file.Span(start, d.at))
+	}
+	return v
+}
+
+func (d *decoder) box(s string) any {
+	if d.recent == nil || s == "" {
+		return s
+	}
+	slot := &d.recent[(len(s)*131+int(s[0])*31+int(s[len(s)/2])*7+int(s[len(s)-1]))%len(d.recent)]
+	if old, _ := (*slot).(string); old != s {
+		*slot = s
+	}
+	return *slot
+}
+
+func (d *decoder) array(depth int) *Array {
+	d.at++
+	if d.accept(']') {
+		return &Array{}
+	}
+	base := len(d.items)
+	for more := true; more; more = d.accept(',') {
+		item := d.value(depth)
+		d.items = append(d.items, item)
+	}
+	if !d.accept(']') {
+		d.expected("',' or ']'")
+	}
+	a := &Array{Items: slices.Clone(d.items[base:])}
+	d.items = d.items[:base]
+	return a
+}
+
+func (d *decoder) object(depth int) *Object {
+	d.at++
+	if d.accept('}') {
+		return &Object{}
+	}
+	base := len(d.fields)
+	for more := true; more; more = d.accept(',') {
+		if d.peek() != '"' {
+			d.expected("a key in double quotes")
+			break
+		}
+		start := d.at
+		f := Field{Key: d.string()}
+		if d.file != nil {
+			f.KeySpan = new(d.file.Span(start, d.at))
+		}
+		if !d.accept(':') {
+			d.expected("':'")
+		}
+		f.Value = d.value(depth)
+		d.fields = append(d.fields, f)
+	}
+	if !d.accept('}') {
+		d.expected("',' or '}'")
+	}
+	o := &Object{fields: make([]Field, 0, len(d.fields)-base)}
+	for _, f := range d.fields[base:] {
+		if d.file != nil && o.Find(f.Key) >= 0 {
+			d.fail(int(f.KeySpan.Start), fmt.Sprintf("duplicate key %q", f.Key))
+		}
+		o.Put(f)
+	}
+	d.fields = d.fields[:base]
+	return o
+}
+
+func (d *decoder) string() string {
+	text, start, escaped := d.text, d.at, false
+	for i := start + 1; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			d.at = i + 1
+			if escaped {
+				return d.unescape(start)
+			}
+			return text[start+1 : i]
+		case c == '\\':
+			escaped = true
+			i++
+		case c < ' ':
+			d.fail(i, "a string holds a line break or control character; escape it, or close the string")
+			return ""
+		}
+	}
+	d.fail(start, "string is never closed")
+	return ""
+}
+
+func (d *decoder) unescape(start int) string {
+	quoted := d.text[start:d.at]
+	if strings.Count(quoted, `\`) == strings.Count(quoted, `\"`) && !strings.HasSuffix(quoted, `\"`) {
+		return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
+	}
+	var s string
+	if json.Unmarshal([]byte(quoted), &s) != nil {
+		d.fail(start, "string has an invalid escape")
+	}
+	return s
+}
+
+func (d *decoder) digits() {
+	start := d.at
+	for d.at < len(d.text) && '0' <= d.text[d.at] && d.text[d.at] <= '9' {
+		d.at++
+	}
+	if d.at == start {
+		d.expected("a digit")
+	}
+}
+
+func (d *decoder) number() Value {
+	start := d.at
+	if d.word("-"); !d.word("0") {
+		d.digits()
+	}
+	whole := d.at
+	if d.word(".") {
+		d.digits()
+	}
+	if d.word("e") || d.word("E") {
+		_ = d.word("+") || d.word("-")
+		d.digits()
+	}
+	if d.at == whole {
+		return Integer(d.text[start:whole])
+	}
+	n, err := strconv.ParseFloat(d.text[start:d.at], 64)
+	if err != nil {
+		d.fail(start, "number is out of range")
+	}
+	return Value{Data: n}
+}

@@ -1,0 +1,150 @@
+package value
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+)
+
+// indexedSize is the number of fields above which an object is worth a map.
+const indexedSize = 16
+
+// A Field is one entry of an object.
+type Field struct {
+	Key     string
+	Value   Value
+	KeySpan *source.Span // where the key was written, if it was
+}
+
+// F returns a field.
+func F(key string, v Value) Field { return Field{Key: key, Value: v} }
+
+// Span returns where the key was written, else where the value was.
+func (f Field) Span() source.Span {
+	if f.KeySpan != nil && !f.KeySpan.File.Builtin {
+		return *f.KeySpan
+	}
+	return f.Value.Span()
+}
+
+// An Object is a set of fields in the order of their insertion. A nil *Object reads as empty.
+type Object struct {
+	fields []Field
+	index  map[string]int
+
+	// Spread is the origin of a composite's argument that was spread into this
+	// object: a key that is missing here could have been given there.
+	Spread *Origin
+	Frozen bool
+}
+
+// NewObject returns an object that takes over fields, whose keys must differ.
+func NewObject(fields []Field) *Object {
+	o := &Object{fields: fields}
+	o.reindex()
+	return o
+}
+
+// Fill makes an empty object take over fields. Of those with one key, the first has the place and the last the value.
+func (o *Object) Fill(fields []Field) {
+	o.fields = fields[:0]
+	for _, f := range fields {
+		o.Put(f)
+	}
+}
+
+func (o *Object) reindex() {
+	o.index = nil
+	if len(o.fields) > indexedSize {
+		o.index = make(map[string]int, len(o.fields))
+		for i, f := range o.fields {
+			o.index[f.Key] = i
+		}
+	}
+}
+
+// Fields returns the fields in order. Callers may change their values, but not their keys.
+func (o *Object) Fields() []Field {
+	if o == nil {
+		return nil
+	}
+	return o.fields
+}
+
+// Keys yields the keys in order.
+func (o *Object) Keys() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, f := range o.Fields() {
+			if !yield(f.Key) {
+				return
+			}
+		}
+	}
+}
+
+// Find returns the position of key, or -1.
+func (o *Object) Find(key string) int {
+	if o == nil {
+		return -1
+	}
+	if o.index != nil {
+		if i, ok := o.index[key]; ok {
+			return i
+		}
+		return -1
+	}
+	for i := range o.fields {
+		if o.fields[i].Key == key {
+			return i
+		}
+	}
+	return -1
+}
+
+// Get returns the value of key, or undefined.
+func (o *Object) Get(key string) Value {
+	if i := o.Find(key); i >= 0 {
+		return o.fields[i].Value
+	}
+	return Value{}
+}
+
+// Set gives key a value. A new key goes last.
+func (o *Object) Set(key string, v Value) { o.Put(F(key, v)) }
+
+// Put is [Object.Set] for a field that knows where its key was written.
+func (o *Object) Put(f Field) {
+	if i := o.Find(f.Key); i >= 0 {
+		o.fields[i] = f
+		return
+	}
+	o.fields = append(o.fields, f)
+	if o.index != nil {
+		o.index[f.Key] = len(o.fields) - 1
+	} else if len(o.fields) > indexedSize {
+		o.reindex()
+	}
+}
+
+// Delete removes key and returns the value that it had.
+func (o *Object) Delete(key string) Value {
+	i := o.Find(key)
+	if i < 0 {
+		return Value{}
+	}
+	old := o.fields[i].Value
+	o.fields = slices.Delete(o.fields, i, i+1)
+	o.reindex()
+	return old
+}
+
+// Child returns the object under key, which it first adds with origin at if there is none.
+func (o *Object) Child(key string, at *Origin) *Object {
+	child := o.Get(key).Object()
+	if child == nil {
+		child = &Object{}
+		o.Set(key, Value{Data: child, Origin: at})
+	}
+	return child
+}

@@ -1,0 +1,117 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/project"
+)
+
+// BuildRule is the ID under which a report lists what stops the build itself.
+const BuildRule = "build"
+
+// A Result is what lint found in one build.
+type Result struct {
+	Rules    []Rule // all that could have had a finding
+	Findings []Finding
+	// Notes are about the settings, not about the resources.
+	Notes source.Diagnostics
+}
+
+// Rules returns the rules of the lexicons that have any.
+func Rules(lexicons []lexicon.Lexicon) (rules []Rule) {
+	for _, lex := range lexicons {
+		if linter, ok := lex.(Linter); ok {
+			rules = append(rules, linter.Rules()...)
+		}
+	}
+	return rules
+}
+
+// Run checks a build against its lexicons' rules and the project's policies.
+func Run(b *project.Build) (*Result, error) {
+	s, err := readSettings(b.Project)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	var found []*Finding
+	for _, output := range b.Printed() {
+		byType := map[string][]*lexicon.Resource{}
+		for _, r := range output.Resources {
+			key := strings.ToLower(r.Type)
+			byType[key] = append(byType[key], r)
+		}
+		for _, rule := range Rules([]lexicon.Lexicon{b.Lexicon(output.Lexicon)}) {
+			pass := &Pass{Output: output, rule: &rule, secrets: b.Secrets, byType: byType}
+			rule.Check(pass)
+			result.Rules, found = append(result.Rules, rule), append(found, pass.findings...)
+		}
+	}
+	comments, seen := directives{}, map[Finding]bool{}
+	for _, f := range found {
+		if s.settle(f) && !seen[*f] && !comments.disable(f.Rule, f.Span) && !comments.disable(f.Rule, f.declared) {
+			seen[*f], result.Findings = true, append(result.Findings, *f)
+		}
+	}
+	policies := runPolicies(b, s)
+	result.Rules, result.Findings = append(result.Rules, policies.rules...), append(result.Findings, policies.findings...)
+	result.Add(policies.problems)
+	result.noteUnknown(s, slices.Concat(Rules(b.Lexicons), policies.rules))
+	return result, nil
+}
+
+// Add lists the errors among problems as findings and the rest as notes, and puts the findings in order.
+func (r *Result) Add(problems source.Diagnostics) {
+	for _, d := range problems {
+		if d.Severity != source.Error {
+			r.Notes = append(r.Notes, d)
+			continue
+		}
+		if !slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.ID == BuildRule }) {
+			r.Rules = append(r.Rules, Rule{ID: BuildRule, Summary: "The project does not build"})
+		}
+		f := Finding{Rule: BuildRule, Message: d.Message, Hint: d.Hint, Span: d.Span}
+		for _, note := range d.Notes {
+			f.Span = f.Span.OwnOr(note.Span)
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	name := func(f Finding) string {
+		if f.Span.IsZero() {
+			return ""
+		}
+		return f.Span.File.Name
+	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(name(a), name(b)), cmp.Compare(a.Span.Start, b.Span.Start))
+	})
+}
+
+// Count returns how many findings have a severity.
+func (r *Result) Count(severity source.Severity) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *Result) noteUnknown(s *settings, known []Rule) {
+	var unknown []string
+	for _, l := range s.levels {
+		if !slices.Contains(unknown, l.rule) && !slices.ContainsFunc(known, func(rule Rule) bool { return rule.ID == l.rule }) {
+			unknown = append(unknown, l.rule)
+		}
+	}
+	if len(unknown) > 0 {
+		r.Notes = append(r.Notes, &source.Diagnostic{
+			Severity: source.Info, Message: "the config names rules that cantor lacks, which are ignored: " + strings.Join(unknown, ", "),
+			Hint: "cantor lint --rules lists its own",
+		})
+	}
+}

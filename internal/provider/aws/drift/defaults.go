@@ -1,0 +1,62 @@
+package drift
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+)
+
+// defaults holds the values that services fill in and that their schemas do not
+// state. A row is a type or a service without AWS::, or * for all; then the end
+// of a path, or after / a whole one; then each value as JSON, or * for one that
+// the service picks. Rows are sorted.
+//
+//go:embed defaults.tsv
+var defaults schema.Table
+
+// matchesDefault reports whether a default is known for the place of n, and whether v is it.
+func (c comparer) matchesDefault(n plan.Node, v value.Value) (known, is bool) {
+	if n.Field != nil && n.Field.Default.Defined() {
+		// A switch that is on by default is so only once somebody adds the object around it.
+		added := v.True() && strings.HasSuffix(n.Field.Name, "Enabled") && !c.Declared.At(n.Path[:len(n.Path)-1]).Defined()
+		known, is = true, !added && isSchemaDefault(n, v)
+	}
+	name := strings.TrimPrefix(c.Type.Name, "AWS::")
+	service, _, _ := strings.Cut(name, "::")
+	pattern := n.Path.Pattern()
+	for _, prefix := range []string{service, "*"} {
+		for row := range defaults.WithPrefix(prefix) {
+			if end := row.Column(1); row.Key() != name && row.Key() != prefix || end != "/"+pattern && !strings.HasSuffix("."+pattern, "."+end) {
+				continue
+			}
+			known = true
+			is = is || slices.ContainsFunc(strings.Split(string(row), "\t")[2:], func(text string) bool {
+				given, err := value.DecodeJSON([]byte(text))
+				return text == "*" || err == nil && sameData(given, v)
+			})
+		}
+	}
+	return known, is
+}
+
+// isFixedDefault reports whether the declared value is a default that the service does not pick anew each time.
+func (c comparer) isFixedDefault(n plan.Node) bool {
+	_, is := c.matchesDefault(n, n.Declared)
+	_, anything := c.matchesDefault(n, value.Value{})
+	return is && !anything
+}
+
+func isSchemaDefault(n plan.Node, v value.Value) bool {
+	return n.Field != nil && n.Field.Default.Defined() && sameData(n.Field.Default, v)
+}
+
+func sameData(a, b value.Value) bool {
+	if a.Container() || b.Container() {
+		return value.Equal(document(a), document(b))
+	}
+	return strings.EqualFold(a.Text(), b.Text())
+}

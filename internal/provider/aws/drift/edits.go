@@ -1,0 +1,123 @@
+package drift
+
+import (
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/aws/template"
+)
+
+// Edits returns how source differs from the deployed template, both resolved.
+// Lists pair up as in [Compare], so the two name a place alike. The live side of
+// each field is the deployed value.
+func Edits(t *catalog.Type, source, deployed value.Value, holds []plan.Hold) []plan.Field {
+	c := comparer{Resource: &Resource{Type: t, Declared: source, Live: deployed, Holds: holds}}
+	rules := plan.Rules{
+		Declared: edited,
+		LiveOnly: func(n plan.Node) plan.Verdict {
+			if c.holdsBelow(n.Path) || isTag(n.Path) && len(n.Path) == 1 && !n.Live.Empty() && n.Live.Container() {
+				return plan.Inspect
+			}
+			return plan.WasOurs
+		},
+		List: func(n plan.Node) plan.ListRule {
+			rule := c.list(n)
+			// CloudFormation takes another order for a change, and here a change replaces.
+			rule.Ordered = rule.Ordered || t.Flags(n.Path).Has(schema.CreateOnly) && n.Type != nil && !n.Type.Unordered && !isTag(n.Path)
+			return rule
+		},
+	}
+	var edits []plan.Field
+	for _, f := range rules.Compare(source, deployed, t.Schema, holds) {
+		if !f.Kind.Updates() {
+			continue
+		}
+		f.Cause, f.Replaces = plan.CauseSource, touches(f, func(path value.Path) bool { return t.Flags(path).Has(schema.CreateOnly) })
+		if u := template.UnknownIn(f.Declared); u != nil && u.Pending {
+			f.Detail = u.Why
+		}
+		conceal(t, &f)
+		edits = append(edits, f)
+	}
+	return edits
+}
+
+// MayReplace reports whether an edit replaces its resource in some cases.
+func MayReplace(t *catalog.Type, edit plan.Field) bool { return touches(edit, t.MayReplaceAt) }
+
+// touches reports whether f changes a value at a path that is marked.
+func touches(f plan.Field, marked func(value.Path) bool) bool {
+	if marked(f.Path) {
+		return true
+	}
+	for _, sides := range [][2]value.Value{{f.Declared, f.Live}, {f.Live, f.Declared}} {
+		for below, leaf := range sides[0].Leaves() {
+			if leaf.Defined() && !value.Equal(leaf, sides[1].At(below)) && marked(append(f.Path[:len(f.Path):len(f.Path)], below...)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func edited(n plan.Node) plan.Verdict {
+	now, before := template.AsUnknown(n.Declared), template.AsUnknown(n.Live)
+	switch {
+	case now != nil && before != nil:
+		return same(!now.Pending && SameAsDeployed(now.Expression, before.Expression))
+	case now != nil || before != nil:
+		return plan.Differs
+	case n.Live.Nullish() && (n.Declared.Empty() || n.Type == nil || n.Type.Kind != schema.Map):
+		return plan.Differs
+	case n.Declared.Container() || n.Live.Container():
+		return plan.Undecided
+	}
+	return same(SameAsDeployed(n.Declared, n.Live))
+}
+
+// SameAsDeployed reports whether v is what a template that came back as deployed held.
+// CloudFormation treats scalars as text, and returns a question mark for what is not ASCII.
+func SameAsDeployed(v, deployed value.Value) bool {
+	if !v.Container() && !deployed.Container() {
+		text := v.Text()
+		return text == deployed.Text() || strings.Contains(deployed.Str(), "?") && masked(text, deployed.Str())
+	}
+	if v.Kind() != deployed.Kind() || len(v.Items()) != len(deployed.Items()) || len(v.Fields()) != len(deployed.Fields()) {
+		return false
+	}
+	for i, item := range v.Items() {
+		if !SameAsDeployed(item, deployed.Items()[i]) {
+			return false
+		}
+	}
+	for _, f := range v.Fields() {
+		if other := deployed.Get(f.Key); !other.Defined() || !SameAsDeployed(f.Value, other) {
+			return false
+		}
+	}
+	return true
+}
+
+// masked reports whether returned is text with question marks for each character
+// beyond ASCII: one for the character, or one for each of its code units or bytes.
+func masked(text, returned string) bool {
+	for _, width := range []func(rune) int{func(rune) int { return 1 }, utf16.RuneLen, utf8.RuneLen} {
+		var b strings.Builder
+		for _, r := range text {
+			if r < utf8.RuneSelf {
+				b.WriteRune(r)
+			} else {
+				b.WriteString(strings.Repeat("?", width(r)))
+			}
+		}
+		if b.String() == returned {
+			return true
+		}
+	}
+	return false
+}

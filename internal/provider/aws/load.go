@@ -1,0 +1,68 @@
+package aws
+
+import (
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/provider/aws/template"
+)
+
+// Recognizes reports whether file is a CloudFormation template.
+func (Lexicon) Recognizes(file *source.File) bool {
+	if !strings.Contains(file.Text, "Resources") {
+		return false
+	}
+	doc, err := template.Parse(file)
+	if err != nil {
+		// It is for Load to say what is wrong with a file that is clearly meant as a template.
+		return strings.Contains(file.Text, "AWSTemplateFormatVersion") || strings.Contains(file.Text, "AWS::") && !strings.Contains(file.Text, "apiVersion")
+	}
+	return doc.Get("Resources").Defined()
+}
+
+// Load reads one template, which is deployed as it is written.
+func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
+	out := &lexicon.Output{Lexicon: name}
+	var found source.Diagnostics
+	if len(files) != 1 {
+		found.Errorf(source.Span{}, "a stack has one template, and %d were given", len(files))
+		return out, found
+	}
+	doc, err := template.Parse(files[0])
+	if found.Add(err); err != nil {
+		return out, found
+	}
+	doc = doc.Untraced("it comes from a template file")
+	s := &template.Stack{Document: doc, Members: map[string]*template.Member{}}
+	out.Document, out.Info = doc, s
+	places := map[[2]string]source.Span{}
+	for _, section := range doc.Fields() {
+		for _, f := range section.Value.Fields() {
+			places[[2]string{strings.Replace(section.Key, "Parameters", "Resources", 1), f.Key}] = f.Span()
+		}
+	}
+	if len(doc.Get("Resources").Fields()) == 0 {
+		found.Errorf(doc.Get("Resources").Span().Or(doc.Span()), "Resources must be an object with at least one resource")
+	}
+	for _, f := range doc.Get("Resources").Fields() {
+		properties := f.Value.Get("Properties")
+		switch {
+		case strings.HasPrefix(f.Key, "Fn::"):
+			continue
+		case f.Value.Get("Type").Str() == "":
+			found.Errorf(f.Span(), "resource %s has no Type", f.Key)
+			continue
+		case properties.Nullish():
+			properties = value.Record().From(f.Value.Origin)
+		}
+		m := &template.Member{ID: f.Key, Path: f.Key, Resource: &lexicon.Resource{
+			Name: f.Key, Type: f.Value.Get("Type").Str(), Body: properties, Envelope: f.Value.Without("Properties"), Span: f.Span(),
+		}}
+		m.Info, s.Members[f.Key] = m, m
+		out.Resources = append(out.Resources, m.Resource)
+	}
+	finish(s, c, places, &found)
+	return out, found
+}

@@ -1,0 +1,10 @@
+package rules_test
+
+import (
+	"testing"
+
+	"github.com/cantor-iac/cantor/internal/project/lint/linttest"
+	"github.com/cantor-iac/cantor/internal/provider/aws"
+)
+
+func TestRules(t *testing.T) { linttest.Run(t, aws.Lexicon{}) }

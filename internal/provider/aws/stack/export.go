@@ -1,0 +1,97 @@
+package stack
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/project/importer"
+	"github.com/cantor-iac/cantor/internal/provider/aws/template"
+)
+
+// Export returns the template that the environment's stack was deployed with, without the ownership tags.
+func Export(ctx context.Context, r *importer.Request) (none value.Value, err error) {
+	b, err := bind(r.Context)
+	if err != nil {
+		return none, err
+	}
+	c, err := connect(ctx, b)
+	if err != nil {
+		return none, err
+	}
+	s, err := c.describeStack(ctx, b.stack)
+	if err != nil {
+		return none, unread(err)
+	} else if s == nil {
+		r.Warn("there is no CloudFormation stack called %s in %s", b.stack, c.config.Region)
+		return none, nil
+	}
+	doc, err := c.readTemplate(ctx, s)
+	if err != nil {
+		return none, unread(err)
+	}
+	owned := marksOf((&deployed{Stack: *s}).tags()).Managed
+	var selected []string
+	all := doc.Get("Resources").Fields()
+	for _, f := range all {
+		marked, typeName := dropMarkers(f.Value.Get("Properties")), f.Value.Get("Type").Str()
+		if r.WantsType(typeName, typeName[strings.LastIndex(typeName, ":")+1:]) && r.WantsName(f.Key, b.stack) && (!r.OwnedOnly || owned || marked) {
+			selected = append(selected, f.Key)
+		}
+	}
+	if len(selected) == 0 {
+		return none, nil
+	}
+	if left := narrow(doc, selected); left > 0 {
+		r.Warn("%d of the resources of stack %s are left out; a stack is applied whole, so a plan will show them as deletions", left, b.stack)
+	}
+	return doc, nil
+}
+
+// dropMarkers removes the ownership tags from the fields of v, and reports whether there were any.
+func dropMarkers(v value.Value) (found bool) {
+	isMarker := template.MarkerKeys.Has
+	for _, f := range slices.Clone(v.Fields()) {
+		rest := value.List(slices.DeleteFunc(slices.Clone(f.Value.Items()), func(tag value.Value) bool { return isMarker(tag.Get("Key").Str()) })...)
+		if f.Value.Object() != nil {
+			rest = value.Record(slices.DeleteFunc(slices.Clone(f.Value.Fields()), func(tag value.Field) bool { return isMarker(tag.Key) })...)
+		}
+		if !strings.HasSuffix(f.Key, "Tags") || !f.Value.Container() || value.Equal(rest, f.Value) {
+			continue
+		}
+		if found = true; rest.Empty() {
+			v.Object().Delete(f.Key)
+		} else {
+			v.Object().Set(f.Key, rest)
+		}
+	}
+	return found
+}
+
+// narrow keeps the given resources and those that they need, and returns how many it removed.
+func narrow(doc value.Value, keep []string) (removed int) {
+	resources := doc.Get("Resources")
+	for i := 0; i < len(keep); i++ {
+		for _, ref := range template.ReferencesOf(resources.Get(keep[i])) {
+			if resources.Get(ref.Name).Defined() && !slices.Contains(keep, ref.Name) {
+				keep = append(keep, ref.Name)
+			}
+		}
+	}
+	gone := func(ref template.Reference) bool {
+		return resources.Get(ref.Name).Defined() && !slices.Contains(keep, ref.Name)
+	}
+	for _, f := range slices.Clone(doc.Get("Outputs").Fields()) {
+		if slices.ContainsFunc(template.References(f.Value), gone) {
+			doc.Get("Outputs").Object().Delete(f.Key)
+		}
+	}
+	for _, f := range slices.Clone(resources.Fields()) {
+		if !slices.Contains(keep, f.Key) {
+			resources.Object().Delete(f.Key)
+			removed++
+		}
+	}
+	return removed
+}

@@ -1,0 +1,171 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
+)
+
+// A reading is one resource to ask Cloud Control for.
+type reading struct {
+	*resource
+	// identifiers are those that it may have, the likeliest first.
+	identifiers []string
+	// certain means that not finding it proves it gone.
+	certain bool
+}
+
+// readModels reads every resource of d through Cloud Control. An identifier may be
+// made of other resources' attributes, so those that must wait go in a later round.
+func (c *client) readModels(ctx context.Context, d *deployed) {
+	var waiting []*resource
+	for r := range d.all() {
+		switch {
+		case !r.pending():
+		case !r.kind.Readable:
+			r.unread = &unreadError{plan.UnsupportedKind, "Cloud Control cannot read " + r.kind.Name + ", so its drift is not known"}
+		default:
+			waiting = append(waiting, r)
+		}
+	}
+	for len(waiting) > 0 {
+		var ready, blocked []reading
+		for _, r := range waiting {
+			r.stack.waited = false
+			if next := r.reading(); r.stack.waited {
+				blocked = append(blocked, next)
+			} else {
+				ready = append(ready, next)
+			}
+		}
+		if len(ready) == 0 {
+			ready = blocked
+		}
+		bounded.Each(ready, parallelism, func(_ int, r reading) { c.readModel(ctx, r) })
+		waiting = slices.DeleteFunc(waiting, func(r *resource) bool { return !r.pending() })
+	}
+}
+
+func (c *client) readModel(ctx context.Context, r reading) {
+	var first error
+	for _, identifier := range r.identifiers {
+		out, err := call(ctx, c.controlPace, c.control.GetResource, &cloudcontrol.GetResourceInput{TypeName: &r.kind.Name, Identifier: &identifier})
+		if err == nil {
+			var model value.Value
+			if out.ResourceDescription != nil {
+				model, _ = value.DecodeJSON([]byte(aws.ToString(out.ResourceDescription.Properties)))
+			}
+			if model.Kind() == value.KindObject {
+				r.model = model
+			} else {
+				r.unread = &unreadError{plan.ReadFailed, "GetResource: the answer holds no properties"}
+			}
+			return
+		}
+		if !slices.Contains([]string{"ResourceNotFoundException", "InvalidRequestException", "ValidationException"}, code(err)) {
+			r.unread = unread(err)
+			return
+		}
+		first = cmp.Or(first, err)
+	}
+	switch {
+	case code(first) != "ResourceNotFoundException":
+		r.unread = unread(first)
+	case r.certain:
+		r.gone = true
+	default:
+		r.unread = &unreadError{plan.ReadFailed, fmt.Sprintf("Cloud Control does not find %q; that identifier was worked out, so the resource may still exist", r.identifiers[0])}
+	}
+}
+
+// isOwnIdentifier reports whether r's physical ID has the form of its one-part identifier.
+func (r *resource) isOwnIdentifier() bool {
+	name, isARN := strings.ToLower(r.kind.Identifier[0]), strings.HasPrefix(r.physicalID, "arn:")
+	if strings.HasSuffix(name, "arn") {
+		return isARN
+	}
+	return !isARN || !strings.HasSuffix(name, "name") && r.kind.Name != "AWS::AppSync::GraphQLApi"
+}
+
+// part returns the declared value of one part of r's identifier, or "".
+func (r *resource) part(name string) string {
+	declared := func(name string) string {
+		path := strings.Split(name, ".")
+		return r.stack.scope.Resolve(r.declaration.Get("Properties", path[0])).Get(path[1:]...).Text()
+	}
+	if text := declared(name); text != "" || r.declaration.Get("Properties", name).Defined() {
+		return text
+	}
+	switch r.kind.Name + " " + name {
+	case "AWS::ECS::Service Cluster", "AWS::Events::EventBusPolicy EventBusName":
+		return "default"
+	case "AWS::ApiGateway::BasePathMapping BasePath":
+		return "(none)"
+	case "AWS::ApplicationAutoScaling::ScalingPolicy ScalableDimension":
+		if target := strings.Split(declared("ScalingTargetId"), "|"); len(target) == 3 {
+			return target[1]
+		}
+	}
+	return ""
+}
+
+func (r *resource) reading() reading {
+	if len(r.kind.Identifier) != 1 {
+		return r.compositeReading()
+	}
+	if r.isOwnIdentifier() {
+		declared := r.declaration.Get("Properties", r.kind.Identifier[0]).Str()
+		if declared == "" || strings.EqualFold(declared, r.physicalID) {
+			return reading{r, []string{r.physicalID}, true}
+		}
+		return reading{r, []string{r.physicalID, declared}, false}
+	}
+	guess := r.part(r.kind.Identifier[0])
+	switch pseudo := r.stack.scope.Values; {
+	case r.kind.Name == "AWS::Events::Rule":
+		guess = fmt.Sprintf("arn:%s:events:%s:%s:rule/%s", pseudo["AWS::Partition"].Str(), pseudo["AWS::Region"].Str(),
+			pseudo["AWS::AccountId"].Str(), strings.ReplaceAll(r.physicalID, "|", "/"))
+	case guess == "" && strings.HasPrefix(r.physicalID, "arn:"):
+		guess = r.physicalID[strings.LastIndexByte(r.physicalID, '/')+1:]
+		if !strings.HasPrefix(guess, "arn:") {
+			guess, _, _ = strings.Cut(guess, ":")
+		}
+	}
+	return reading{r, slices.Compact([]string{cmp.Or(guess, r.physicalID), r.physicalID}), false}
+}
+
+// compositeReading joins the parts of an identifier in the schema's order. Those that
+// the template does not give come from the physical ID.
+func (r *resource) compositeReading() reading {
+	pieces := strings.Split(r.physicalID, "|")
+	parts, spare := make([]string, len(r.kind.Identifier)), slices.Clone(pieces)
+	var open []int
+	for i, name := range r.kind.Identifier {
+		if parts[i] = r.part(name); parts[i] == "" {
+			open = append(open, i)
+		} else if at := slices.Index(spare, parts[i]); at >= 0 {
+			spare = slices.Delete(spare, at, at+1)
+		}
+	}
+	whole := len(pieces) == len(parts)
+	if len(open) > 0 && len(open) != len(spare) {
+		return reading{r, []string{r.physicalID}, false}
+	}
+	for n, i := range open {
+		parts[i] = spare[n]
+	}
+	built := strings.Join(parts, "|")
+	if whole && built != r.physicalID {
+		return reading{r, []string{built, r.physicalID}, false}
+	}
+	return reading{r, []string{built}, whole}
+}

@@ -1,0 +1,68 @@
+package stack
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/aws/drift"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
+)
+
+func (r *resource) attachments() []drift.Attachment {
+	if !drift.Attaches(r.kind.Name) {
+		return nil
+	}
+	return drift.Attachments(r.kind.Name, r.physicalID, r.properties())
+}
+
+// couldBeNeighbours reports whether a resource holds something that another stack may have attached.
+func (s *session) couldBeNeighbours() bool {
+	return slices.ContainsFunc(s.items, func(it *item) bool {
+		return slices.ContainsFunc(it.Fields, func(f plan.Field) bool {
+			more := f.Kind == plan.Unclaimed || f.Cause == plan.CauseLive && (!f.Declared.Defined() || f.Live.Kind() == value.KindArray || len(f.Path) == 2)
+			return more && f.Live.Defined() && drift.Attachable(it.Type, f.Path[0].Key)
+		})
+	})
+}
+
+// neighbours returns what the region's other stacks attach to resources. One
+// that cannot be read explains nothing, so what it attached stays in the plan.
+func (s *session) neighbours(ctx context.Context, imports func(string) value.Value) []drift.Attachment {
+	ours := map[string]bool{aws.ToString(s.live.StackId): true}
+	for r := range s.live.all() {
+		ours[r.physicalID] = true
+	}
+	var others []types.Stack
+	var mu sync.Mutex
+	failure := eachPage(func(token *string) (*string, error) {
+		out, err := call(ctx, s.stackPace, s.stacks.DescribeStacks, &cloudformation.DescribeStacksInput{NextToken: token})
+		if err != nil {
+			return nil, err
+		}
+		others = append(others, slices.DeleteFunc(out.Stacks, func(other types.Stack) bool { return ours[aws.ToString(other.StackId)] })...)
+		return out.NextToken, nil
+	})
+	var found []drift.Attachment
+	bounded.Each(others, parallelism, func(_ int, other types.Stack) {
+		d, err := s.readMembers(ctx, other, imports)
+		mu.Lock()
+		defer mu.Unlock()
+		if err != nil {
+			failure = err
+		}
+		for r := range d.all() {
+			found = append(found, r.attachments()...)
+		}
+	})
+	if failure != nil {
+		s.Warn("what other stacks attach to these resources may show as drift or as unclaimed: %s", describe(failure))
+	}
+	return found
+}

@@ -1,0 +1,103 @@
+package stack
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/aws/template"
+)
+
+func marksOf(tags map[string]string) plan.Marks {
+	return template.MarkerKeys.Read(func(key string) string { return tags[key] })
+}
+
+// otherOwner names the project or environment that the stack is marked for, unless it is ours.
+func (s *session) otherOwner(tags map[string]string) string {
+	switch m := marksOf(tags); {
+	case m.Env != "" && m.Env != s.Owner.Env:
+		return fmt.Sprintf("environment %q", m.Env)
+	case m.Stack != "" && m.Stack != s.Owner.Stack:
+		return fmt.Sprintf("project %q", m.Stack)
+	}
+	return ""
+}
+
+// refusalOf says why no change may be made to a stack, or "".
+func (s *session) refusalOf(d *deployed) string {
+	name := s.binding.stack
+	switch {
+	case d == nil:
+		return ""
+	case s.otherOwner(d.tags()) != "":
+		return fmt.Sprintf("stack %s belongs to %s; bind this one to another with aws.profiles.%s.stack", name, s.otherOwner(d.tags()), s.Env)
+	case s.Destroy && aws.ToBool(d.EnableTerminationProtection):
+		return fmt.Sprintf("stack %s has termination protection; turn it off first", name)
+	case s.Destroy && d.tags()[template.ProtectTag] == "true":
+		return fmt.Sprintf("stack %s is protected by its tag %s", name, template.ProtectTag)
+	case s.Destroy && !busy(d.StackStatus):
+		return ""
+	}
+	if advice := advise(d.StackStatus, name, s.Env); advice != "" {
+		return fmt.Sprintf("stack %s is %s: %s", name, d.StackStatus, advice)
+	}
+	return ""
+}
+
+// settleOwnership says whose each resource is, and passes the stack's refusal on to its entries.
+func (s *session) settleOwnership() {
+	stackTags := s.live.tags()
+	foreign := s.otherOwner(stackTags) != ""
+	if foreign && !s.Destroy {
+		s.items = slices.DeleteFunc(s.items, func(it *item) bool { return !it.Declared })
+	}
+	for _, it := range s.items {
+		switch {
+		case foreign:
+			if it.Ownership = plan.Foreign; it.Action == plan.Delete {
+				it.Action, it.DataLoss = plan.Adopt, false
+			}
+		case it.Action != plan.Adopt && (it.live != nil || it.Exists):
+			// To be in the stack is the proof.
+			it.Ownership = plan.Owned
+		}
+		if s.refusal != "" {
+			it.Blocked = s.refusal
+		}
+		if s.OwnedOnly && it.live != nil && (foreign || !it.marked(stackTags)) {
+			it.Unread(plan.Filtered, "it does not carry this project's marker, and --owned leaves it out")
+			it.DataLoss = false
+		}
+	}
+}
+
+// marked reports whether the live resource carries the managed-by marker. One
+// that has no tags of cantor's, or was not read, is marked if its stack is.
+func (it *item) marked(stackTags map[string]string) bool {
+	r := it.live
+	stamped := marksOf(r.kind.Tags(r.declaration.Get("Properties"))).Managed
+	if r.tagsRead() && (stamped || r.kind.Stamped) {
+		return marksOf(r.kind.Tags(r.model)).Managed || !stamped && !r.model.Get(r.kind.TagProperty).Defined() && marksOf(stackTags).Managed
+	}
+	return stamped || marksOf(stackTags).Managed
+}
+
+// stackTags returns the stack's own tags with our markers, and whether it has those already.
+func (s *session) stackTags() (list []types.Tag, current bool) {
+	tags := s.live.tags()
+	before := maps.Clone(tags)
+	for _, marker := range template.MarkerKeys.For(s.Owner, nil) {
+		tags[marker.Key] = marker.Value.Str()
+	}
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		if !strings.HasPrefix(key, "aws:") {
+			list = append(list, types.Tag{Key: &key, Value: aws.String(tags[key])})
+		}
+	}
+	return list, maps.Equal(tags, before)
+}

@@ -1,0 +1,175 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/aws/template"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
+)
+
+const maxNesting = 20
+
+// describeStack returns a stack by its name or ID, or nil if there is none.
+func (c *client) describeStack(ctx context.Context, name string) (*types.Stack, error) {
+	out, err := call(ctx, c.stackPace, c.stacks.DescribeStacks, &cloudformation.DescribeStacksInput{StackName: &name})
+	switch {
+	case code(err) == "ValidationError" && strings.Contains(err.Error(), "does not exist"):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case len(out.Stacks) == 0:
+		// Only the error above says that a stack is absent.
+		return nil, fmt.Errorf("DescribeStacks: the answer for %s holds no stack", name)
+	}
+	return &out.Stacks[0], nil
+}
+
+// readStack reads a stack and those nested in it. It returns nil if there is none.
+func (c *client) readStack(ctx context.Context, name string, imports func(string) value.Value, depth int) (*deployed, error) {
+	s, err := c.describeStack(ctx, name)
+	if err != nil || s == nil || s.StackStatus == types.StackStatusDeleteComplete {
+		return nil, err
+	}
+	d, err := c.readMembers(ctx, *s, imports)
+	if err != nil {
+		return nil, err
+	}
+	bounded.Each(d.resources, parallelism, func(_ int, r *resource) {
+		if r.kind.Name != catalog.StackType || r.unread != nil {
+			return
+		}
+		if depth >= maxNesting {
+			r.unread = &unreadError{plan.ReadFailed, fmt.Sprintf("stacks are nested deeper than %d", maxNesting)}
+			return
+		}
+		nested, err := c.readStack(ctx, r.physicalID, imports, depth+1)
+		if r.nested, r.gone = nested, nested == nil && err == nil; err != nil {
+			r.unread = unread(err)
+		}
+	})
+	return d, nil
+}
+
+// readMembers reads the template and the resources of one stack.
+func (c *client) readMembers(ctx context.Context, s types.Stack, imports func(string) value.Value) (*deployed, error) {
+	d := &deployed{Stack: s, byID: map[string]*resource{}}
+	d.scope = &template.Scope{Resource: d.lookup, Import: imports}
+	if !d.created() {
+		return d, nil
+	}
+	name := cmp.Or(s.StackId, s.StackName)
+	var listed []types.StackResourceSummary
+	var group errgroup.Group
+	group.Go(func() error {
+		doc, err := c.readTemplate(ctx, &s)
+		d.doc = withoutOrigins(doc)
+		return err
+	})
+	group.Go(func() error {
+		return eachPage(func(token *string) (*string, error) {
+			out, err := call(ctx, c.stackPace, c.stacks.ListStackResources, &cloudformation.ListStackResourcesInput{StackName: name, NextToken: token})
+			if err != nil {
+				return nil, err
+			}
+			listed = append(listed, out.StackResourceSummaries...)
+			return out.NextToken, nil
+		})
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	d.scope.Template, d.scope.Values = d.doc, d.values(c.config.Region)
+	d.index(listed)
+	return d, nil
+}
+
+// readTemplate returns the template that a stack was deployed with.
+func (c *client) readTemplate(ctx context.Context, s *types.Stack) (value.Value, error) {
+	in := &cloudformation.GetTemplateInput{StackName: cmp.Or(s.StackId, s.StackName), TemplateStage: types.TemplateStageOriginal}
+	out, err := call(ctx, c.stackPace, c.stacks.GetTemplate, in)
+	if err != nil {
+		return value.Value{}, err
+	}
+	doc, err := template.Parse(&source.File{Name: "template", Text: aws.ToString(out.TemplateBody)})
+	if err != nil { // it may hold secrets, so no line of it is quoted
+		return value.Value{}, fmt.Errorf("the template of stack %s cannot be parsed", aws.ToString(s.StackName))
+	}
+	return doc, nil
+}
+
+func withoutOrigins(v value.Value) value.Value {
+	for i, item := range v.Items() {
+		v.Items()[i] = withoutOrigins(item)
+	}
+	for i, f := range v.Fields() {
+		v.Fields()[i] = value.F(f.Key, withoutOrigins(f.Value))
+	}
+	return v.From(nil)
+}
+
+// index pairs the listed resources with their declarations.
+func (d *deployed) index(listed []types.StackResourceSummary) {
+	add := func(id, typeName string) *resource {
+		declaration := d.doc.Get("Resources", id)
+		r := &resource{stack: d, id: id, kind: catalog.Lookup(cmp.Or(typeName, declaration.Get("Type").Str())), declaration: declaration}
+		d.resources, d.byID[id] = append(d.resources, r), r
+		return r
+	}
+	seen := map[string]bool{"": true}
+	for _, summary := range listed {
+		id, physicalID := aws.ToString(summary.LogicalResourceId), aws.ToString(summary.PhysicalResourceId)
+		absent := summary.ResourceStatus == types.ResourceStatusDeleteComplete || summary.ResourceStatus == types.ResourceStatusCreateFailed && physicalID == ""
+		if !seen[id] && !absent {
+			r := add(id, aws.ToString(summary.ResourceType))
+			if r.physicalID, r.status = physicalID, string(summary.ResourceStatus); physicalID == "" {
+				r.unread = &unreadError{plan.ReadFailed, "the stack gives it no physical ID"}
+			}
+			if at := summary.LastUpdatedTimestamp; at != nil {
+				r.updated = at.UTC().Format(time.RFC3339)
+			}
+		}
+		seen[id] = true
+	}
+	if d.StackStatus == types.StackStatusRollbackComplete {
+		return
+	}
+	for _, f := range d.doc.Get("Resources").Fields() {
+		if active, known := isActive(d.scope, f.Value); !seen[f.Key] && active && known && f.Value.Get("Type").Defined() {
+			add(f.Key, "").unread = &unreadError{plan.ReadFailed, "it is in the stack's template, but the stack does not list it"}
+		}
+	}
+}
+
+// exports returns a function that finds an exported value. It lists them when it is first used.
+func (c *client) exports(ctx context.Context) func(string) value.Value {
+	list := sync.OnceValue(func() map[string]value.Value {
+		all := map[string]value.Value{}
+		// What was not listed is unknown, and shows as unverifiable.
+		_ = eachPage(func(token *string) (*string, error) {
+			out, err := call(ctx, c.stackPace, c.stacks.ListExports, &cloudformation.ListExportsInput{NextToken: token})
+			if err != nil {
+				return nil, err
+			}
+			for _, export := range out.Exports {
+				all[aws.ToString(export.Name)] = value.String(aws.ToString(export.Value))
+			}
+			return out.NextToken, nil
+		})
+		return all
+	})
+	return func(name string) value.Value { return list()[name] }
+}

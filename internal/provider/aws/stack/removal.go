@@ -1,0 +1,185 @@
+package stack
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/aws/drift"
+	"github.com/cantor-iac/cantor/internal/provider/aws/template"
+)
+
+// A fate is what becomes of a resource that CloudFormation lets go of.
+type fate struct {
+	retained, dataLoss bool
+	blocked, note      string
+}
+
+// fateOf judges letting go of r under a DeletionPolicy or an UpdateReplacePolicy.
+// A policy that cannot be resolved counts as Delete.
+func fateOf(r *resource, policyName, policy string) fate {
+	var f fate
+	switch {
+	case policy == "Retain" || policy == "RetainExceptOnCreate":
+		return fate{retained: true, note: policyName + " is " + policy + ": the resource leaves the stack, and is kept"}
+	case r.gone:
+		return fate{note: "it was already deleted outside CloudFormation"}
+	case policy == "Snapshot" && r.kind.TakesSnapshots():
+		f.note = policyName + " is Snapshot: one is taken first"
+	case r.kind.Name == catalog.StackType && r.nested == nil:
+		f.blocked = "the nested stack could not be read, so what it holds is not known"
+	default:
+		f.dataLoss = r.kind.StoresData() || catalog.Lookup(r.declaration.Get("Type").Str()).StoresData()
+	}
+	if r.protected() {
+		f.blocked = "protected by its tag " + template.ProtectTag
+	}
+	return f
+}
+
+// protected reports whether r carries the protect tag. The stack's tag counts for
+// all its resources, and the deployed template speaks for one whose tags were not read.
+func (r *resource) protected() bool {
+	own := r.model
+	if !r.tagsRead() {
+		own = r.properties()
+	}
+	return r.kind.Tags(own)[template.ProtectTag] == "true" || r.stack.tags()[template.ProtectTag] == "true"
+}
+
+// tagsRead reports whether r's model speaks for its tags. Some types never return theirs.
+func (r *resource) tagsRead() bool {
+	return r.model.Defined() && r.kind.TagProperty != "" && !r.kind.Flags(value.Keys(r.kind.TagProperty)).Has(schema.WriteOnly)
+}
+
+// deletionPolicy is the deployed one: that of source goes with the declaration.
+func (r *resource) deletionPolicy() string {
+	return r.stack.scope.Resolve(r.declaration.Get("DeletionPolicy")).Str()
+}
+
+func (it *item) meet(f fate) {
+	it.retained, it.DataLoss, it.Blocked = f.retained, f.dataLoss, f.blocked
+	if f.note != "" {
+		it.Notes = append(it.Notes, f.note)
+	}
+}
+
+// planRemoval adds the deletion of r and of all that is nested in it. kept means that a stack around it is retained.
+func (s *session) planRemoval(r *resource, names, paths string, kept bool) *item {
+	it := s.add(s.newEntry(names+r.id, paths+r.id, r.kind.Name), r)
+	it.Action = plan.Delete
+	if kept {
+		it.meet(fate{retained: true, note: "its stack is retained, so it is kept"})
+	} else {
+		it.meet(fateOf(r, "DeletionPolicy", r.deletionPolicy()))
+	}
+	if r.unread != nil && r.unread.reason != plan.UnsupportedKind && r.kind.TagProperty != "" && !it.retained {
+		it.Notes = append(it.Notes, "it could not be read, so a "+template.ProtectTag+" tag that was added by hand would not be seen")
+	}
+	if r.nested != nil {
+		for _, inner := range r.nested.resources {
+			s.planRemoval(inner, it.Name+"/", it.Ref.Name+"/", it.retained)
+		}
+	}
+	return it
+}
+
+// weighReplacement says what a replacement, or an update that may be one, would cost.
+func (l *level) weighReplacement(it *item, kind *catalog.Type) {
+	possible := slices.IndexFunc(it.Fields, func(f plan.Field) bool {
+		return f.Kind.Updates() && f.Cause == plan.CauseSource && drift.MayReplace(kind, f)
+	})
+	if it.Action != plan.Replace && possible < 0 {
+		return
+	}
+	f := fateOf(it.live, "UpdateReplacePolicy", it.replacePolicy())
+	if it.Action != plan.Replace {
+		// The change set says whether it is one, and protection is enforced there.
+		f.note, f.blocked = fmt.Sprintf("changing %s may replace it", it.Fields[possible].Path), ""
+	}
+	it.meet(f)
+	if it.DataLoss && it.member.Envelope.Get("DeletionPolicy").Str() == "Retain" {
+		it.Notes = append(it.Notes, "DeletionPolicy Retain does not cover a replacement; UpdateReplacePolicy does")
+	}
+}
+
+func (it *item) replacePolicy() string {
+	if it.member == nil {
+		return ""
+	}
+	return it.level.scope.Resolve(it.member.Envelope.Get("UpdateReplacePolicy")).Str()
+}
+
+// pointOutRename notes on a removal, and on the creation most like it, that they are probably one resource.
+func (l *level) pointOutRename(removed *item) {
+	was := removed.live.properties()
+	var best *item
+	bestShare := 0.5
+	for _, it := range l.items {
+		if it.level == l && it.live == nil && it.Action == plan.Create && it.Type == removed.Type {
+			if share := likeness(it.properties, was); share > bestShare || best == nil && share == bestShare {
+				best, bestShare = it, share
+			}
+		}
+	}
+	if best != nil {
+		removed.Notes = append(removed.Notes, fmt.Sprintf("probably renamed to %s, which CloudFormation takes for a new resource; to keep this one, give %s the option { LogicalId: %q }",
+			best.Name, best.Name, removed.live.id))
+		best.Notes = append(best.Notes, "probably a rename of "+removed.Name+", which is deleted")
+	}
+}
+
+// likeness is the share of top-level properties that a and b have in common.
+func likeness(a, b value.Value) float64 {
+	a, b = template.Plain(a), template.Plain(b)
+	total := max(len(a.Fields()), len(b.Fields()))
+	if total == 0 {
+		return 1
+	}
+	shared := 0
+	for _, f := range a.Fields() {
+		if other := b.Get(f.Key); other.Defined() && drift.SameAsDeployed(f.Value, other) {
+			shared++
+		}
+	}
+	return float64(shared) / float64(total)
+}
+
+// planDestroy adds the deletion of everything in the stack.
+func (s *session) planDestroy() {
+	if s.live == nil {
+		return
+	}
+	for _, r := range s.live.resources {
+		s.planRemoval(r, "", "", false)
+	}
+	if len(s.items) == 0 {
+		it := s.add(s.stackEntry(), nil)
+		it.Exists, it.Action = true, plan.Delete
+	}
+	declared := map[string]*template.Member{}
+	for _, r := range s.Output.Resources {
+		m := r.Info.(*template.Member)
+		declared[m.Path] = m
+	}
+	// A stack that merely has our environment's name may be anybody's.
+	recognised := marksOf(s.live.tags()).Managed || len(s.live.resources) == 0 && s.live.StackStatus != types.StackStatusCreateComplete
+	for _, it := range s.items {
+		if m := declared[it.Ref.Name]; m != nil {
+			it.Name, it.Declared, it.member = m.Name, true, m
+			recognised = recognised || m.Type == it.Type
+		}
+		recognised = recognised || it.live != nil && it.marked(nil)
+	}
+	if !recognised && s.refusal == "" {
+		s.refusal = fmt.Sprintf("stack %s carries no marker and holds nothing that source declares, so it is not provably ours", s.binding.stack)
+		for _, it := range s.items {
+			it.Action, it.DataLoss = plan.Adopt, false
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package stack
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/aws/template"
+)
+
+// A submission is the templates that an apply sends.
+type submission struct {
+	body   string
+	nested map[string]string // by file name
+	// unchanged means that every template is the deployed one.
+	unchanged bool
+}
+
+// prepare returns the templates with the live values that an apply must keep.
+// It blocks an item for which such a value is not known.
+func (s *session) prepare() *submission {
+	sub := &submission{nested: map[string]string{}, unchanged: true}
+	sub.body = template.Encode(s.root.document(sub))
+	return sub
+}
+
+func (l *level) document(sub *submission) value.Value {
+	doc := l.declared.Document.Clone()
+	for id, it := range l.members {
+		if it.member == nil {
+			continue
+		}
+		it.keepLiveValues(doc.Get("Resources", id))
+		if it.member.Nested != nil {
+			inner := it.nested.document(sub)
+			sub.nested[it.member.Nested.File] = template.Encode(inner)
+		}
+	}
+	if l.paths != "" && !doc.Get("Parameters", template.BasePath).Defined() {
+		// The parent passes it, and CloudFormation refuses a parameter that a template does not declare.
+		doc.Object().Child("Parameters", nil).Set(template.BasePath, value.Record(value.F("Type", value.String("String")), value.F("Default", value.String("."))))
+	}
+	// A macro may give another result, and question marks may stand for other text.
+	if !l.deployed.created() || template.Transformed(doc) || !value.Equal(doc, l.deployed.doc) {
+		sub.unchanged = false
+	}
+	return doc
+}
+
+// needsBucket says why the templates cannot be sent in the request itself, or "".
+func (sub *submission) needsBucket() string {
+	switch {
+	case len(sub.nested) > 0:
+		return "the templates of nested stacks are read from a bucket"
+	case len(sub.body) > template.MaxInlineBytes:
+		return fmt.Sprintf("the template has %d bytes, and only 51,200 can be sent directly", len(sub.body))
+	}
+	return ""
+}
+
+// upload stores files in the template bucket and returns the address of their folder.
+// That is named by their contents, so that a changed template has a new address.
+func (s *session) upload(ctx context.Context, files map[string]string) (string, error) {
+	names, digest := slices.Sorted(maps.Keys(files)), sha256.New()
+	for _, name := range names {
+		digest.Write([]byte(name + "\x00" + files[name] + "\x00"))
+	}
+	folder := fmt.Sprintf("cantor/%s/%x", s.binding.stack, digest.Sum(nil)[:12])
+	bucket := s3.NewFromConfig(s.config, func(o *s3.Options) {
+		o.UsePathStyle = o.BaseEndpoint != nil
+		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
+	})
+	for _, name := range names {
+		_, err := bucket.PutObject(ctx, &s3.PutObjectInput{
+			Bucket: &s.binding.bucket, Key: aws.String(folder + "/" + name), Body: strings.NewReader(files[name]), ContentType: aws.String("application/json"),
+		})
+		if err != nil {
+			return "", fmt.Errorf("upload %s to bucket %s: %s", name, s.binding.bucket, describe(err))
+		}
+	}
+	_, domain := partition(s.config.Region)
+	address := url.URL{Scheme: "https", Host: "s3." + s.config.Region + "." + domain, Path: "/" + s.binding.bucket + "/" + folder}
+	return address.String(), nil
+}
+
+// capabilities returns what must be acknowledged to deploy the source. A macro or a
+// nested template that source does not build may hold anything.
+func capabilities(s *template.Stack) []types.Capability {
+	var iam, named, expand bool
+	var visit func(*template.Stack)
+	visit = func(s *template.Stack) {
+		if template.Transformed(s.Document) {
+			iam, named, expand = true, true, true
+		}
+		for _, m := range s.Members {
+			kind, isIAM := strings.CutPrefix(m.Type, "AWS::IAM::")
+			switch {
+			case m.Nested != nil:
+				visit(m.Nested)
+			case m.Type == catalog.StackType || strings.HasSuffix(m.Type, "::MODULE"):
+				iam, named, expand = true, true, true
+			case isIAM:
+				iam = true
+				named = named || kind != "Policy" && m.Body.Get(kind+"Name").Defined() || slices.Contains([]string{"RolePolicy", "UserPolicy", "GroupPolicy"}, kind)
+			}
+		}
+	}
+	visit(s)
+	var list []types.Capability
+	if iam {
+		list = append(list, types.CapabilityCapabilityIam)
+	}
+	if named {
+		list = append(list, types.CapabilityCapabilityNamedIam)
+	}
+	if expand {
+		list = append(list, types.CapabilityCapabilityAutoExpand)
+	}
+	return list
+}

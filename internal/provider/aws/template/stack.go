@@ -1,0 +1,37 @@
+package template
+
+import (
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/plan"
+)
+
+// A Stack is a template as source declares it. The outermost is the Info of the lexicon's output.
+type Stack struct {
+	Document value.Value
+	Members  map[string]*Member // by logical ID
+	File     string             // of a nested stack
+}
+
+// A Member is a declared resource. It is the Info of its resource.
+type Member struct {
+	*lexicon.Resource
+	ID     string
+	Path   string // the ID, after those of the stacks around it
+	Custom bool   // source vouches for its type
+	Nested *Stack // the stack that it creates, if source builds that too
+}
+
+// BasePath is the parameter that holds the address of the nested stacks' templates.
+const BasePath = "TemplateBasePath"
+
+// MarkerKeys are the ownership tags.
+var MarkerKeys = plan.MarkerKeys{ManagedBy: "chant:managed-by", Stack: "chant:stack", Env: "chant:env"}
+
+// ProtectTag, set to "true" on a live resource or stack, blocks its deletion.
+const ProtectTag = "chant:protect"
+
+// ResourceAttributes are the keys that a resource may have beside Type and Properties.
+func ResourceAttributes() []string {
+	return []string{"DependsOn", "Condition", "DeletionPolicy", "UpdateReplacePolicy", "UpdatePolicy", "CreationPolicy", "Metadata", "Version", "Connectors"}
+}

@@ -1,0 +1,93 @@
+package azure
+
+import (
+	"strings"
+	"time"
+
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
+	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
+)
+
+func isExpression(v value.Value) bool { return armexpr.Is(v.Str()) }
+
+// check records a template's secrets, and validates it if that is wanted.
+func check(out *lexicon.Output, c *lexicon.Context) (found source.Diagnostics) {
+	for _, p := range armexpr.Get(out.Document, "parameters").Fields() {
+		if strings.HasPrefix(strings.ToLower(armexpr.Get(p.Value, "type").Str()), "secure") {
+			c.Secrets.Add(armexpr.Get(p.Value, "defaultValue"))
+		}
+	}
+	for _, r := range out.Resources {
+		t := catalog.Find(r.Type)
+		t.Secrets(r.InitialBody(), func(v value.Value) {
+			// A parameter's name is no secret, but an expression may spell one out.
+			if e, err := armexpr.Parse(v.Str()); !isExpression(v) || err != nil || !e.Calls("parameters") {
+				c.Secrets.Add(v)
+			}
+		})
+		if c.Validate && !r.Unchecked {
+			found = append(found, validate(r, t)...)
+		}
+	}
+	return found
+}
+
+func validate(r *lexicon.Resource, t catalog.Type) (found source.Diagnostics) {
+	for _, leaf := range value.List(r.Body, r.Envelope).Leaves() {
+		if !isExpression(leaf) {
+			continue
+		}
+		if _, err := armexpr.Parse(leaf.Str()); err != nil {
+			found.Errorf(leaf.Span().Or(r.Span), "%s: %v", r.Name, err).WithHint(`to write text in brackets, double the first: "[[text]"`)
+		}
+	}
+	name, version := r.Body.Get("name"), r.Envelope.Get("apiVersion")
+	if name.Kind() != value.KindString || name.Str() == "" {
+		found.Errorf(name.Span().Or(r.Span), "%s: name must be a string that is not empty", r.Name)
+	} else if !isExpression(name) && strings.Count(name.Str(), "/")+1 != t.Segments() {
+		found.Errorf(name.Span().Or(r.Span), "%s: the name of a %s has the form %sname", r.Name, t.Name, strings.Repeat("parent/", max(t.Segments()-1, 0)))
+	}
+	date := version.Str()[:min(len(version.Str()), len(time.DateOnly))]
+	if _, err := time.Parse(time.DateOnly, date); err != nil && t.DefaultVersion != "" && date != t.DefaultVersion && !isExpression(version) {
+		found.Errorf(version.Span().Or(r.Span), "%s: apiVersion must be a date, such as %s", r.Name, t.DefaultVersion)
+	}
+	if armexpr.Get(r.Envelope, "existing").Text() == "true" {
+		return found // it is only referred to, so it has no body
+	}
+	return append(found, validateSchema(r, t)...)
+}
+
+func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
+	version := r.Envelope.Get("apiVersion").Str()
+	other := !strings.EqualFold(version, t.SchemaVersion)
+	options := schema.Options{
+		Subject: r.Name, Span: r.Span, SkipPaths: r.HeldPaths(), Skip: isExpression,
+		LooseScalars: true, FoldEnums: true, WarnUnknown: other, WarnEnums: other, WarnBounds: other,
+		AllowUnknown: func(parent value.Path, name string) bool {
+			if len(parent) > 0 {
+				return name == "copy" // a loop that writes a property
+			}
+			// ARM takes a location on any resource, and older templates give every child one.
+			return name == "location" || t.Is("Microsoft.Resources/deployments") && (name == "resourceGroup" || name == "subscriptionId")
+		},
+	}
+	if other {
+		options.UnknownHint = "it may exist in API version " + version + "; the embedded schema is that of " + t.SchemaVersion
+	}
+	// The schema describes the last part of the name only.
+	body := value.Record(append([]value.Field(nil), r.Body.Fields()...)...).From(r.Body.Origin)
+	if name := body.Get("name"); !isExpression(name) {
+		body.Object().Set("name", value.String(name.Str()[strings.LastIndex(name.Str(), "/")+1:]).From(name.Origin))
+	}
+	if f := t.Schema.For(body).Field("properties"); f != nil && f.Flags.Has(schema.Required) && !body.Get("properties").Defined() {
+		body.Object().Set("properties", value.Record().From(body.Origin)) // so that what it lacks is named
+	}
+	if t.Schema != nil && !catalog.Writable(t.Schema.For(body), "name") && t.Schema.Discriminator != "name" {
+		options.SkipPaths = append(options.SkipPaths, value.Keys("name"))
+	}
+	return schema.Validate(body, t.Schema, options)
+}

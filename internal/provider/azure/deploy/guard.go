@@ -1,0 +1,114 @@
+package deploy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
+	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
+)
+
+// keeps says what would be lost with o and must not be, or returns "".
+func (s *session) keeps(ctx context.Context, o *orphan, listing []value.Value, seen map[string]*orphan) string {
+	for _, r := range s.resources {
+		switch {
+		case s.Destroy:
+		case r.id == "" || isNestedDeployment(r.Type):
+			return "it may be what " + r.Name + " declares"
+		case isBelow(r.id, o.id):
+			return "it holds " + r.Name + ", which is still declared"
+		}
+	}
+	if o.kind.Is(groupType) {
+		var err error
+		if listing, err = s.client.List(ctx, o.id+"/resources", resourcesVersion); err != nil {
+			return "its contents cannot be listed: " + err.Error()
+		}
+	}
+	kept := 0
+	for _, item := range listing {
+		id := item.Get("id").Str()
+		inner := seen[fold(id)]
+		doomed := inner != nil && (inner.gone || inner.entry != nil && inner.entry.Action == plan.Delete)
+		// A server's master database, for one, is the service's own and goes with it.
+		partOfIt := !o.kind.Is(groupType) && (item.Get("managedBy").Str() != "" || strings.Contains(item.Get("kind").Str(), "system"))
+		if isBelow(id, o.id) && !doomed && !partOfIt {
+			kept++
+		}
+	}
+	if kept > 0 {
+		return fmt.Sprintf("it holds foreign resources (%d)", kept)
+	}
+	return ""
+}
+
+// strangersIn names the children in o's body that are somebody else's, or returns "". It takes a
+// record or a declaration to tell: what older tools applied and source has dropped has neither.
+func (s *session) strangersIn(ctx context.Context, o *orphan, live value.Value) string {
+	parts, declared := unrecordedParts(o, live), s.byID[fold(o.id)]
+	if len(parts) == 0 || !o.kind.Taggable() || declared == nil && tag(live, tagID) == "" {
+		return ""
+	}
+	if declared != nil {
+		body := s.resolve(ctx, declared.kind, declared.Body).want
+		parts = slices.DeleteFunc(parts, func(part string) bool { return inlines(body, part) || s.byID[fold(o.id+"/"+part)] != nil })
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "it holds foreign resources: " + strings.Join(parts, ", ")
+}
+
+// unrecordedParts returns the child resources in o's own body, such as subnets, that its ledger does not know.
+func unrecordedParts(o *orphan, live value.Value) (parts []string) {
+	l := readLedger(o.id, live)
+	for _, f := range live.Get("properties").Fields() {
+		if !catalog.Writable(o.kind.Schema.Child("properties"), f.Key) {
+			continue
+		}
+		for i, key := range elementKeys(f.Value) {
+			part, id := f.Key+"/"+key, f.Value.Items()[i].Get("id").Str()
+			recorded := l.facts[(&comparison{}).fact("field", value.Keys("properties", f.Key).Keyed(key, i))] || l.names(part)
+			if !recorded && (id == "" || isBelow(id, o.id)) && catalog.Find(o.kind.Name+"/"+f.Key).Schema != nil {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts
+}
+
+// inlines reports whether r's own body declares a child, as a network does its subnets.
+func (r *resource) inlines(child string) bool {
+	if r.state != nil {
+		return inlines(r.state.want, child)
+	}
+	return inlines(r.Body, child)
+}
+
+func inlines(body value.Value, child string) bool {
+	list, name, _ := strings.Cut(child, "/")
+	return slices.ContainsFunc(armexpr.Get(body, "properties", list).Items(), func(item value.Value) bool { return strings.EqualFold(elementKey(item), name) })
+}
+
+// storesData reports whether deleting a resource of this type loses data or keys.
+func storesData(t catalog.Type) bool {
+	name := fold(t.Name)
+	namespace, _, _ := strings.Cut(strings.TrimPrefix(name, "microsoft."), "/")
+	switch lastSegment(name) {
+	case "resourcegroups", "disks", "snapshots", "images", "databases", "sqldatabases", "mongodbdatabases", "cassandrakeyspaces",
+		"gremlindatabases", "collections", "graphs", "tables", "containers", "shares", "queues", "topics", "eventhubs",
+		"volumes", "capacitypools", "keys", "secrets", "vaults", "backupvaults", "sqlpools", "keyvalues":
+		return true
+	case "subscriptions":
+		return namespace == "servicebus"
+	}
+	return t.Segments() == 1 && slices.Contains([]string{
+		"storage", "storagecache", "sql", "documentdb", "dbforpostgresql", "dbformysql", "dbformariadb", "keyvault", "cache",
+		"containerregistry", "servicebus", "eventhub", "operationalinsights", "kusto", "synapse", "search", "netapp",
+		"datalakestore", "appconfiguration", "elasticsan", "databricks", "machinelearningservices",
+	}, namespace)
+}

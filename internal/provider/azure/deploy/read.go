@@ -1,0 +1,99 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/azure/armclient"
+)
+
+// App Service hides its settings from a plain GET, and gives them to an action instead.
+
+func isSite(r *resource) bool {
+	return r.kind.Is("Microsoft.Web/sites") || r.kind.Is("Microsoft.Web/sites/slots")
+}
+
+func isSiteSecrets(r *resource) bool {
+	return (r.kind.Is("Microsoft.Web/sites/config") || r.kind.Is("Microsoft.Web/sites/slots/config")) &&
+		slices.Contains([]string{"appsettings", "connectionstrings", "authsettings", "azurestorageaccounts", "metadata", "pushsettings"}, fold(lastSegment(r.id)))
+}
+
+func inSiteConfig(path value.Path) bool { return len(path) > 1 && path[1].Key == "siteConfig" }
+
+// isSettingValue reports whether a site's settings are at path, or within one of the values that are.
+func isSettingValue(r *resource, path value.Path, values ...value.Value) (found bool) {
+	visit := func(path value.Path, _ value.Value) {
+		found = found || len(path) > 2 && inSiteConfig(path) && (path[2].Key == "appSettings" || path[2].Key == "connectionStrings")
+	}
+	visit(path, value.Value{})
+	for _, v := range values {
+		walk(path, v, visit)
+	}
+	return found || isSiteSecrets(r) && path[0].Key == "properties"
+}
+
+// notOffered reports whether an endpoint lacks an action, as an emulator may.
+func notOffered(err error) bool {
+	e, ok := errors.AsType[*armclient.Error](err)
+	return ok && slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, e.Status)
+}
+
+// read returns all of r that can be read, or undefined if it does not exist.
+func (s *session) read(ctx context.Context, r *resource) (value.Value, error) {
+	if isSiteSecrets(r) {
+		if live, err := s.client.Action(ctx, r.id, "list", r.version, value.Value{}); !notOffered(err) {
+			return live, err
+		}
+	}
+	live, err := s.client.Get(ctx, r.id, r.version)
+	if err != nil || !live.Defined() || !isSite(r) {
+		return live, err
+	}
+	held := slices.ContainsFunc(r.Holds, func(h plan.Hold) bool { return inSiteConfig(h.Path) })
+	if err := s.readSiteConfig(ctx, r, live); err != nil && (held || r.Body.Get("properties", "siteConfig").Defined()) {
+		return value.Value{}, fmt.Errorf("read the site's settings: %w", err)
+	}
+	return live, nil
+}
+
+func (s *session) readSiteConfig(ctx context.Context, r *resource, live value.Value) error {
+	put := func(key string, v value.Value) {
+		if live.Get("properties", "siteConfig").Nullish() {
+			live.Put(value.Keys("properties", "siteConfig"), value.Record())
+		}
+		live.Put(value.Keys("properties", "siteConfig", key), v)
+	}
+	web, err := s.client.Get(ctx, r.id+"/config/web", r.version)
+	if err != nil && !notOffered(err) {
+		return err
+	}
+	for _, f := range web.Get("properties").Fields() {
+		if !f.Value.Nullish() {
+			put(f.Key, f.Value)
+		}
+	}
+	for _, key := range []string{"appSettings", "connectionStrings"} {
+		answer, err := s.client.Action(ctx, r.id+"/config/"+fold(key), "list", r.version, value.Value{})
+		if notOffered(err) || err == nil && answer.Get("properties").Kind() != value.KindObject {
+			continue
+		} else if err != nil {
+			return err
+		}
+		var settings []value.Value
+		for _, f := range answer.Get("properties").Fields() {
+			name := value.F("name", value.String(f.Key))
+			if key == "appSettings" {
+				settings = append(settings, value.Record(name, value.F("value", f.Value)))
+			} else {
+				settings = append(settings, value.Record(name, value.F("connectionString", f.Value.Get("value")), value.F("type", f.Value.Get("type"))))
+			}
+		}
+		put(key, value.List(settings...))
+	}
+	return nil
+}

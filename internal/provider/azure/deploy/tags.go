@@ -1,0 +1,123 @@
+package deploy
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
+)
+
+const (
+	tagLegacy   = "managed-by"
+	tagID       = "chant-id"
+	tagDigest   = "chant-digest"
+	tagFields   = "chant-fields"
+	tagChildren = "chant-children"
+	tagDigests  = "chant-digests"
+	tagProtect  = "chant-protect"
+)
+
+// MarkerKeys are the ownership tags that a build emits.
+var MarkerKeys = plan.MarkerKeys{ManagedBy: "chant-managed-by", Stack: "chant-stack", Env: "chant-env"}
+
+// SetTag puts f in tags, in place of any whose name differs only in case.
+func SetTag(tags value.Value, f value.Field) {
+	if key := armexpr.Key(tags, f.Key); key != f.Key {
+		tags.Object().Delete(key)
+	}
+	tags.Object().Put(f)
+}
+
+func tag(resource value.Value, name string) string { return armexpr.Get(resource, "tags", name).Text() }
+
+func isMarker(f value.Field) bool {
+	name := fold(f.Key)
+	return isLedger(name) || MarkerKeys.Has(name) || name == tagLegacy && f.Value.Str() == plan.Tool
+}
+
+// withoutMarkers returns a shallow copy of a resource that lacks our tags and the given keys.
+func withoutMarkers(resource value.Value, keys ...string) value.Value {
+	out := resource.Without(keys...)
+	if tags := out.Get("tags"); tags.Kind() == value.KindObject {
+		out.Object().Set("tags", value.Record(slices.DeleteFunc(slices.Clone(tags.Fields()), isMarker)...).From(tags.Origin))
+	}
+	return out
+}
+
+func marksOf(live value.Value) plan.Marks {
+	marks := MarkerKeys.Read(func(key string) string { return tag(live, key) })
+	marks.Managed = marks.Managed || tag(live, tagLegacy) == plan.Tool
+	return marks
+}
+
+// judge decides about a live resource as if source did not declare it.
+func (s *session) judge(id string, live value.Value) (action plan.Action, listed bool) {
+	marks, bound := marksOf(live), tag(live, tagID)
+	if marks.Env == "" { // it is enough that no other is named
+		marks.Env = s.owner.Env
+	}
+	return s.owner.Undeclared(marks, live.Get("managedBy").Str() == "" && (bound == "" || bound == digest(fold(id))))
+}
+
+func (s *session) proven(id string, live value.Value) bool {
+	action, _ := s.judge(id, live)
+	return action == plan.Delete
+}
+
+func isProtected(live value.Value) bool { return strings.EqualFold(tag(live, tagProtect), "true") }
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// markers returns the tags that apply stamps on r.
+func (s *session) markers(r *resource, c *comparison) value.Value {
+	if !r.kind.Taggable() {
+		return value.Record()
+	}
+	// Without a stack of our own, the resource stays in the one that it has.
+	tags := value.Record(MarkerKeys.For(plan.Owner{Stack: cmp.Or(s.owner.Stack, c.stack), Env: s.owner.Env}, nil)...)
+	set := func(name, text string) { tags.Object().Set(name, value.String(text)) }
+	if declared := tag(c.want, tagLegacy); declared == "" || declared == plan.Tool {
+		set(tagLegacy, plan.Tool)
+	}
+	set(tagID, digest(fold(r.id)))
+	set(tagDigest, c.digest)
+	facts := slices.Clone(c.facts)
+	for _, child := range r.children {
+		if !child.kind.Taggable() && child.state != nil {
+			facts = append(facts, child.state.facts...)
+			if !child.written.Defined() {
+				facts = append(facts, child.state.owed...)
+			}
+		}
+	}
+	spread := func(name string, items []string, width, limit int) {
+		for i, part := range slices.Collect(slices.Chunk(items, maxTagLength/width)) {
+			if i < limit {
+				set(partName(name, i), strings.Join(part, ""))
+			}
+		}
+	}
+	spread(tagFields, facts, tokenLength, maxFieldTags)
+	spread(tagDigests, r.childDigests(), 2*tokenLength, maxDigestTags)
+	parts, _ := packChildren(r.recordedChildren())
+	for i, part := range parts {
+		set(partName(tagChildren, i), part)
+	}
+	return tags
+}
+
+// stamped reports whether live has exactly these markers.
+func stamped(live, markers value.Value) bool {
+	return !slices.ContainsFunc(markers.Fields(), func(f value.Field) bool { return tag(live, f.Key) != f.Value.Str() }) &&
+		(markers.Empty() || !slices.ContainsFunc(live.Get("tags").Fields(), func(f value.Field) bool {
+			return isLedger(f.Key) && !armexpr.Get(markers, f.Key).Defined()
+		}))
+}

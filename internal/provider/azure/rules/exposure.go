@@ -1,0 +1,145 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/secret"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
+)
+
+func publicBlobs(p *lint.Pass) {
+	forbid("allowBlobPublicAccess", "true", "its containers can be made public", storage)(p)
+	for _, level := range []string{"Blob", "Container"} {
+		forbid("publicAccess", level, "the container is public", storage+"/blobServices/containers")(p)
+	}
+}
+
+func oldTLS(p *lint.Pass) {
+	for _, r := range p.Resources {
+		for path, v := range r.Body.Leaves() {
+			if lint.Is(value.String(path.Last()), "minimumTlsVersion", "minimalTlsVersion", "minTlsVersion", "scmMinTlsVersion", "minProtocolVersion") &&
+				lint.Is(v, "1", "1.0", "1.1", "TLS1_0", "TLS1_1", "TLSv1_0", "TLSv1_1", "Tls", "Tls11", "TLS10", "None", "TLSEnforcementDisabled") {
+				p.Report(r, v, "%s %s accepts TLS older than 1.2", path.Last(), v)
+			}
+		}
+	}
+}
+
+func openGroups(p *lint.Pass) {
+	const securityGroup = "Microsoft.Network/networkSecurityGroups"
+	lint.Each(func(p *lint.Pass, r *lexicon.Resource) {
+		for _, rule := range lint.Or(property(r.Body, "securityRules"), r.Body).AsList() {
+			settings := lint.Or(rule.Get("properties"), rule)
+			if !lint.Is(settings.Get("access"), "Allow") || !lint.Is(settings.Get("direction"), "Inbound") || lint.Is(settings.Get("protocol"), "Icmp", "Udp") {
+				continue
+			}
+			exposed := exposedPort(append(settings.Get("destinationPortRanges").Items(), settings.Get("destinationPortRange")))
+			for _, from := range append(settings.Get("sourceAddressPrefixes").Items(), settings.Get("sourceAddressPrefix")) {
+				if exposed != "" && lint.Is(from, "*", "0.0.0.0/0", "::/0", "Internet", "Any") {
+					p.Report(r, from, "%s is open to the internet (%s)", exposed, from).Fix("allow a narrower range, or go through a bastion")
+				}
+			}
+		}
+	}, securityGroup, securityGroup+"/securityRules")(p)
+}
+
+func exposedPort(ranges []value.Value) string {
+	for _, ports := range ranges {
+		if ports.Str() == "*" {
+			return "every port"
+		}
+		from, to, _ := strings.Cut(ports.Text(), "-")
+		first, _ := strconv.Atoi(from) // an expression gives 0, which is no service's port
+		last, _ := strconv.Atoi(cmp.Or(to, from))
+		if exposed := lint.SensitivePort(first, last); exposed != "" {
+			return exposed
+		}
+	}
+	return ""
+}
+
+func openFirewalls(p *lint.Pass) {
+	for _, r := range p.Resources {
+		if end := property(r.Body, "endIpAddress"); end.Str() == "255.255.255.255" && strings.HasPrefix(property(r.Body, "startIpAddress").Str(), "0.0.0.") {
+			p.Report(r, end, "the firewall rule opens the server to the whole internet").Fix("allow a narrower range, or use a private endpoint")
+		}
+	}
+}
+
+func plainSecrets(p *lint.Pass) {
+	for _, r := range p.Resources {
+		catalog.Find(r.Type).Credentials(r.Body, func(name string, v value.Value) {
+			p.Report(r, v, "%s holds a secret as a plain value, which the template shows", name).Fix(`use a new Parameter("SecureString"), or a Key Vault reference`)
+			p.Conceal(v)
+		})
+	}
+}
+
+func secretParameters(p *lint.Pass) {
+	for _, f := range p.Document.Get("parameters").Fields() {
+		kind, fallback := f.Value.Get("type"), f.Value.Get("defaultValue")
+		if lint.Is(kind, "string") && secret.Likely(f.Key, "any text") {
+			p.Report(nil, kind, "parameter %s takes a secret, and deployments record it in plain text", f.Key).Fix("give it the type SecureString")
+			p.Conceal(fallback)
+		} else if lint.Is(kind, "securestring") && literal(fallback) != "" {
+			p.Report(nil, fallback, "parameter %s has a secret as its default, which the template shows", f.Key)
+		}
+	}
+}
+
+func httpsOnly(p *lint.Pass, r *lexicon.Resource) {
+	if v := property(r.Body, "httpsOnly"); lint.Is(v, "false") || !v.Defined() && !r.Held("properties.httpsOnly") {
+		p.Report(r, lint.Or(v, r.Body), "the site serves plain HTTP").Fix("set httpsOnly: true")
+	}
+}
+
+func siteDoors(p *lint.Pass, r *lexicon.Resource) {
+	config := lint.Or(property(r.Body, "siteConfig"), property(r.Body))
+	if v := config.Get("ftpsState"); lint.Is(v, "AllAllowed") {
+		p.Report(r, v, "the site takes deployments over plain FTP").Fix("use FtpsOnly or Disabled")
+	}
+	if v := config.Get("remoteDebuggingEnabled"); lint.Is(v, "true") {
+		p.Report(r, v, "remote debugging is on")
+	}
+}
+
+func wideRoles(p *lint.Pass, r *lexicon.Resource) {
+	const owner = "8e3af657-a8ff-443c-a75c-2fe8c4bcb635"
+	if v := property(r.Body, "roleDefinitionId"); strings.Contains(strings.ToLower(v.Str()), owner) {
+		p.Report(r, v, "the role Owner allows every action, and granting it to others").Fix("assign a narrower role")
+	}
+	for _, permission := range property(r.Body, "permissions").Items() {
+		if slices.Contains(permission.Get("actions").Strings(), "*") {
+			p.Report(r, permission.Get("actions"), "the role allows the wildcard action *").Fix("list the actions that are needed")
+		}
+	}
+}
+
+func unencrypted(p *lint.Pass) {
+	forbid("state", "Disabled", "the database is not encrypted", "Microsoft.Sql/servers/databases/transparentDataEncryption")(p)
+	lint.Each(func(p *lint.Pass, r *lexicon.Resource) {
+		for _, service := range property(r.Body, "encryption", "services").Fields() {
+			if v := service.Value.Get("enabled"); lint.Is(v, "false") {
+				p.Report(r, v, "the %s service asks not to be encrypted", service.Key)
+			}
+		}
+	}, storage)(p)
+}
+
+func containers(p *lint.Pass, r *lexicon.Resource) {
+	for _, c := range lint.Or(property(r.Body, "containers"), property(r.Body, "template", "containers")).Items() {
+		c = lint.Or(c.Get("properties"), c)
+		if v := c.Get("securityContext", "privileged"); lint.Is(v, "true") {
+			p.Report(r, v, "a container is privileged")
+		}
+		if image := c.Get("image"); lint.Unpinned(literal(image)) {
+			p.Report(r, image, "image %s is not pinned, so latest is pulled and may change", image).Fix("give it a version tag or a digest")
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+)
+
+// IsDefault reports whether the field key of parent, a live object of type t,
+// holds what the server would fill in if it were left out.
+func IsDefault(t *schema.Type, parent value.Value, key string) bool {
+	field, v := t.Field(key), parent.Get(key)
+	if field == nil {
+		return false
+	}
+	switch t.Name + "." + key {
+	case "Container.imagePullPolicy", "EphemeralContainer.imagePullPolicy":
+		return v.Str() == defaultPullPolicy(parent.Get("image").Str())
+	case "ServicePort.targetPort":
+		return value.Equal(v, parent.Get("port"))
+	case "PodSpec.serviceAccount":
+		return value.Equal(v, parent.Get("serviceAccountName"))
+	case "Subject.apiGroup":
+		return v.Str() == "rbac.authorization.k8s.io"
+	case "NetworkPolicySpec.policyTypes":
+		if parent.Get("egress").Empty() {
+			return v.JSON() == `["Ingress"]`
+		}
+		return v.JSON() == `["Ingress","Egress"]`
+	case "CustomResourceDefinitionNames.listKind":
+		return v.Str() == parent.Get("kind").Str()+"List"
+	case "CustomResourceDefinitionNames.singular":
+		return v.Str() == strings.ToLower(parent.Get("kind").Str())
+	}
+	return field.Default.Defined() && value.Equal(field.Default, v)
+}
+
+func defaultPullPolicy(image string) string {
+	name, _, pinned := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], "@")
+	if _, tag, _ := strings.Cut(name, ":"); tag == "latest" || tag == "" && !pinned {
+		return "Always"
+	}
+	return "IfNotPresent"
+}

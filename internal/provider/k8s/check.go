@@ -1,0 +1,165 @@
+package k8s
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+)
+
+// check records the secrets of resources, and then finds what is wrong with them.
+func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) source.Diagnostics {
+	for _, r := range resources {
+		recordSecrets(r, c)
+		if object.KindOf(r.Body) == object.CRD {
+			kinds.define(r.Body)
+		}
+	}
+	problems := inParallel(len(resources), func(i int) source.Diagnostics {
+		r := resources[i]
+		shape := kinds.of(r.Body).Type
+		r.Info = shape
+		found := checkIdentity(r)
+		if c.Validate && !r.Unchecked && found == nil {
+			found = validate(r, shape, c.Config.Get(Name, "allowUnknownFields"))
+		}
+		return append(found, checkMarkers(r, c.Owner)...)
+	})
+	byKey := make(map[object.Key]*lexicon.Resource, len(resources))
+	for _, r := range resources {
+		key := object.KeyOf(r.Body)
+		if !kinds.of(r.Body).Namespaced {
+			key.Namespace = ""
+		}
+		first := byKey[key]
+		if first == nil || key.Name == "" {
+			byKey[key] = r
+		} else if c.Validate && !r.Unchecked && !first.Unchecked || hasDerivedName(r) || hasDerivedName(first) {
+			problems.Errorf(r.Span, "%s and %s are the same object, %s", first.Name, r.Name, key).
+				WithNote(first.Span, "%s is declared here", first.Name).WithHint("give one of them another metadata.name")
+		}
+	}
+	for _, r := range resources {
+		problems = append(problems, checkAutoscaler(r, byKey)...)
+	}
+	return append(problems, kinds.stored.Problems()...)
+}
+
+func recordSecrets(r *lexicon.Resource, c *lexicon.Context) {
+	parts := object.SecretParts(r.Body)
+	for _, hold := range r.Holds {
+		if parts != nil && object.IsSecretPath(hold.Path) {
+			parts = append(parts, hold.Initial)
+		}
+	}
+	for _, part := range parts {
+		c.Secrets.Add(part)
+	}
+}
+
+func hasDerivedName(r *lexicon.Resource) bool {
+	o := r.Body.Get("metadata", "name").Origin
+	return o != nil && o.How == value.Added && o.Note == derivedNote
+}
+
+// checkIdentity makes sure that r can be addressed. The finer rules for names differ by kind, and are the server's.
+func checkIdentity(r *lexicon.Resource) (problems source.Diagnostics) {
+	for _, hold := range r.Holds {
+		switch path := hold.Path.String(); path {
+		case "metadata.name", "metadata.namespace":
+			problems.Errorf(hold.Origin.Site().Or(r.Span), "%s: %s identifies the object, so it cannot be held elsewhere", r.Name, path)
+			return problems
+		}
+	}
+	for _, key := range []string{"name", "namespace"} {
+		v := r.Body.Get("metadata", key)
+		switch text := v.Str(); {
+		case key == "namespace" && (v.Nullish() || v.Data == ""), key == "name" && namedByServer(r.Body.Get("metadata")):
+		case text == "":
+			problems.Errorf(v.Span().OwnOr(r.Span), "%s: metadata.%s must be a string that is not empty", r.Name, key)
+		case text == "." || text == ".." || strings.ContainsAny(text, "/%"):
+			problems.Errorf(v.Span().OwnOr(r.Span), `%s: metadata.%s cannot be "." or "..", or contain "/" or "%%"`, r.Name, key)
+		}
+	}
+	return problems
+}
+
+func validate(r *lexicon.Resource, t *schema.Type, allowed value.Value) source.Diagnostics {
+	kind := r.Body.Get("kind").Str()
+	options := schema.Options{
+		Subject: r.Name, Span: r.Span, SkipPaths: r.HeldPaths(), EmptyEnums: true,
+		UnknownHint: "if your cluster is newer than cantor's schemas, list the field under k8s.allowUnknownFields in the config",
+		AllowUnknown: func(parent value.Path, name string) bool {
+			place := "." + kind + "." + strings.ReplaceAll(parent.Key(name).Pattern(), ".*", "")
+			return allowed.True() || slices.ContainsFunc(allowed.Strings(), func(end string) bool { return strings.HasSuffix(place, "."+end) })
+		},
+	}
+	var problems source.Diagnostics
+	for _, hold := range r.Holds {
+		held := t
+		for i, step := range hold.Path {
+			parent := held
+			if step.Element {
+				held = held.Element()
+			} else if held = held.Child(step.Key); i > 0 && hold.Path[i-1].Element && slices.Contains(keysAt(t, hold.Path[:i-1]), step.Key) {
+				problems.Errorf(hold.Origin.Site().Or(r.Span), "%s: %s identifies its element, so it cannot be held elsewhere", r.Name, hold.Path)
+			} else if parent != nil && parent.Kind == schema.Object && !parent.Open && held == nil && !options.AllowUnknown(hold.Path[:i], step.Key) {
+				problems.Errorf(hold.Origin.Site().Or(r.Span), "%s: unknown field %s", r.Name, hold.Path[:i+1]).
+					WithHint(source.DidYouMean(step.Key, parent.FieldNames(0)))
+			}
+		}
+		problems = append(problems, schema.Validate(hold.Initial, held, schema.Options{Subject: r.Name, Span: r.Span, Prefix: hold.Path})...)
+	}
+	// The server ignores a status, and an exported one is seldom complete.
+	if t.Field("status") != nil {
+		options.SkipPaths = append(options.SkipPaths, value.Keys("status"))
+	}
+	return append(problems, schema.Validate(r.Body, t, options)...)
+}
+
+// keysAt returns the key fields of the list at path.
+func keysAt(t *schema.Type, path value.Path) []string {
+	for _, step := range path {
+		if step.Element {
+			t = t.Element()
+		} else {
+			t = t.Child(step.Key)
+		}
+	}
+	if t == nil {
+		return nil
+	}
+	return t.Keys
+}
+
+func checkMarkers(r *lexicon.Resource, owner plan.Owner) (problems source.Diagnostics) {
+	if owner.Stack == "" {
+		return nil
+	}
+	for _, marker := range [][2]string{{object.ManagedByLabel, object.Tool}, {object.StackLabel, owner.Stack}} {
+		if label := r.Body.Get("metadata", "labels", marker[0]); label.Str() != marker[1] {
+			problems.Warningf(label.Span().OwnOr(r.Span), "%s overrides the ownership label %s, so this stack will never prune it", r.Name, marker[0])
+		}
+	}
+	return problems
+}
+
+// checkAutoscaler warns about an autoscaler whose target does not leave its replicas to it.
+func checkAutoscaler(r *lexicon.Resource, byKey map[object.Key]*lexicon.Resource) (problems source.Diagnostics) {
+	key, scales := object.Scaled(r.Body, object.Meta(r.Body, "namespace"))
+	if !scales {
+		return nil
+	}
+	target := byKey[key]
+	if target == nil || target.Held("spec.replicas") {
+		return nil
+	}
+	problems.Warningf(target.Body.Get("spec", "replicas").Span().OwnOr(target.Span), "%s: spec.replicas is not held, but the HorizontalPodAutoscaler %s scales it", target.Name, r.Name).
+		WithHint(`write replicas: heldElsewhere({ by: "hpa", reason: "autoscaled" }), so that an apply leaves it alone`)
+	return problems
+}

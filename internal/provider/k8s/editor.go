@@ -1,0 +1,53 @@
+package k8s
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lexicon/typings"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
+)
+
+var _ typings.Lexicon = Lexicon{}
+
+// Declare describes the classes to an editor.
+func (l Lexicon) Declare(c *typings.Classes) error {
+	c.Attribute = "string"
+	kinds, definitions := &kindSet{stored: l.stored}, map[string]*schema.Type{}
+	var properties []catalog.Class
+	for _, info := range slices.AppendSeq(l.added(), catalog.Classes()) {
+		if info.Kind == "" {
+			properties = append(properties, info)
+			continue
+		} else if kind := kinds.lookup(info.APIVersion, info.Kind); kind != nil {
+			typings.Definitions(kind.Type, definitions)
+		}
+		c.Add(l.Class(info.Name), kinds.propsOf(info))
+	}
+	for _, info := range properties {
+		c.Add(l.Class(info.Name), definitions[info.Type[strings.LastIndex(info.Type, ":")+1:]])
+	}
+	return l.stored.Problems().Err()
+}
+
+// propsOf returns what the class of a kind takes: the fields of spec may stand beside it.
+func (s *kindSet) propsOf(class catalog.Class) *schema.Type {
+	kind := catalog.Generic()
+	if known := s.lookup(class.APIVersion, class.Kind); known != nil {
+		kind = known.Type
+	}
+	spec := kind.Child("spec")
+	props := &schema.Type{Kind: schema.Object, Fields: slices.Clone(kind.Fields), Open: kind.Open}
+	if spec != nil {
+		props.Open = props.Open || spec.Open || spec.Kind != schema.Object
+		for _, f := range spec.Fields {
+			if kind.Field(f.Name) == nil {
+				f.Flags &^= schema.Required
+				typings.Put(props, f)
+			}
+		}
+	}
+	typings.Optional(props, "apiVersion", "kind", "metadata", "spec")
+	return props
+}

@@ -1,0 +1,43 @@
+package k8s
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/project/importer"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/live"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/translate"
+)
+
+var _ importer.Importer = Lexicon{}
+
+// Parse returns the objects of a manifest, as a list.
+func (Lexicon) Parse(file *source.File) (value.Value, error) {
+	objects, err := ReadManifest(file)
+	if err == nil && len(objects) == 0 {
+		err = fmt.Errorf("%s holds no Kubernetes objects", file.Name)
+	}
+	for _, o := range objects {
+		// It is kubectl's own record, and repeats the Secret's data.
+		if annotations := o.Get("metadata", "annotations").Object(); annotations != nil && object.KindOf(o) == object.Secret {
+			annotations.Delete(object.LastAppliedAnnotation)
+		}
+	}
+	return value.List(objects...), err
+}
+
+// Fetch returns the objects of a cluster that people wrote.
+func (Lexicon) Fetch(ctx context.Context, r *importer.Request) (value.Value, error) {
+	return live.Export(ctx, r)
+}
+
+// Translate implements [importer.Importer].
+func (l Lexicon) Translate(m *importer.Module, objects value.Value) {
+	translate.Objects(m, objects, (&kindSet{stored: l.stored}).propsOf)
+}
+
+// Parts implements [importer.Importer].
+func (Lexicon) Parts(objects value.Value) value.Value { return translate.Parts(objects) }

@@ -1,0 +1,171 @@
+package live
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+)
+
+// compare returns the differences between the desired and the live object.
+// Without a prediction it reports whatever might be one, so that the server is asked.
+func (v *view) compare() []plan.Field {
+	fields := plan.Rules{Declared: v.declared, LiveOnly: v.liveOnly, List: List}.Compare(v.desired, v.live, v.shape, v.holds)
+	for i := range fields {
+		v.attribute(&fields[i])
+	}
+	return fields
+}
+
+// List says how the elements of a list pair up.
+func List(n plan.Node) plan.ListRule {
+	rule := listRule(n.Type)
+	rule.Ordered = rule.Ordered || orderMatters(n.Path.Last())
+	return rule
+}
+
+func verdictIf(condition bool, verdict plan.Verdict) plan.Verdict {
+	if condition {
+		return verdict
+	}
+	return plan.Undecided
+}
+
+func isSameQuantity(n plan.Node) bool {
+	return n.Type != nil && n.Type.Format == schema.FormatQuantity && sameQuantity(n.Declared, n.Live)
+}
+
+// isBlank reports whether v is an object with nothing in it but such objects.
+func isBlank(v value.Value) bool {
+	return v.Kind() == value.KindObject && !slices.ContainsFunc(v.Fields(), func(f value.Field) bool { return !isBlank(f.Value) })
+}
+
+func (v *view) declared(n plan.Node) plan.Verdict {
+	switch {
+	case len(n.Path) == 1 && n.Path[0].Key == "apiVersion", isSameQuantity(n), v.reorderedMetrics(n):
+		return plan.Same
+	case n.Live.Nullish():
+		return v.notLive(n)
+	case v.predicted.Defined() && (!n.Declared.Container() || writtenWhole(n.Type, n.Declared)):
+		// The server, or a webhook, may turn what is declared into what is live.
+		if p := v.locate(n.Path); value.Equal(p.predicted, p.live) && value.Equal(p.live, n.Live) {
+			return plan.Same
+		}
+	}
+	return verdictIf(n.Declared.Nullish(), plan.Differs)
+}
+
+// notLive judges a declared node that the live object lacks. The server drops
+// some zero values and keeps others, and an empty object such as emptyDir or a
+// selector may mean a great deal.
+func (v *view) notLive(n plan.Node) plan.Verdict {
+	blank := isBlank(n.Declared)
+	if v.predicted.Defined() {
+		if v.locate(n.Path).predicted.Nullish() {
+			return plan.Same
+		}
+		return verdictIf(blank, plan.Differs)
+	}
+	isStringMap := n.Type != nil && n.Type.Kind == schema.Map && n.Type.Elem != nil
+	if blank && isStringMap || !blank && !catalog.IsZero(n.Declared) {
+		return plan.Undecided
+	}
+	// If we applied it and it is not there, the server does not store it.
+	if p := v.locate(n.Path); p.roles()&ours != 0 && (!p.inside || v.current) {
+		return plan.Same
+	}
+	return plan.Differs
+}
+
+func (v *view) liveOnly(n plan.Node) plan.Verdict {
+	inHeldMap := func(hold plan.Hold) bool {
+		return sharesMarkers(hold.Path) && len(n.Path) == 3 && slices.Equal(hold.Path, n.Path[:2])
+	}
+	if v.isBookkeeping(n.Path) || slices.ContainsFunc(v.holds, inHeldMap) {
+		return plan.Same
+	}
+	p := v.locate(n.Path)
+	isDefault := func() bool {
+		last := n.Path[len(n.Path)-1]
+		return !last.Element && catalog.IsDefault(p.parentShape, p.parent, last.Key)
+	}
+	roles, asked := p.roles(), v.predicted.Defined()
+	stays := asked && value.Equal(p.predicted, p.live)
+	if p.inside {
+		switch {
+		case stays, !asked && (roles&ours != 0 && v.current || isDefault()):
+			return plan.Same
+		case roles&foreign == 0:
+			return plan.WasOurs
+		}
+		return plan.Differs
+	}
+	divisible := !n.Live.Empty() && n.Live.Container() && !writtenWhole(n.Type, n.Live)
+	switch {
+	case roles == 0 && isScale(n.Path) && v.key.Group == "apps" && !v.autoscaled && !isDefault():
+		return plan.Undecided
+	case roles == 0 && (stays || !asked):
+		return plan.Same
+	case divisible && (n.Type == nil || n.Type.Kind != schema.Object):
+		return plan.Inspect
+	case roles&inherited != 0 && roles&foreign == 0:
+		// A dry run cannot show this: the fields become ours only in the apply.
+		if isDefault() || isBlank(n.Live) {
+			return plan.Same
+		}
+		return plan.WasOurs
+	case !asked && roles == ours, asked && !stays && p.predicted.Nullish():
+		return plan.WasOurs
+	case divisible && (roles&^foreign != 0 || asked && !stays):
+		return plan.Inspect
+	case asked && !stays && roles == ours:
+		return plan.WasOurs // it goes back to its default
+	}
+	hand := slices.IndexFunc(p.claims, func(c claim) bool { return c.byHand })
+	if hand < 0 || isDefault() {
+		return plan.Same
+	}
+	return verdictIf(divisible && !ownsNode(p.claims[hand].set), plan.Inspect)
+}
+
+// attribute fills in who wrote a field, which side moved, and whether it is secret.
+func (v *view) attribute(f *plan.Field) {
+	if f.Kind == plan.Held {
+		f.Path = v.keyed(f.Path)
+	}
+	p := v.locate(f.Path)
+	f.Secret = v.key.GroupKind == object.Secret && (object.IsSecretPath(f.Path) || object.QuotesData(p.live))
+	f.Owner = ownerOf(p.claims)
+	weAlone := len(p.claims) > 0 && !slices.ContainsFunc(p.claims, func(c claim) bool { return !object.IsToolManager(c.name) })
+	switch {
+	case f.Kind == plan.Held:
+		f.Live = p.live
+		f.Secret = f.Secret || v.key.GroupKind == object.Secret && p.live.Get(object.LastAppliedAnnotation).Defined()
+	case f.Kind == plan.Removed:
+		f.Cause = plan.CauseSource
+	case f.Reordered:
+		// Moving an element changes nobody's ownership.
+		f.Owner, f.Cause = "", plan.CauseOf(weAlone && !v.current, v.current)
+	default:
+		f.Cause = plan.CauseOf(weAlone, v.current)
+		f.Live = inDeclaredForm(p.shape, f.Declared, f.Live)
+		if p.predicted.Defined() && f.Declared.Kind() == value.KindString && p.predicted.Text() != f.Declared.Str() && !sameQuantity(f.Declared, p.predicted) {
+			f.Detail = "the server or a webhook rewrites this value"
+		}
+	}
+}
+
+// ownerOf names those who wrote a value. We are named only if nobody else is.
+func ownerOf(claims []claim) string {
+	var names []string
+	for _, c := range claims {
+		if (c.role != ours || len(claims) == 1) && !slices.Contains(names, c.name) {
+			names = append(names, c.name)
+		}
+	}
+	return strings.Join(names, ", ")
+}

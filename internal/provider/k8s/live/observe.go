@@ -1,0 +1,170 @@
+// Package live compares declared objects with a cluster, and applies the difference.
+//
+// A plan takes three steps. It reads: one label-selected list of each kind finds
+// both what is declared and what no longer is. It compares each declared object
+// locally, where managedFields say who wrote what. And for those that look
+// different it asks the server, by a dry run, what an apply would really leave.
+//
+// An apply never acts on an object other than the one that was compared: every
+// write and delete names the resourceVersion that was read. If the object has
+// moved on, it is read and judged again.
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+)
+
+const lexiconName = "k8s"
+
+// Manifest is the Info of an output that was read from files and not built from source.
+type Manifest struct{}
+
+// A session is one plan, and perhaps its apply.
+type session struct {
+	*lexicon.Request
+	client  *cluster.Client
+	api     *cluster.API
+	manager string // our field manager
+
+	targets    []*target
+	byKey      map[object.Key]*target
+	candidates []*candidate
+	// incomplete is the entry of a search for undeclared objects that could not look everywhere.
+	incomplete *plan.Entry
+	lineage    lineage
+	warned     sync.Map
+}
+
+// A target is a declared object.
+type target struct {
+	*lexicon.Resource
+	entry *plan.Entry
+	key   object.Key
+	owner plan.Owner
+
+	write *cluster.Resource // the version that it is declared in
+	read  *cluster.Resource // the same, another while a CRD of this build is yet to add it, or nil
+	crd   *target           // of this build, if one defines its kind
+	shape *schema.Type
+
+	autoscaled bool // an autoscaler of this build targets it
+
+	desired value.Value // the body as the server should see it, without the digest
+	holds   []plan.Hold // with paths through desired
+	digest  string
+
+	live     value.Value // undefined if it does not exist
+	readErr  error
+	verdict  *verdict // on live
+	replaced *view    // the object that was deleted to make way for this one
+}
+
+// Observe reads the cluster and compares it with a build.
+func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {
+	if r.Owner.Stack == "" && (r.Prune || r.Destroy) {
+		return nil, errors.New("deleting on Kubernetes needs a stack, to prove what is ours: set ownership.stack in the config, or pass --stack")
+	}
+	s := &session{Request: r, manager: object.Manager(r.Owner.Stack)}
+	var err error
+	if s.client, err = cluster.Connect(r.Profile(lexiconName).Get("context").Str()); err != nil {
+		return s.unreachable("Kubernetes", plan.NoBinding, err)
+	}
+	s.client.Warn = func(message string) { s.warn("the cluster warns: " + message) }
+	if s.api, err = s.client.Discover(ctx); err != nil {
+		return s.unreachable(s.client.String(), reasonFor(err), err)
+	}
+	if err := s.declare(); err != nil {
+		return nil, err
+	}
+	var prepared sync.WaitGroup
+	prepared.Go(func() { s.prepare(ctx) })
+	found := s.read(ctx)
+	prepared.Wait()
+
+	// Only now: a digest must not depend on which live secrets are known.
+	for _, t := range s.targets {
+		s.recordSecrets(t.live)
+	}
+	if !r.Destroy {
+		cluster.Each(s.targets, func(_ int, t *target) {
+			if t.entry.Action != plan.Unobserved {
+				t.verdict = s.assess(ctx, t, t.entry)
+			}
+		})
+		s.noteMissingNamespaces(ctx)
+	}
+	if !r.Partial {
+		s.judgeUndeclared(ctx, found)
+	}
+	return &lexicon.Observation{Target: s.client.String(), Entries: s.entries(), Apply: s.apply}, nil
+}
+
+func (s *session) entries() (entries []*plan.Entry) {
+	for _, t := range s.targets {
+		if !s.Destroy || t.entry.Action == plan.Unobserved {
+			entries = append(entries, t.entry)
+		}
+	}
+	for _, c := range s.candidates {
+		entries = append(entries, c.entry)
+	}
+	if s.incomplete != nil {
+		entries = append(entries, s.incomplete)
+	}
+	return entries
+}
+
+func (s *session) unreachable(name string, reason plan.Reason, cause error) (*lexicon.Observation, error) {
+	s.api = &cluster.API{}
+	if err := s.declare(); err != nil {
+		return nil, err
+	}
+	for _, t := range s.targets {
+		t.entry.Unread(reason, cause.Error())
+	}
+	if len(s.targets) == 0 {
+		s.incomplete = searchEntry(reason, cause.Error())
+	}
+	return &lexicon.Observation{Target: name, Entries: s.entries(), Unreachable: true}, nil
+}
+
+func reasonFor(err error) plan.Reason {
+	if cluster.IsDenied(err) {
+		return plan.NoCredentials
+	}
+	return plan.ReadFailed
+}
+
+func (s *session) isManifest() bool { return s.Output.Info == Manifest{} }
+
+func newEntry(key object.Key) *plan.Entry {
+	return &plan.Entry{Name: key.Ref().Name, Lexicon: lexiconName, Type: catalog.TypeName(key.GroupKind), ID: key.ID(), Ref: key.Ref()}
+}
+
+// describe notes on e what a snapshot keeps of the live object.
+func describe(e *plan.Entry, live value.Value) {
+	e.Exists, e.PhysicalID, e.Status = true, object.Meta(live, "uid"), cmp.Or(live.Get("status", "phase").Str(), "Present")
+	e.LastUpdated = object.Meta(live, "creationTimestamp")
+	for _, entry := range live.Get("metadata", "managedFields").Items() {
+		if entry.Get("subresource").Str() != "status" {
+			e.LastUpdated = max(e.LastUpdated, entry.Get("time").Str())
+		}
+	}
+}
+
+func (s *session) recordSecrets(live value.Value) {
+	for _, part := range object.SecretParts(live) {
+		s.Secrets.Add(part)
+	}
+}

@@ -1,0 +1,192 @@
+package k8s
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+)
+
+// Render builds one document for each resource: Namespaces first, otherwise in entity order.
+func (l Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
+	r := renderer{labels: value.NewObject(c.Markers(object.MarkerKeys)), annotations: &value.Object{}, kinds: &kindSet{stored: l.stored}}
+	var problems source.Diagnostics
+	var declared []*entity.Entity
+	for _, e := range entities {
+		switch class := e.Instance.Class; {
+		case class == defaultLabels:
+			problems = append(problems, addDefaults(r.labels, e)...)
+		case class == defaultAnnotations:
+			problems = append(problems, addDefaults(r.annotations, e)...)
+		case class.Role == entity.Resource:
+			declared = append(declared, e)
+		}
+	}
+	if roots := c.Config.Get(Name, "kustomize", "roots"); !roots.Empty() {
+		problems.Errorf(roots.Span(), "k8s.kustomize.roots is not supported").
+			WithHint("render each root with kustomize build, and turn the result into source with cantor import")
+	}
+	resources := make([]*lexicon.Resource, len(declared))
+	problems = append(problems, inParallel(len(declared), func(i int) (found source.Diagnostics) {
+		resources[i], found = r.resource(declared[i])
+		return found
+	})...)
+	resources = slices.DeleteFunc(resources, func(r *lexicon.Resource) bool { return r == nil })
+	return output(resources), append(problems, check(resources, r.kinds, c)...)
+}
+
+func output(resources []*lexicon.Resource) *lexicon.Output {
+	var namespaces, rest []*lexicon.Resource
+	for _, r := range resources {
+		if object.KindOf(r.Body) == object.Namespace {
+			namespaces = append(namespaces, r)
+		} else {
+			rest = append(rest, r)
+		}
+	}
+	resources = slices.Concat(namespaces, rest)
+	documents := make([]value.Value, len(resources))
+	for i, r := range resources {
+		documents[i] = r.Body
+	}
+	return &lexicon.Output{Lexicon: Name, Document: value.List(documents...), Stream: true, Resources: resources}
+}
+
+// inParallel calls f for each position below n, and returns the problems in that order.
+func inParallel(n int, f func(i int) source.Diagnostics) source.Diagnostics {
+	const leastShare = 64
+	found := make([]source.Diagnostics, min(runtime.GOMAXPROCS(0), n/leastShare+1))
+	var workers sync.WaitGroup
+	for w := range found {
+		workers.Go(func() {
+			for i := n * w / len(found); i < n*(w+1)/len(found); i++ {
+				found[w] = append(found[w], f(i)...)
+			}
+		})
+	}
+	workers.Wait()
+	return slices.Concat(found...)
+}
+
+type renderer struct {
+	labels, annotations *value.Object // what every object gets
+	kinds               *kindSet
+}
+
+func addDefaults(to *value.Object, e *entity.Entity) source.Diagnostics {
+	f := entity.Flattener{Reference: reference, Site: e.Instance.Site()}
+	for _, field := range f.Flatten(e.Props).Fields() {
+		to.Put(field)
+	}
+	return f.Diagnostics
+}
+
+func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnostics) {
+	f := entity.Flattener{Reference: reference, Site: e.Instance.Site()}
+	props := f.Flatten(e.Props)
+	if !props.Nullish() && props.Kind() != value.KindObject {
+		f.Errorf(props, "%s: the props of a %s must be an object, not %s", e.Name, e.Instance.Class.Name, entity.Describe(props))
+		return nil, f.Diagnostics
+	}
+	class, generated := e.Instance.Class.Info.(catalog.Class)
+	if !generated {
+		class = catalog.ClassOfType(e.Instance.Class.Type)
+	}
+	implied := value.AddedFor(f.Site, "follows from the class")
+	given := func(key, fallback string) value.Field {
+		if v := props.Get(key); !v.Nullish() {
+			return value.F(key, v)
+		}
+		return value.F(key, value.String(fallback).From(implied))
+	}
+	apiVersion, kind := given("apiVersion", class.APIVersion), given("kind", class.Kind)
+	if apiVersion.Value.Str() == "" || kind.Value.Str() == "" {
+		f.Diagnostics.Errorf(f.Site, "%s: the apiVersion and kind of %s are not known", e.Name, class.Type).
+			WithHint(`give them as props, such as apiVersion: "example.com/v1"`)
+		return nil, f.Diagnostics
+	}
+	metadata := props.Get("metadata")
+	if metadata.Nullish() {
+		metadata = value.Record().From(implied)
+	}
+	if metadata.Kind() != value.KindObject {
+		f.Errorf(metadata, "%s: metadata must be an object, not %s", e.Name, entity.Describe(metadata))
+		metadata = value.Record().From(implied) // the rest is still checked, and its secrets masked
+	}
+	literal := lexicon.Off(e, lexicon.InferOption)
+	if metadata.Get("name").Nullish() && (!literal || !namedByServer(metadata)) {
+		metadata.Object().Delete("name")
+		metadata = value.Record(slices.Insert(metadata.Fields(), 0, value.F("name", derivedName(e)))...).From(metadata.Origin)
+	}
+	underlay(metadata, "labels", r.labels)
+	underlay(metadata, "annotations", r.annotations)
+
+	fields := append(make([]value.Field, 0, 4), apiVersion, kind, value.F("metadata", metadata))
+	if literal {
+		fields = append(fields, props.Without("apiVersion", "kind", "metadata").Fields()...)
+	} else {
+		fields = place(fields, props, class, r.kinds.lookup(apiVersion.Value.Str(), kind.Value.Str()), implied)
+	}
+	body := value.Record(fields...).From(props.Origin)
+	if body.Origin == nil {
+		body.Origin = implied
+	}
+	resource := lexicon.NewResource(e, body)
+	if len(resource.Holds) > 0 {
+		// Where a whole map is held, the markers and defaults are still ours.
+		if !metadata.Get("labels").Defined() {
+			underlay(metadata, "labels", r.labels)
+		}
+		if !metadata.Get("annotations").Defined() {
+			underlay(metadata, "annotations", r.annotations)
+		}
+	}
+	return resource, f.Diagnostics
+}
+
+// underlay puts defaults under a map in metadata. The object's own entries win.
+func underlay(metadata value.Value, key string, defaults *value.Object) {
+	own := metadata.Get(key)
+	if len(defaults.Fields()) == 0 || !own.Nullish() && own.Kind() != value.KindObject {
+		return
+	}
+	merged := value.NewObject(append(make([]value.Field, 0, len(defaults.Fields())+len(own.Fields())), defaults.Fields()...))
+	for _, field := range own.Fields() {
+		merged.Put(field)
+	}
+	if own.Origin == nil {
+		own.Origin = defaults.Fields()[0].Value.Origin
+	}
+	metadata.Object().Set(key, value.Value{Data: merged, Origin: own.Origin})
+}
+
+// derivedName turns riverDNSZone into river-dnszone.
+func derivedName(e *entity.Entity) value.Value {
+	var name strings.Builder
+	afterLower := false
+	for _, r := range e.Name {
+		lower := 'a' <= r && r <= 'z' || '0' <= r && r <= '9'
+		switch {
+		case 'A' <= r && r <= 'Z':
+			if afterLower {
+				name.WriteByte('-')
+			}
+			name.WriteRune(r - 'A' + 'a')
+		case lower || r == '.':
+			name.WriteRune(r)
+		default:
+			name.WriteByte('-')
+		}
+		afterLower = lower
+	}
+	return value.String(strings.Trim(name.String(), "-")).From(value.AddedFor(e.Instance.Site(), derivedNote))
+}
+
+const derivedNote = "derived from the name of the export"

@@ -1,0 +1,113 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/project/lint"
+)
+
+// selects reports whether a label selector matches labels.
+func selects(selector, labels value.Value) bool {
+	return contains(labels, selector.Get("matchLabels")) && !slices.ContainsFunc(selector.Get("matchExpressions").Items(), func(e value.Value) bool {
+		label := labels.Get(e.Get("key").Str())
+		listed := label.Defined() && slices.Contains(e.Get("values").Strings(), label.Str())
+		return !map[string]bool{"In": listed, "NotIn": !listed, "Exists": label.Defined(), "DoesNotExist": !label.Defined()}[e.Get("operator").Str()]
+	})
+}
+
+func contains(labels, wanted value.Value) bool {
+	return !slices.ContainsFunc(wanted.Fields(), func(f value.Field) bool { return !value.Equal(labels.Get(f.Key), f.Value) })
+}
+
+// A podIndex finds pods by label, so that a large project is not compared pair by pair.
+type podIndex struct {
+	all     []pod
+	byLabel map[[2]string][]pod
+}
+
+func indexPods(p *lint.Pass) podIndex {
+	index := podIndex{podsOf(p), map[[2]string][]pod{}}
+	for _, w := range index.all {
+		for _, f := range w.labels.Fields() {
+			key := [2]string{f.Key, f.Value.Text()}
+			index.byLabel[key] = append(index.byLabel[key], w)
+		}
+	}
+	return index
+}
+
+func (index podIndex) selected(by *lexicon.Resource, selector value.Value) []pod {
+	candidates := index.all
+	for _, f := range selector.Get("matchLabels").Fields() {
+		if with := index.byLabel[[2]string{f.Key, f.Value.Text()}]; len(with) < len(candidates) {
+			candidates = with
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(candidates), func(w pod) bool { return !together(by, w.Resource) || !selects(selector, w.labels) })
+}
+
+// serviceSelector returns a Service's selector as a label selector, less the labels that controllers add to pods.
+func serviceSelector(r *lexicon.Resource) value.Value {
+	labels := r.Body.Get("spec", "selector").Clone()
+	if labels.Object() != nil {
+		labels.Object().Delete("statefulset.kubernetes.io/pod-name")
+		labels.Object().Delete("apps.kubernetes.io/pod-index")
+	}
+	return value.Record(value.F("matchLabels", labels)).From(labels.Origin)
+}
+
+func idleSelectors(p *lint.Pass) {
+	index := indexPods(p)
+	for _, r := range of(p, "Service", "PodDisruptionBudget", "NetworkPolicy") {
+		selector := lint.Or(r.Body.Get("spec", "podSelector"), r.Body.Get("spec", "selector"))
+		if r.Body.Get("kind").Str() == "Service" {
+			selector = serviceSelector(r)
+		}
+		if narrow := !selector.Get("matchLabels").Empty() || !selector.Get("matchExpressions").Empty(); narrow && len(index.selected(r, selector)) == 0 {
+			p.Report(r, lint.Or(selector.Get("matchLabels"), selector), "the selector matches no pod of this project in its namespace")
+		}
+	}
+}
+
+func targetPorts(p *lint.Pass) {
+	index := indexPods(p)
+	for _, r := range of(p, "Service") {
+		if r.Body.Get("spec", "selector").Empty() {
+			continue
+		}
+		var declared []value.Value
+		behind := index.selected(r, serviceSelector(r))
+		for _, w := range behind {
+			for _, c := range w.containers() {
+				declared = append(declared, c.Get("ports").Items()...)
+			}
+		}
+		for _, port := range r.Body.Get("spec", "ports").Items() {
+			target, key := lint.Or(port.Get("targetPort"), port.Get("port")), "containerPort"
+			if target.Kind() == value.KindString {
+				key = "name"
+			}
+			// A container may listen on a number that it does not declare, so pods that declare none say nothing.
+			if len(behind) > 0 && (key == "name" || len(declared) > 0) && !has(value.List(declared...), key, target) {
+				p.Report(r, target, "target port %s is not a port of %s", target, behind[0].Name)
+			}
+		}
+	}
+}
+
+func blockedDrains(p *lint.Pass) {
+	index := indexPods(p)
+	for _, r := range of(p, "PodDisruptionBudget") {
+		spec := r.Body.Get("spec")
+		least, replicas, fixed := spec.Get("minAvailable"), 0.0, true
+		for _, w := range index.selected(r, spec.Get("selector")) {
+			count := w.Body.Get("spec", "replicas")
+			replicas, fixed = replicas+count.Num(), fixed && count.Defined()
+		}
+		if lint.Is(spec.Get("maxUnavailable"), "0", "0%") || lint.Is(least, "100%") || fixed && replicas > 0 && least.Num() >= replicas {
+			p.Report(r, lint.Or(least, spec.Get("maxUnavailable")), "no pod may ever be evicted, so a node drain hangs").Fix("run more replicas, or allow one to be unavailable")
+		}
+	}
+}

@@ -1,0 +1,209 @@
+// Package translate writes Kubernetes objects as source.
+package translate
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/secret"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon/typings"
+	"github.com/cantor-iac/cantor/internal/project/importer"
+	"github.com/cantor-iac/cantor/internal/project/importer/ts"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+)
+
+// Parts returns the objects by their IDs. One that is repeated gets a number, which
+// goes by its content, since a build has the objects in another order.
+func Parts(objects value.Value) value.Value {
+	parts, byID := make([]value.Field, len(objects.Items())), map[string][]*value.Field{}
+	for i, o := range objects.Items() {
+		parts[i] = value.F(object.KeyOf(o).ID(), o)
+		byID[parts[i].Key] = append(byID[parts[i].Key], &parts[i])
+	}
+	for _, repeats := range byID {
+		slices.SortStableFunc(repeats, func(a, b *value.Field) int { return strings.Compare(a.Value.Canonical(), b.Value.Canonical()) })
+		for i, part := range repeats[1:] {
+			part.Key += "#" + strconv.Itoa(i+2)
+		}
+	}
+	return value.Record(parts...)
+}
+
+type target struct{ kind, namespace, name string }
+
+type translator struct {
+	*importer.Module
+	propsOf  func(catalog.Class) *schema.Type
+	declared map[target]*importer.Declaration
+	// names holds the strings that name another object, by their origins.
+	names  map[*value.Origin]*importer.Declaration
+	shared map[*value.Object]*importer.Declaration // the sets of labels that have a constant
+}
+
+// Objects declares a list of objects. propsOf gives what a class takes in an editor.
+func Objects(m *importer.Module, objects value.Value, propsOf func(catalog.Class) *schema.Type) {
+	t := &translator{
+		Module: m, propsOf: propsOf, declared: map[target]*importer.Declaration{}, names: map[*value.Origin]*importer.Declaration{},
+		shared: map[*value.Object]*importer.Declaration{},
+	}
+	for _, part := range Parts(objects).Fields() {
+		key := object.KeyOf(part.Value)
+		name := importer.Camel(cmp.Or(key.Name, object.Meta(part.Value, "generateName")))
+		if key.Name == "" {
+			m.Warn("%s %s has only a generateName: it builds, but plan and apply need a name", key.Kind, object.Meta(part.Value, "generateName"))
+		}
+		if !strings.HasSuffix(strings.ToLower(name), strings.ToLower(key.Kind)) || !m.Free(name) {
+			name += importer.Pascal(key.Kind)
+		}
+		if !m.Free(name) {
+			name = importer.Camel(key.Namespace + " " + name)
+		}
+		t.declared[target{key.Kind, key.Namespace, key.Name}] = m.Declare(part.Key, name, func() ts.Expr { return t.object(part.Value) })
+		t.withhold(part.Value)
+	}
+	for _, o := range objects.Items() {
+		t.link(o, "", o)
+	}
+	t.shareLabels(objects)
+}
+
+func (t *translator) object(o value.Value) ts.Expr {
+	kind := object.KindOf(o)
+	class, known := catalog.ClassFor(kind)
+	var name string
+	if known {
+		name = t.Class(class.Name)
+	} else {
+		name = t.CustomClass(catalog.TypeName(kind), kind.Kind, []entity.Attribute{{Member: "name", Name: "name"}, {Member: "namespace", Name: "namespace"}})
+	}
+	fields := slices.DeleteFunc(slices.Clone(o.Fields()), func(f value.Field) bool {
+		return f.Key == "apiVersion" && f.Value.Str() == class.APIVersion || f.Key == "kind" && f.Value.Str() == class.Kind
+	})
+	props := value.Record(fields...)
+	if known {
+		t.Cast(typings.Fit{}.Misfits(props, t.propsOf(class))...)
+	}
+	return importer.New(name, t.Properties(props, t.reference), t.Options())
+}
+
+func (t *translator) reference(v value.Value) (ts.Expr, bool) {
+	if d := t.names[v.Origin]; v.Kind() == value.KindString && d.Use() {
+		return ts.Code(d.Name + ".name"), true
+	} else if d := t.shared[v.Object()]; d.Use() {
+		return ts.Code(d.Name), true
+	}
+	return ts.Expr{}, false
+}
+
+// withhold keeps a Secret's data out of the source, and the secrets that are in plain view elsewhere.
+// In a file, a value that only its name makes suspect is the author's choice, and stays.
+func (t *translator) withhold(o value.Value) {
+	for _, part := range object.SecretParts(o) {
+		t.Withhold(part)
+	}
+	for path, v := range o.Leaves() {
+		name := path.Last()
+		if strings.HasSuffix(path.Pattern(), ".env.*.value") {
+			name = o.At(path[:len(path)-1]).Get("name").Str()
+		} else if o.Get("kind").Str() != "ConfigMap" || path[0].Key != "data" {
+			continue
+		}
+		if likely := secret.Likely(name, v.Text()); likely && t.Live || strings.Contains(v.Str(), "PRIVATE KEY-----") {
+			t.Withhold(v)
+		} else if likely {
+			t.Warn("%s of %s looks like a secret, and is written as the plain value that it was: move it to a Secret", name, object.KeyOf(o))
+		}
+	}
+}
+
+// kindByField returns the kind that a field names, by its parent's key and its own.
+func kindByField(parent, key string) string {
+	switch parent + "." + key {
+	case "configMapRef.name", "configMapKeyRef.name", "configMap.name":
+		return "ConfigMap"
+	case "secretRef.name", "secretKeyRef.name", "secret.name", "secret.secretName", "imagePullSecrets.name", "tls.secretName":
+		return "Secret"
+	case "service.name", "backend.serviceName", "spec.serviceName", "backendRefs.name":
+		return "Service"
+	case "persistentVolumeClaim.claimName":
+		return "PersistentVolumeClaim"
+	case "spec.serviceAccountName", "spec.serviceAccount":
+		return "ServiceAccount"
+	case "spec.storageClassName":
+		return "StorageClass"
+	case "spec.priorityClassName":
+		return "PriorityClass"
+	case "spec.ingressClassName":
+		return "IngressClass"
+	case "spec.volumeName":
+		return "PersistentVolume"
+	case "metadata.namespace", "subjects.namespace", "service.namespace":
+		return "Namespace"
+	}
+	return ""
+}
+
+// link finds the names of other objects in v, which lies under the key parent in o.
+func (t *translator) link(o value.Value, parent string, v value.Value) {
+	for _, item := range v.Items() {
+		t.link(o, parent, item)
+	}
+	for _, f := range v.Fields() {
+		kind := kindByField(parent, f.Key)
+		if f.Key == "name" && v.Get("kind").Defined() {
+			kind = v.Get("kind").Str()
+		}
+		if name := f.Value.Str(); kind != "" && name != "" {
+			namespace := cmp.Or(v.Get("namespace").Str(), object.Meta(o, "namespace"))
+			t.names[f.Value.Origin] = cmp.Or(t.declared[target{kind, namespace, name}], t.declared[target{kind, "", name}])
+		}
+		t.link(o, f.Key, f.Value)
+	}
+}
+
+// shareLabels makes one constant of each set of labels that a selector and something else both spell out.
+func (t *translator) shareLabels(objects value.Value) {
+	type set struct {
+		owner    string
+		selected bool
+		uses     []value.Value
+	}
+	var order []*set
+	sets := map[string]*set{}
+	var visit func(owner string, v value.Value)
+	visit = func(owner string, v value.Value) {
+		for _, item := range v.Items() {
+			visit(owner, item)
+		}
+		for _, f := range v.Fields() {
+			flat := len(f.Value.Fields()) > 0 && !slices.ContainsFunc(f.Value.Fields(), func(label value.Field) bool { return label.Value.Kind() != value.KindString || t.Withheld(label.Value) })
+			if !flat || f.Key != "labels" && f.Key != "matchLabels" && f.Key != "selector" {
+				visit(owner, f.Value)
+				continue
+			}
+			key := f.Value.Canonical()
+			if sets[key] == nil {
+				sets[key] = &set{owner: owner}
+				order = append(order, sets[key])
+			}
+			sets[key].uses, sets[key].selected = append(sets[key].uses, f.Value), sets[key].selected || f.Key != "labels"
+		}
+	}
+	for _, o := range objects.Items() {
+		visit(object.Meta(o, "name"), o)
+	}
+	for _, s := range order {
+		if s.selected && len(s.uses) > 1 {
+			d := t.Share(importer.Camel(s.owner+" labels"), func() ts.Expr { return ts.Object(t.Fields(s.uses[0].Fields(), t.reference)...) })
+			for _, use := range s.uses {
+				t.shared[use.Object()] = d
+			}
+		}
+	}
+}
