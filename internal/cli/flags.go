@@ -12,7 +12,7 @@ import (
 
 // buildFlags adds the flags of every command that builds, and returns the options that they fill in.
 func buildFlags(cmd *cobra.Command) *project.Options {
-	o := &project.Options{Lexicons: all.Lexicons()}
+	o := &project.Options{Lexicons: all.Lexicons(), Settings: lexicon.Settings{}}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.Params, "param", nil, "set a build parameter, as `name=value`")
 	flags.StringVar(&o.ParamsFile, "params-file", "", "read build parameters from a JSON `file`")
@@ -21,6 +21,24 @@ func buildFlags(cmd *cobra.Command) *project.Options {
 	flags.BoolVar(&o.NoValidate, "no-validate", false, "skip the checks against the provider schemas")
 	flags.StringVar(&o.Env, "env", "", "the `environment`, in place of ownership.env")
 	return o
+}
+
+// A settingFlag replaces one setting of a lexicon's profile.
+type settingFlag struct {
+	settings lexicon.Settings
+	key      string
+}
+
+func (f settingFlag) String() string { return f.settings[f.key] }
+func (f settingFlag) Type() string   { return "string" }
+
+func (f settingFlag) Set(text string) error {
+	f.settings[f.key] = text
+	return nil
+}
+
+func namespaceFlag(cmd *cobra.Command, o *project.Options, usage string) {
+	cmd.Flags().VarP(settingFlag{o.Settings, "k8s.namespace"}, "namespace", "n", usage)
 }
 
 // liveFlags are the flags of every command that reads a live system.
@@ -36,7 +54,7 @@ func addLiveFlags(cmd *cobra.Command) *liveFlags {
 	f := &liveFlags{Options: buildFlags(cmd)}
 	cmd.Args = cobra.MaximumNArgs(1)
 	flags := cmd.Flags()
-	flags.StringVarP(&f.request.Namespace, "namespace", "n", "", "the `namespace` of objects that name none")
+	namespaceFlag(cmd, f.Options, "the `namespace` of objects that name none")
 	flags.StringArrayVar(&f.parameters, "parameter", nil, "set a template's deploy-time parameter, as `name=value`")
 	flags.StringVar(&f.Stack, "stack", "", "the ownership `stack`, in place of ownership.stack")
 	flags.StringVarP(&f.Only, "lexicon", "d", "", "work on one `lexicon` only")

@@ -71,7 +71,7 @@ func (a *app) observe(ctx context.Context, f *liveFlags, args []string) (*engine
 		}
 		request.Parameters[name] = text
 	}
-	f.Live, f.Namespace = ctx, request.Namespace
+	f.Live = ctx
 	b, err := a.declared(ctx, f)
 	if err == nil && f.enforced {
 		err = a.enforce(b)

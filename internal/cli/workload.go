@@ -42,7 +42,7 @@ func (a *app) workloadStep(name, short, example string, run func(*workloadComman
 	cmd := &cobra.Command{Use: name + " file…", Short: short, Example: example, Args: cobra.MinimumNArgs(1)}
 	c := &workloadCommand{app: a, options: buildFlags(cmd)}
 	cmd.Flags().BoolVar(&c.json, "json", false, "print JSON")
-	cmd.Flags().StringVarP(&c.options.Namespace, "namespace", "n", "", "the `namespace` of workloads that name none")
+	namespaceFlag(cmd, c.options, "the `namespace` of workloads that name none")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(c, cmd.Context(), args) }
 	return cmd
 }
@@ -93,7 +93,7 @@ func (c *workloadCommand) validate(ctx context.Context, paths []string) error {
 		if err != nil {
 			return err
 		}
-		lookups := lookup.New(ctx, p.NewContext(), p.Namespace)
+		lookups := lookup.New(ctx, p.NewContext(), p.NewContext().Setting("k8s", "namespace"))
 		for i, f := range files {
 			if f.document != nil {
 				files[i].report = f.document.Validate(ctx, lookups, batch...)

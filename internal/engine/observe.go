@@ -99,12 +99,12 @@ func sortEntries(p *plan.Plan) {
 	slices.SortStableFunc(p.Entries, func(a, b *plan.Entry) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// targets returns the outputs to observe. A project that names no lexicon at all gets the last, which needs no binding.
+// targets returns the outputs to observe. A project that names no lexicon at all gets the fallback.
 func targets(b *project.Build) []*lexicon.Output {
 	if len(b.Outputs) > 0 || len(b.Lexicons) == 0 {
 		return b.Outputs
 	}
-	output, _ := b.Lexicons[len(b.Lexicons)-1].Render(nil, b.Context) // nothing to render, so nothing to report
+	output, _ := lexicon.FallbackOf(b.Lexicons).Render(nil, b.Context) // nothing to render, so nothing to report
 	return []*lexicon.Output{output}
 }
 

@@ -48,8 +48,7 @@ type Renderer interface {
 	// Render builds this lexicon's entities, which come in entity order and may be
 	// none. It is pure, and reports all problems at once. It must not change the entities.
 	Render(entities []*entity.Entity, c *Context) (*Output, source.Diagnostics)
-	// Recognizes reports whether file is native input of this lexicon. It is
-	// cheap, and the last lexicon to be asked takes anything.
+	// Recognizes reports whether file bears the marks of this lexicon's native input. It is cheap.
 	Recognizes(file *source.File) bool
 	// Load reads native input for apply -f. Its values have Unknown origins.
 	Load(files []*source.File, c *Context) (*Output, source.Diagnostics)
@@ -77,9 +76,10 @@ type Context struct {
 	EnvNamed bool
 
 	// Live is set when the build is for a plan or an apply. Only then may a [FileReader]
-	// ask the target about what the build does not hold, with Namespace as --namespace.
-	Live      context.Context
-	Namespace string
+	// ask the target about what the build does not hold.
+	Live context.Context
+	// Settings replace those of the profiles. Read them with [Context.Setting].
+	Settings Settings
 
 	Validate bool // false with --no-validate
 	// Secrets receives every secret that the lexicon renders or reads, before any message can quote it.

@@ -19,7 +19,6 @@ type Request struct {
 	*Context
 	Output *Output // never nil, but it may hold no resources
 
-	Namespace  string            // --namespace
 	Parameters map[string]string // --parameter
 	OwnedOnly  bool              // --owned: an unmarked resource is filtered
 	// Destroy asks for the deletion of all that passes the proof, declared or not.

@@ -18,7 +18,7 @@ func (p *Project) NewContext() *lexicon.Context {
 		Config: p.boundConfig(), Dir: p.Root,
 		Owner: p.Owner(), Marker: value.Share(value.AddedFor(at, "an ownership marker")),
 		Env: p.Environment, EnvNamed: p.Env != "",
-		Live: p.Live, Namespace: p.Namespace, Validate: !p.NoValidate, Secrets: p.Secrets,
+		Live: p.Live, Settings: p.Settings, Validate: !p.NoValidate, Secrets: p.Secrets,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lexicon"
 )
 
 // Manifests reads native files, or folders of them, in place of source. The path - is standard input.
@@ -19,7 +20,7 @@ func (p *Project) Manifests(paths []string) (*Build, error) {
 	for _, lex := range p.Lexicons {
 		var own []*source.File
 		files = slices.DeleteFunc(files, func(f *source.File) bool {
-			if lex.Recognizes(f) {
+			if reader := lexicon.ReaderOf(p.Lexicons, f); reader != nil && reader.Name() == lex.Name() {
 				own = append(own, f)
 			}
 			return slices.Contains(own, f)

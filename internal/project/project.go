@@ -44,9 +44,9 @@ type Options struct {
 	Unit    string
 	Profile []value.Field
 
-	// Live and Namespace are for [lexicon.Context]. Without Live, the build is pure.
-	Live      context.Context
-	Namespace string
+	// Live and Settings are for [lexicon.Context]. Without Live, the build is pure.
+	Live     context.Context
+	Settings lexicon.Settings
 
 	// Overlay holds texts to read in place of files, by absolute path.
 	Overlay map[string]string

@@ -34,7 +34,7 @@ type reading struct {
 
 // NewCluster returns the cluster of the selected environment. namespace is that of workloads which name none.
 func NewCluster(c *lexicon.Context, namespace string) *Cluster {
-	client, err := cluster.Connect(c.Profile("k8s").Get("context").Str())
+	client, err := cluster.Connect(c.Setting("k8s", "context"))
 	if err == nil {
 		namespace = cmp.Or(namespace, client.Namespace)
 	}

@@ -30,7 +30,7 @@ type mesh struct {
 func Entities(files []*source.File, c *lexicon.Context, class func(name string) *entity.Class) ([]*entity.Entity, source.Diagnostics) {
 	m := &mesh{Context: c, byIdentity: map[string]*unit{}}
 	if c.Live != nil {
-		m.cluster = NewCluster(c, c.Namespace)
+		m.cluster = NewCluster(c, c.Setting("k8s", "namespace"))
 	}
 	var problems source.Diagnostics
 	for _, file := range files {
@@ -149,7 +149,7 @@ type directory struct {
 
 func (d directory) Peer(ctx context.Context, identity string) (*workload.Peer, error) {
 	if u := d.byIdentity[identity]; u != nil {
-		peer, usual := u.Peer(), d.Namespace
+		peer, usual := u.Peer(), d.Setting("k8s", "namespace")
 		if d.cluster != nil {
 			usual = d.cluster.namespace // without --namespace, the context's
 		}

@@ -25,6 +25,7 @@ const buildFolder = "dist"
 func (t *task) options() project.Options {
 	o := t.Options
 	o.Env = cmp.Or(t.text("environment"), t.text("env"), t.args.Get("env", "CHANT_ENV").Str(), o.Env)
+	o.Settings = lexicon.Settings{"k8s.namespace": t.text("namespace")}
 	o.WorkDir = t.path(t.text("path"))
 	if p, err := project.Open(o); err == nil && p.Root != p.WorkDir && t.text("path") != "" {
 		o.Dir = o.WorkDir
@@ -42,7 +43,7 @@ func (t *task) open(options project.Options) (*project.Project, error) {
 }
 
 func (t *task) load(ctx context.Context, options project.Options) (*project.Build, error) {
-	options.Live, options.Namespace = ctx, t.text("namespace")
+	options.Live = ctx
 	p, err := t.open(options)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ func (t *task) bound(pairs ...string) project.Options {
 
 func (t *task) change(ctx context.Context, b *project.Build, request lexicon.Request) (*change, error) {
 	request.Prune = request.Prune || request.Destroy
-	request.Namespace, request.Parameters = t.text("namespace"), map[string]string{}
+	request.Parameters = map[string]string{}
 	for _, f := range slices.Concat(t.args.Get("parameters").Fields(), t.args.Get("inputs").Fields()) {
 		request.Parameters[f.Key] = cmp.Or(strings.Join(f.Value.Strings(), ","), f.Value.Text())
 	}
@@ -121,7 +121,7 @@ func (t *task) spareSource(ctx context.Context, c *change) error {
 	if err != nil {
 		return err
 	}
-	whole, err := t.observe(ctx, b, lexicon.Request{Namespace: c.request.Namespace})
+	whole, err := t.observe(ctx, b, lexicon.Request{})
 	if err != nil {
 		return err
 	}

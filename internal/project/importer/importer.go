@@ -77,7 +77,7 @@ func FromFile(lexicons []lexicon.Lexicon, file *source.File) (Input, error) {
 	// Until the file is understood, there is no telling which of its text is secret.
 	file.Span(0, len(file.Text)).Mask()
 	for _, lex := range lexicons {
-		if imp, ok := lex.(Importer); ok && lex.Recognizes(file) {
+		if imp, ok := lex.(Importer); ok && lex.Name() == lexicon.ReaderOf(lexicons, file).Name() {
 			document, err := imp.Parse(file)
 			if err == nil && countValues(document) > maxValues {
 				err = fmt.Errorf("%s holds more than the limit of %d values for one import: split the file", file.Name, maxValues)

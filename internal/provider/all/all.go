@@ -8,7 +8,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/k8s"
 )
 
-// Lexicons returns them in the order in which they are applied, and asked to recognize a file.
+// Lexicons returns them in the order in which they are applied.
 func Lexicons() []lexicon.Lexicon {
 	return []lexicon.Lexicon{aws.Lexicon{}, azure.New(), k8s.New()}
 }

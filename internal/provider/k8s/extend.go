@@ -24,7 +24,7 @@ func (Lexicon) InProject(root string) lexicon.Lexicon { return Lexicon{stored: c
 func (Lexicon) Extend(ctx context.Context, c *lexicon.Context, files []*source.File) ([]lexicon.Extension, error) {
 	var definitions []value.Value
 	if c.Live != nil {
-		client, err := cluster.Connect(c.Profile(Name).Get("context").Str())
+		client, err := cluster.Connect(c.Setting(Name, "context"))
 		if err != nil {
 			return nil, err
 		}

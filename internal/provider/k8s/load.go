@@ -13,8 +13,11 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
-// Recognizes takes any file: a manifest has no mark of its own.
-func (Lexicon) Recognizes(*source.File) bool { return true }
+// Recognizes takes no file by its looks: a manifest has no mark of its own, and comes here as to the fallback.
+func (Lexicon) Recognizes(*source.File) bool { return false }
+
+// IsFallback implements [lexicon.Fallback].
+func (Lexicon) IsFallback() {}
 
 // Load reads manifests, and stamps each document with the stack, if there is one.
 func (l Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {

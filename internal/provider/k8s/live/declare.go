@@ -95,9 +95,9 @@ func (s *session) resolve(t *target, apiVersion string, d *definition) {
 
 func (s *session) defaultNamespace() string {
 	if s.client == nil {
-		return cmp.Or(s.Namespace, "default")
+		return cmp.Or(s.Setting(lexiconName, "namespace"), "default")
 	}
-	return cmp.Or(s.Namespace, s.client.Namespace)
+	return cmp.Or(s.Setting(lexiconName, "namespace"), s.client.Namespace)
 }
 
 // prepare gives each target its schema and its desired body.

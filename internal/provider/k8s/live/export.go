@@ -19,7 +19,7 @@ import (
 
 // Export returns the selected objects that people wrote, without what the cluster filled in.
 func Export(ctx context.Context, r *importer.Request) (value.Value, error) {
-	client, err := cluster.Connect(r.Profile(lexiconName).Get("context").Str())
+	client, err := cluster.Connect(r.Setting(lexiconName, "context"))
 	if err != nil {
 		return value.Value{}, err
 	}

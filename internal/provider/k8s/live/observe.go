@@ -77,7 +77,7 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	}
 	s := &session{Request: r, manager: object.Manager(r.Owner.Stack)}
 	var err error
-	if s.client, err = cluster.Connect(r.Profile(lexiconName).Get("context").Str()); err != nil {
+	if s.client, err = cluster.Connect(r.Setting(lexiconName, "context")); err != nil {
 		return s.unreachable("Kubernetes", plan.NoBinding, err)
 	}
 	s.client.Warn = func(message string) { s.warn("the cluster warns: " + message) }

@@ -1,0 +1,42 @@
+package lexicon
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+)
+
+// Settings are given on the command line, or by a step of an Op, in place of a
+// profile's. A key is a lexicon's name and a profile's key: k8s.namespace.
+type Settings map[string]string
+
+// Setting returns a setting of a lexicon's target: the one given for this command, else the profile's.
+func (c *Context) Setting(lexicon, key string) string {
+	return cmp.Or(c.Settings[lexicon+"."+key], c.Profile(lexicon).Get(key).Str())
+}
+
+// A Fallback is the lexicon that serves where nothing names one. It takes the files
+// that no other recognizes, and has a target even if the config binds none.
+type Fallback interface {
+	Lexicon
+	IsFallback()
+}
+
+// FallbackOf returns the [Fallback] among lexicons, or nil.
+func FallbackOf(lexicons []Lexicon) Lexicon {
+	for _, l := range lexicons {
+		if _, ok := l.(Fallback); ok {
+			return l
+		}
+	}
+	return nil
+}
+
+// ReaderOf returns the lexicon whose native input file is, or nil.
+func ReaderOf(lexicons []Lexicon, file *source.File) Lexicon {
+	if i := slices.IndexFunc(lexicons, func(l Lexicon) bool { return l.Recognizes(file) }); i >= 0 {
+		return lexicons[i]
+	}
+	return FallbackOf(lexicons)
+}
