@@ -1,54 +1,34 @@
 // Package importer turns native files, or what a live system holds, into source.
-// A lexicon translates; this package names and orders the declarations, keeps
-// secrets out of them, and builds the result to see that it gives the original back.
+//
+// A provider translates, through the contract in package importing. This package
+// reads the inputs, builds each translation to see that it gives the original
+// back, and has it written again with the options that it turns out to need.
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing/ts"
 )
 
-// An Importer is a lexicon whose native form can become source.
-type Importer interface {
-	lexicon.Lexicon
-	// Parse reads a native file as one document, of the shape that the lexicon builds.
-	Parse(file *source.File) (value.Value, error)
-	// Fetch reads the live system as such a document. It is undefined if nothing is selected.
-	Fetch(ctx context.Context, r *Request) (value.Value, error)
-	// Translate declares the contents of a document in m. It must not change the document.
-	Translate(m *Module, document value.Value)
-	// Parts returns a document as an object of parts, written in one way where the
-	// format has several. A part's key is that of its [Declaration], if it has one.
-	Parts(document value.Value) value.Value
-}
-
-// A Request selects what to read from a live system.
-type Request struct {
-	*lexicon.Context
-	Types, Names []string
-	Namespace    string
-	OwnedOnly    bool
-	// Warn shows a warning. It is safe for concurrent use.
-	Warn func(format string, args ...any)
-}
-
-// WantsType reports whether a type, which goes by any of names, is selected.
-func (r *Request) WantsType(names ...string) bool { return selected(r.Types, names) }
-
-// WantsName reports whether a resource, which goes by any of names, is selected.
-func (r *Request) WantsName(names ...string) bool { return selected(r.Names, names) }
-
-func selected(wanted, names []string) bool {
-	return len(wanted) == 0 || slices.ContainsFunc(wanted, func(want string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, want) })
-	})
-}
+// The parts of the contract that a caller of this package handles.
+type (
+	// An Importer is a lexicon whose native form can become source.
+	Importer = importing.Importer
+	// A Request selects what to read from a live system.
+	Request = importing.Request
+	// A Parameter is a build parameter that stands for a secret.
+	Parameter = importing.Parameter
+)
 
 // An Input is one document, on its way to one file of source.
 type Input struct {
@@ -109,4 +89,34 @@ func FromLive(ctx context.Context, imp Importer, r *Request) (Input, error) {
 	// Secrets are known by their origins, so each value needs one of its own.
 	in.Document = document.Map(func(leaf value.Value) value.Value { return leaf.From(value.Written(source.Span{})) })
 	return in, nil
+}
+
+// Targets returns a different file in dir for each input. A name has no dot but
+// the last, since names such as x.test.ts mean something to a build.
+func Targets(dir string, inputs []Input) (paths []string) {
+	used := map[string]bool{} // in lower case, which some file systems do not tell apart
+	for _, in := range inputs {
+		base := filepath.Base(in.Name)
+		if !in.Live {
+			base = strings.TrimSuffix(base, filepath.Ext(base))
+		}
+		stem := cmp.Or(strings.Join(importing.Words(base), "-"), "imported")
+		name := stem
+		for n := 2; used[strings.ToLower(name)]; n++ {
+			name = stem + "-" + strconv.Itoa(n)
+		}
+		used[strings.ToLower(name)] = true
+		paths = append(paths, filepath.Join(dir, name+".ts"))
+	}
+	return paths
+}
+
+// Config returns a config that declares parameters.
+func Config(parameters []Parameter) string {
+	var entries []ts.Expr
+	for _, p := range parameters {
+		entries = append(entries, p.Declaration())
+	}
+	config := ts.Object(ts.Field("buildParams", ts.Object(entries...)))
+	return config.Between("export default ", ";\n").String()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/project"
 )
 
@@ -24,7 +25,7 @@ type Result struct {
 // Rules returns the rules of the lexicons that have any.
 func Rules(lexicons []lexicon.Lexicon) (rules []Rule) {
 	for _, lex := range lexicons {
-		if linter, ok := lex.(Linter); ok {
+		if linter, ok := lex.(linting.Linter); ok {
 			rules = append(rules, linter.Rules()...)
 		}
 	}
@@ -40,22 +41,21 @@ func Run(b *project.Build) (*Result, error) {
 	result := &Result{}
 	var found []*Finding
 	for _, output := range b.Printed() {
-		byType := map[string][]*lexicon.Resource{}
-		for _, r := range output.Resources {
-			key := strings.ToLower(r.Type)
-			byType[key] = append(byType[key], r)
-		}
-		for _, rule := range Rules([]lexicon.Lexicon{b.Lexicon(output.Lexicon)}) {
-			pass := &Pass{Output: output, rule: &rule, secrets: b.Secrets, byType: byType}
-			rule.Check(pass)
-			result.Rules, found = append(result.Rules, rule), append(found, pass.findings...)
-		}
+		rules := Rules([]lexicon.Lexicon{b.Lexicon(output.Lexicon)})
+		result.Rules = append(result.Rules, rules...)
+		found = append(found, linting.Run(rules, output, b.Secrets)...)
 	}
-	comments, seen := directives{}, map[Finding]bool{}
+	comments := directives{}
+	seen := map[Finding]bool{} // the members of a composite often share one faulty value
 	for _, f := range found {
-		if s.settle(f) && !seen[*f] && !comments.disable(f.Rule, f.Span) && !comments.disable(f.Rule, f.declared) {
-			seen[*f], result.Findings = true, append(result.Findings, *f)
+		if !s.settle(f) || seen[*f] {
+			continue
 		}
+		if comments.disable(f.Rule, f.Span) || comments.disable(f.Rule, f.Declared) {
+			continue
+		}
+		seen[*f] = true
+		result.Findings = append(result.Findings, *f)
 	}
 	policies := runPolicies(b, s)
 	result.Rules, result.Findings = append(result.Rules, policies.rules...), append(result.Findings, policies.findings...)

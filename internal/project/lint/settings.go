@@ -153,7 +153,7 @@ func (s *settings) settle(f *Finding) bool {
 		f.Severity = min(f.Severity+1, source.Info)
 	}
 	for _, l := range s.levels {
-		if l.rule == f.Rule && (l.files == nil || l.covers(f.Span) || l.covers(f.declared)) {
+		if l.rule == f.Rule && (l.files == nil || l.covers(f.Span) || l.covers(f.Declared)) {
 			f.Severity = l.severity
 		}
 	}

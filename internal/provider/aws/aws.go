@@ -16,7 +16,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/aws/drift"
 	"github.com/cantor-iac/cantor/internal/provider/aws/rules"
@@ -40,7 +40,7 @@ var embedded embed.FS
 func (Lexicon) Files() fs.FS { return embedded }
 
 // Rules returns the lint rules.
-func (Lexicon) Rules() []lint.Rule { return rules.All() }
+func (Lexicon) Rules() []linting.Rule { return rules.All() }
 
 // written returns the exports that are not generated classes.
 func written() map[string]value.Value {

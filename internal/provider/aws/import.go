@@ -6,13 +6,13 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/importer"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
 	"github.com/cantor-iac/cantor/internal/provider/aws/stack"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 	"github.com/cantor-iac/cantor/internal/provider/aws/translate"
 )
 
-var _ importer.Importer = Lexicon{}
+var _ importing.Importer = Lexicon{}
 
 // Parse reads a template.
 func (Lexicon) Parse(file *source.File) (value.Value, error) {
@@ -35,12 +35,12 @@ func (Lexicon) Parse(file *source.File) (value.Value, error) {
 }
 
 // Fetch returns the template that the environment's stack was deployed with.
-func (Lexicon) Fetch(ctx context.Context, r *importer.Request) (value.Value, error) {
+func (Lexicon) Fetch(ctx context.Context, r *importing.Request) (value.Value, error) {
 	return stack.Export(ctx, r)
 }
 
-// Translate implements [importer.Importer].
-func (Lexicon) Translate(m *importer.Module, doc value.Value) { translate.Template(m, doc) }
+// Translate implements [importing.Importer].
+func (Lexicon) Translate(m *importing.Module, doc value.Value) { translate.Template(m, doc) }
 
-// Parts implements [importer.Importer].
+// Parts implements [importing.Importer].
 func (Lexicon) Parts(doc value.Value) value.Value { return translate.Parts(doc) }

@@ -18,8 +18,8 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/project/lint"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/azure/deploy"
 	"github.com/cantor-iac/cantor/internal/provider/azure/rules"
@@ -53,7 +53,7 @@ var embedded embed.FS
 func (*Lexicon) Files() fs.FS { return embedded }
 
 // Rules returns the lint rules.
-func (*Lexicon) Rules() []lint.Rule { return rules.All() }
+func (*Lexicon) Rules() []linting.Rule { return rules.All() }
 
 // Observe compares a build with its resource group.
 func (*Lexicon) Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {

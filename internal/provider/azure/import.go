@@ -6,14 +6,14 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/importer"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/azure/deploy"
 	"github.com/cantor-iac/cantor/internal/provider/azure/translate"
 )
 
-var _ importer.Importer = (*Lexicon)(nil)
+var _ importing.Importer = (*Lexicon)(nil)
 
 // Parse reads a template.
 func (*Lexicon) Parse(file *source.File) (value.Value, error) {
@@ -35,16 +35,16 @@ func (*Lexicon) Parse(file *source.File) (value.Value, error) {
 }
 
 // Fetch returns the resources of the environment's group as a template.
-func (*Lexicon) Fetch(ctx context.Context, r *importer.Request) (value.Value, error) {
+func (*Lexicon) Fetch(ctx context.Context, r *importing.Request) (value.Value, error) {
 	return deploy.Export(ctx, r)
 }
 
-// Translate implements [importer.Importer].
-func (*Lexicon) Translate(m *importer.Module, doc value.Value) {
+// Translate implements [importing.Importer].
+func (*Lexicon) Translate(m *importing.Module, doc value.Value) {
 	translate.Template(m, doc, translate.Rendering{AtTop: atTop, Props: propsOf, ID: plainID, ChildName: childName})
 }
 
-// Parts implements [importer.Importer].
+// Parts implements [importing.Importer].
 func (*Lexicon) Parts(doc value.Value) value.Value { return translate.Parts(doc) }
 
 // plainID returns the expression of the ID of a resource that is attached to no other.

@@ -6,13 +6,13 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/importer"
-	"github.com/cantor-iac/cantor/internal/provider/k8s/live"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/export"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/translate"
 )
 
-var _ importer.Importer = Lexicon{}
+var _ importing.Importer = Lexicon{}
 
 // Parse returns the objects of a manifest, as a list.
 func (Lexicon) Parse(file *source.File) (value.Value, error) {
@@ -30,14 +30,14 @@ func (Lexicon) Parse(file *source.File) (value.Value, error) {
 }
 
 // Fetch returns the objects of a cluster that people wrote.
-func (Lexicon) Fetch(ctx context.Context, r *importer.Request) (value.Value, error) {
-	return live.Export(ctx, r)
+func (Lexicon) Fetch(ctx context.Context, r *importing.Request) (value.Value, error) {
+	return export.Objects(ctx, r)
 }
 
-// Translate implements [importer.Importer].
-func (l Lexicon) Translate(m *importer.Module, objects value.Value) {
+// Translate implements [importing.Importer].
+func (l Lexicon) Translate(m *importing.Module, objects value.Value) {
 	translate.Objects(m, objects, (&kindSet{stored: l.stored}).propsOf)
 }
 
-// Parts implements [importer.Importer].
+// Parts implements [importing.Importer].
 func (Lexicon) Parts(objects value.Value) value.Value { return translate.Parts(objects) }

@@ -17,8 +17,8 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/project/lint"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/crds"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/live"
@@ -60,7 +60,7 @@ var embedded embed.FS
 func (Lexicon) Files() fs.FS { return embedded }
 
 // Rules returns the lint rules.
-func (Lexicon) Rules() []lint.Rule { return rules.All() }
+func (Lexicon) Rules() []linting.Rule { return rules.All() }
 
 // Class returns a generated class. Its Info is a [catalog.Class].
 func (l Lexicon) Class(name string) *entity.Class {

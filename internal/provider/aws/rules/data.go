@@ -6,12 +6,12 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
 
-func unencrypted(p *lint.Pass) {
+func unencrypted(p *linting.Pass) {
 	for _, r := range p.Resources {
 		key := "Encrypted"
 		switch r.Type {
@@ -20,7 +20,7 @@ func unencrypted(p *lint.Pass) {
 		case "AWS::EFS::FileSystem", "AWS::EC2::Volume":
 		default: // these are encrypted unless they say otherwise, or follow the account's default
 			walk(r.Body, func(_ value.Value, f value.Field) {
-				if slices.Contains([]string{"Encrypted", "AtRestEncryptionEnabled", "SqsManagedSseEnabled"}, f.Key) && lint.Is(f.Value, "false") && lacks(r, "KmsMasterKeyId") {
+				if slices.Contains([]string{"Encrypted", "AtRestEncryptionEnabled", "SqsManagedSseEnabled"}, f.Key) && linting.Is(f.Value, "false") && lacks(r, "KmsMasterKeyId") {
 					p.Report(r, f.Value, "its storage is not encrypted").Fix("set " + f.Key + ": true")
 				}
 			})
@@ -28,19 +28,19 @@ func unencrypted(p *lint.Pass) {
 		}
 		inherits := !lacks(r, "SourceDBInstanceIdentifier", "SourceDBClusterIdentifier", "DBSnapshotIdentifier", "SnapshotIdentifier", "SnapshotId") ||
 			r.Type == "AWS::RDS::DBInstance" && !lacks(r, "DBClusterIdentifier")
-		if v := r.Body.Get(key); lint.Is(v, "false") || lacks(r, key) && !inherits {
-			p.Report(r, lint.Or(v, r.Body), "its storage is not encrypted").Fix("set " + key + ": true; changing it later replaces the resource")
+		if v := r.Body.Get(key); linting.Is(v, "false") || lacks(r, key) && !inherits {
+			p.Report(r, linting.Or(v, r.Body), "its storage is not encrypted").Fix("set " + key + ": true; changing it later replaces the resource")
 		}
 	}
 }
 
-func noBackups(p *lint.Pass, r *lexicon.Resource) {
-	if v := r.Body.Get("BackupRetentionPeriod"); lint.Is(v, "0") && lacks(r, "SourceDBInstanceIdentifier") {
+func noBackups(p *linting.Pass, r *lexicon.Resource) {
+	if v := r.Body.Get("BackupRetentionPeriod"); linting.Is(v, "0") && lacks(r, "SourceDBInstanceIdentifier") {
 		p.Report(r, v, "a retention of 0 days turns backups off")
 	}
 }
 
-func plainSecrets(p *lint.Pass) {
+func plainSecrets(p *linting.Pass) {
 	for _, r := range p.Resources {
 		catalog.Lookup(r.Type).Credentials(r.Body, func(name string, v value.Value) {
 			p.Report(r, v, "%s holds a secret as a plain value, which whoever reads the stack can see", name).
@@ -50,7 +50,7 @@ func plainSecrets(p *lint.Pass) {
 	}
 }
 
-func secretParameters(p *lint.Pass) {
+func secretParameters(p *linting.Pass) {
 	for _, f := range p.Document.Get("Parameters").Fields() {
 		kind, fallback := f.Value.Get("Type"), f.Value.Get("Default")
 		switch {

@@ -6,63 +6,63 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
 
-func retiredRuntime(p *lint.Pass, r *lexicon.Resource) {
+func retiredRuntime(p *linting.Pass, r *lexicon.Resource) {
 	retired := strings.Fields(`nodejs nodejs4.3 nodejs6.10 nodejs8.10 nodejs10.x nodejs12.x nodejs14.x nodejs16.x nodejs18.x python2.7 python3.6 python3.7
 		python3.8 python3.9 ruby2.5 ruby2.7 java8 go1.x provided dotnetcore1.0 dotnetcore2.0 dotnetcore2.1 dotnetcore3.1 dotnet5.0 dotnet6 dotnet7`)
-	if v := r.Body.Get("Runtime"); lint.Is(v, retired...) {
+	if v := r.Body.Get("Runtime"); linting.Is(v, retired...) {
 		p.Report(r, v, "the runtime %s is retired, and gets no security patches", v)
 	}
 }
 
-func taskContainers(p *lint.Pass, r *lexicon.Resource) {
+func taskContainers(p *linting.Pass, r *lexicon.Resource) {
 	for _, c := range r.Body.Get("ContainerDefinitions").Items() {
-		if v := c.Get("Privileged"); lint.Is(v, "true") {
+		if v := c.Get("Privileged"); linting.Is(v, "true") {
 			p.Report(r, v, "a container is privileged, so it is root on its host")
 		}
-		if image := c.Get("Image"); lint.Unpinned(image.Str()) {
+		if image := c.Get("Image"); linting.Unpinned(image.Str()) {
 			p.Report(r, image, "image %s is not pinned, so latest is pulled and may change", image).Fix("give it a version tag or a digest")
 		}
 	}
 }
 
-func visibilityTimeout(p *lint.Pass, r *lexicon.Resource) {
+func visibilityTimeout(p *linting.Pass, r *lexicon.Resource) {
 	queue, function := target(p, r, r.Body.Get("EventSourceArn"), "AWS::SQS::Queue"), target(p, r, r.Body.Get("FunctionName"), "AWS::Lambda::Function")
 	if queue == nil || function == nil {
 		return
 	}
 	const queueDefault = 30
-	visibility, known := number(lint.Or(queue.Body.Get("VisibilityTimeout"), value.Number(queueDefault)))
+	visibility, known := number(linting.Or(queue.Body.Get("VisibilityTimeout"), value.Number(queueDefault)))
 	if timeout, _ := number(function.Body.Get("Timeout")); known && timeout > visibility {
-		p.Report(queue, lint.Or(queue.Body.Get("VisibilityTimeout"), queue.Body), "its visibility timeout of %d s is below the %d s of %s, so Lambda refuses the mapping", visibility, timeout, function.Name).
+		p.Report(queue, linting.Or(queue.Body.Get("VisibilityTimeout"), queue.Body), "its visibility timeout of %d s is below the %d s of %s, so Lambda refuses the mapping", visibility, timeout, function.Name).
 			Fix("raise VisibilityTimeout")
 	}
 }
 
-func noCertificate(p *lint.Pass, r *lexicon.Resource) {
-	if v := r.Body.Get("Protocol"); lint.Is(v, "HTTPS", "TLS") && lacks(r, "Certificates") {
+func noCertificate(p *linting.Pass, r *lexicon.Resource) {
+	if v := r.Body.Get("Protocol"); linting.Is(v, "HTTPS", "TLS") && lacks(r, "Certificates") {
 		p.Report(r, v, "a listener for %s without a certificate is rejected", v).Fix("pass certificateArn to the composite, or set Certificates")
 	}
 }
 
-func idleKey(p *lint.Pass, r *lexicon.Resource) {
-	if v := r.Body.Get("StorageEncrypted"); lint.Is(v, "false") && r.Body.Get("KmsKeyId").Defined() && !r.Body.Get("KmsKeyId", "Fn::If").Defined() {
+func idleKey(p *linting.Pass, r *lexicon.Resource) {
+	if v := r.Body.Get("StorageEncrypted"); linting.Is(v, "false") && r.Body.Get("KmsKeyId").Defined() && !r.Body.Get("KmsKeyId", "Fn::If").Defined() {
 		p.Report(r, v, "a KMS key for storage that is not encrypted is rejected").Fix("pass storageEncrypted: true, or leave kmsKeyId out")
 	}
 }
 
-func throughput(p *lint.Pass, r *lexicon.Resource) {
-	if mode := r.Body.Get("ThroughputMode"); lint.Is(mode, "provisioned") && lacks(r, "ProvisionedThroughputInMibps") {
+func throughput(p *linting.Pass, r *lexicon.Resource) {
+	if mode := r.Body.Get("ThroughputMode"); linting.Is(mode, "provisioned") && lacks(r, "ProvisionedThroughputInMibps") {
 		p.Report(r, mode, "provisioned throughput needs ProvisionedThroughputInMibps").Fix(`set it, or pass throughputMode: "bursting" or "elastic"`)
-	} else if lint.Is(mode, "elastic") && lint.Is(r.Body.Get("PerformanceMode"), "maxIO") {
+	} else if linting.Is(mode, "elastic") && linting.Is(r.Body.Get("PerformanceMode"), "maxIO") {
 		p.Report(r, mode, "elastic throughput cannot be combined with maxIO").Fix(`pass performanceMode: "generalPurpose"`)
 	}
 }
 
-func straySubnet(p *lint.Pass, r *lexicon.Resource) {
+func straySubnet(p *linting.Pass, r *lexicon.Resource) {
 	vpc := target(p, r, r.Body.Get("VpcId"), "AWS::EC2::VPC")
 	if vpc == nil {
 		return
@@ -73,26 +73,26 @@ func straySubnet(p *lint.Pass, r *lexicon.Resource) {
 			blocks = append(blocks, more.Body.Get("CidrBlock"))
 		}
 	}
-	if block := r.Body.Get("CidrBlock"); lint.Outside(block, blocks) {
+	if block := r.Body.Get("CidrBlock"); linting.Outside(block, blocks) {
 		p.Report(r, block, "subnet %s lies outside its VPC, %s", block, blocks[0]).
 			Fix("give each subnet a range within it; for VpcDefault, pass publicSubnet1Cidr, privateSubnet1Cidr and so on")
 	}
 }
 
-func idleEventRule(p *lint.Pass, r *lexicon.Resource) {
+func idleEventRule(p *linting.Pass, r *lexicon.Resource) {
 	if lacks(r, "ScheduleExpression", "EventPattern") {
 		p.Report(r, r.Body, "a rule with neither a schedule nor an event pattern is rejected").Fix("pass schedule or eventPattern to the composite, or set ScheduleExpression or EventPattern")
 	}
 }
 
-func unnamedTrigger(p *lint.Pass, r *lexicon.Resource) {
+func unnamedTrigger(p *linting.Pass, r *lexicon.Resource) {
 	if !lacks(r, "BucketName") {
 		return
 	}
 	for _, notification := range r.Body.Get("NotificationConfiguration", "LambdaConfigurations").Items() {
 		function := target(p, r, notification.Get("Function"), "AWS::Lambda::Function")
 		permissions := slices.DeleteFunc(p.Of("AWS::Lambda::Permission"), func(permission *lexicon.Resource) bool {
-			return function == nil || !lint.Is(permission.Body.Get("Principal"), "s3.amazonaws.com") ||
+			return function == nil || !linting.Is(permission.Body.Get("Principal"), "s3.amazonaws.com") ||
 				target(p, permission, permission.Body.Get("FunctionName"), "AWS::Lambda::Function") != function
 		})
 		fits := func(permission *lexicon.Resource) bool {

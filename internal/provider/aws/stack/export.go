@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/importer"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
 
 // Export returns the template that the environment's stack was deployed with, without the ownership tags.
-func Export(ctx context.Context, r *importer.Request) (none value.Value, err error) {
+func Export(ctx context.Context, r *importing.Request) (none value.Value, err error) {
 	b, err := bind(r.Context)
 	if err != nil {
 		return none, err

@@ -6,8 +6,8 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/importer"
-	"github.com/cantor-iac/cantor/internal/project/importer/ts"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing/ts"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
@@ -36,7 +36,7 @@ func (t *translator) intrinsic(v value.Value) (ts.Expr, bool) {
 }
 
 // find returns the declaration of a logical ID in one of sections, or nil.
-func (t *translator) find(id string, sections ...string) *importer.Declaration {
+func (t *translator) find(id string, sections ...string) *importing.Declaration {
 	for _, section := range sections {
 		if d := t.declared[[2]string{section, id}]; d != nil {
 			return d

@@ -10,9 +10,9 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/syntax"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing/ts"
 	"github.com/cantor-iac/cantor/internal/lexicon/typings"
-	"github.com/cantor-iac/cantor/internal/project/importer"
-	"github.com/cantor-iac/cantor/internal/project/importer/ts"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
@@ -44,17 +44,17 @@ func Parts(doc value.Value) value.Value {
 }
 
 type translator struct {
-	*importer.Module
+	*importing.Module
 	doc        value.Value
-	declared   map[[2]string]*importer.Declaration // by section and logical ID
-	attributes map[string][]entity.Attribute       // those in use, of the types that have no class
+	declared   map[[2]string]*importing.Declaration // by section and logical ID
+	attributes map[string][]entity.Attribute        // those in use, of the types that have no class
 	// inCondition means that {Condition: name} is a reference, and not a part of a policy.
 	inCondition bool
 }
 
 // Template declares every entry of a template. Each is exported under its logical ID where that can be.
-func Template(m *importer.Module, doc value.Value) {
-	t := &translator{Module: m, doc: doc, declared: map[[2]string]*importer.Declaration{}, attributes: map[string][]entity.Attribute{}}
+func Template(m *importing.Module, doc value.Value) {
+	t := &translator{Module: m, doc: doc, declared: map[[2]string]*importing.Declaration{}, attributes: map[string][]entity.Attribute{}}
 	for _, ref := range template.References(doc) {
 		typeName := doc.Get("Resources", ref.Name, "Type").Str()
 		a := entity.Attribute{Member: strings.ReplaceAll(ref.Attribute, ".", "_"), Name: ref.Attribute}
@@ -90,15 +90,15 @@ func (t *translator) section(section value.Field, claimed map[string]bool) {
 			}
 			name := f.Key
 			if !t.Free(name) || strings.ContainsFunc(name, func(r rune) bool { return r == '_' || r == '$' || r > unicode.MaxASCII }) || claimed[name] && noun != "Resource" && noun != "Parameter" {
-				name = unclaimed(importer.Camel(f.Key)+noun, claimed)
+				name = unclaimed(importing.Camel(f.Key)+noun, claimed)
 			}
-			var d *importer.Declaration
+			var d *importing.Declaration
 			d = t.Declare(section.Key+"."+f.Key, name, func() ts.Expr { return t.entry(noun, f, d.Name) })
 			t.declared[[2]string{section.Key, f.Key}] = d
 		}
 	}
 	if !rest.Empty() {
-		t.Declare(section.Key, unclaimed(importer.Camel(section.Key), claimed), func() ts.Expr {
+		t.Declare(section.Key, unclaimed(importing.Camel(section.Key), claimed), func() ts.Expr {
 			return ts.Call(t.Import("templateSection"), ts.Text(section.Key), t.data(rest))
 		})
 	}
@@ -187,7 +187,7 @@ func (t *translator) resource(declaration value.Value, options []ts.Expr) ts.Exp
 	if options = append(options, t.attributesOf(known)...); len(other) > 0 {
 		options = append(options, ts.Field("Template", ts.Object(t.Fields(other, t.intrinsic)...)))
 	}
-	return importer.New(class, properties, append(options, t.Options()...))
+	return importing.New(class, properties, append(options, t.Options()...))
 }
 
 // attributesOf writes the fields of a resource or an output, of which two hold logical IDs.

@@ -10,14 +10,14 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/schema"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/project/importer"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // Export returns the selected resources of the environment's group as a template, without what Azure filled in.
-func Export(ctx context.Context, r *importer.Request) (none value.Value, err error) {
+func Export(ctx context.Context, r *importing.Request) (none value.Value, err error) {
 	s := &session{Request: &lexicon.Request{Context: r.Context, Output: &lexicon.Output{}}}
 	target, err := s.bind()
 	if err == nil {

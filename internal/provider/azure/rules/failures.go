@@ -7,12 +7,12 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 )
 
-func missingResources(p *lint.Pass) {
+func missingResources(p *linting.Pass) {
 	names := map[string][]string{} // by type, in lower case; an expression is ""
 	for _, r := range p.Resources {
 		names[strings.ToLower(r.Type)] = append(names[strings.ToLower(r.Type)], strings.ToLower(literal(r.Body.Get("name"))))
@@ -44,9 +44,9 @@ func missingResources(p *lint.Pass) {
 	}
 }
 
-func straySubnets(p *lint.Pass, r *lexicon.Resource) {
+func straySubnets(p *linting.Pass, r *lexicon.Resource) {
 	check := func(owner *lexicon.Resource, subnet value.Value) {
-		if prefix := property(subnet, "addressPrefix"); lint.Outside(prefix, property(r.Body, "addressSpace", "addressPrefixes").Items()) {
+		if prefix := property(subnet, "addressPrefix"); linting.Outside(prefix, property(r.Body, "addressSpace", "addressPrefixes").Items()) {
 			p.Report(owner, prefix, "subnet %s lies outside the address space of %s", prefix, r.Name).Fix("pass a prefix within it")
 		}
 	}
@@ -60,24 +60,24 @@ func straySubnets(p *lint.Pass, r *lexicon.Resource) {
 	}
 }
 
-func storageName(p *lint.Pass, r *lexicon.Resource) {
+func storageName(p *linting.Pass, r *lexicon.Resource) {
 	v := r.Body.Get("name")
 	if name := literal(v); name != "" && (len(name) < 3 || len(name) > 24 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789") != "") {
 		p.Report(r, v, "Azure rejects the name %s: a storage account's has 3 to 24 lower-case letters and digits", v).Fix("pass a name that fits, or defaults.storageAccount.name to a composite")
 	}
 }
 
-func firewallPolicy(p *lint.Pass, r *lexicon.Resource) {
-	sku := lint.Or(property(r.Body, "sku"), r.Body.Get("sku")).Get("name")
-	if lint.Is(sku, "WAF_v2") && property(r.Body, "firewallPolicy").Empty() && property(r.Body, "webApplicationFirewallConfiguration").Empty() {
+func firewallPolicy(p *linting.Pass, r *lexicon.Resource) {
+	sku := linting.Or(property(r.Body, "sku"), r.Body.Get("sku")).Get("name")
+	if linting.Is(sku, "WAF_v2") && property(r.Body, "firewallPolicy").Empty() && property(r.Body, "webApplicationFirewallConfiguration").Empty() {
 		p.Report(r, sku, "a WAF_v2 gateway without a firewall policy is rejected").Fix(`set firewallPolicy (in a composite's defaults), or pass sku: "Standard_v2"`)
 	}
 }
 
-func premiumPolicies(p *lint.Pass, r *lexicon.Resource) {
+func premiumPolicies(p *linting.Pass, r *lexicon.Resource) {
 	sku := r.Body.Get("sku", "name")
 	for _, policy := range []string{"quarantinePolicy", "trustPolicy", "retentionPolicy"} {
-		if lint.Is(sku, "Basic", "Standard") && lint.Is(property(r.Body, "policies", policy, "status"), "enabled") {
+		if linting.Is(sku, "Basic", "Standard") && linting.Is(property(r.Body, "policies", policy, "status"), "enabled") {
 			p.Report(r, sku, "%s needs the Premium SKU", policy).Fix(`pass sku: "Premium"`)
 			return
 		}
@@ -87,31 +87,31 @@ func premiumPolicies(p *lint.Pass, r *lexicon.Resource) {
 // oldestKubernetes is the minor version below which none has standard support.
 const oldestKubernetes = 32
 
-func oldKubernetes(p *lint.Pass, r *lexicon.Resource) {
+func oldKubernetes(p *linting.Pass, r *lexicon.Resource) {
 	v := property(r.Body, "kubernetesVersion")
 	text, _, _ := strings.Cut(strings.TrimPrefix(literal(v), "1."), ".")
-	if minor, err := strconv.Atoi(text); err == nil && minor < oldestKubernetes && !lint.Is(property(r.Body, "supportPlan"), "AKSLongTermSupport") {
+	if minor, err := strconv.Atoi(text); err == nil && minor < oldestKubernetes && !linting.Is(property(r.Body, "supportPlan"), "AKSLongTermSupport") {
 		p.Report(r, v, "Kubernetes %s is out of standard support, so Azure may refuse it", v).Fix("pass a current kubernetesVersion")
 	}
 }
 
-func alwaysOn(p *lint.Pass, r *lexicon.Resource) {
+func alwaysOn(p *linting.Pass, r *lexicon.Resource) {
 	farm := property(r.Body, "serverFarmId").Str()
 	for _, hosting := range p.Of("Microsoft.Web/serverfarms") {
 		name, sku := hosting.Body.Get("name").Str(), hosting.Body.Get("sku", "name")
-		if lint.Is(property(r.Body, "siteConfig", "alwaysOn"), "true") && lint.Is(sku, "F1", "D1", "Y1", "Free", "Shared") && (farm == name || strings.Contains(farm, armexpr.Quote(name))) {
+		if linting.Is(property(r.Body, "siteConfig", "alwaysOn"), "true") && linting.Is(sku, "F1", "D1", "Y1", "Free", "Shared") && (farm == name || strings.Contains(farm, armexpr.Quote(name))) {
 			p.Report(r, sku, "the SKU %s rejects alwaysOn", sku).Fix(`pass sku: "B1" or above, or set siteConfig.alwaysOn: false`)
 		}
 	}
 }
 
-func privateAddress(p *lint.Pass, r *lexicon.Resource) {
-	if v := property(r.Body, "ipAddress", "type"); lint.Is(v, "Private") && property(r.Body, "subnetIds").Empty() && property(r.Body, "networkProfile").Empty() {
+func privateAddress(p *linting.Pass, r *lexicon.Resource) {
+	if v := property(r.Body, "ipAddress", "type"); linting.Is(v, "Private") && property(r.Body, "subnetIds").Empty() && property(r.Body, "networkProfile").Empty() {
 		p.Report(r, v, "a private address without a subnet is rejected").Fix("set subnetIds (in a composite's defaults), or pass publicIp: true")
 	}
 }
 
-func strayLocations(p *lint.Pass) {
+func strayLocations(p *linting.Pass) {
 	for _, r := range p.Resources {
 		if t, v := catalog.Find(r.Type), r.Body.Get("location"); v.Defined() && t.Schema != nil && t.Segments() > 1 && !t.Located() {
 			p.Report(r, v, "a %s has no location of its own", r.Type).Fix("leave it out, and pass location to the parent")

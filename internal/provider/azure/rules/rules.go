@@ -7,7 +7,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 )
 
@@ -23,8 +23,8 @@ const (
 )
 
 // All returns the rules in the order of their IDs.
-func All() []lint.Rule {
-	return []lint.Rule{
+func All() []linting.Rule {
+	return []linting.Rule{
 		{ID: "ARM001", Severity: source.Error, Summary: "A storage account or a container allows anonymous access", Check: publicBlobs},
 		{ID: "ARM002", Severity: source.Error, Summary: "A storage account accepts plain HTTP", Check: forbid("supportsHttpsTrafficOnly", "false", "the account accepts plain HTTP", storage)},
 		{ID: "ARM003", Severity: source.Error, Summary: "An endpoint accepts TLS older than 1.2", Check: oldTLS},
@@ -32,8 +32,8 @@ func All() []lint.Rule {
 		{ID: "ARM005", Severity: source.Error, Summary: "A database's firewall admits every address", Check: openFirewalls},
 		{ID: "ARM006", Severity: source.Error, Summary: "A password or key is a plain value in the template", Check: plainSecrets},
 		{ID: "ARM007", Severity: source.Warning, Summary: "A password parameter is not secure, or has a default", Check: secretParameters},
-		{ID: "ARM008", Severity: source.Warning, Summary: "A site does not require HTTPS", Check: lint.Each(httpsOnly, site, site+"/slots")},
-		{ID: "ARM009", Severity: source.Warning, Summary: "A site allows plain FTP or remote debugging", Check: lint.Each(siteDoors, site, site+"/slots", site+"/config")},
+		{ID: "ARM008", Severity: source.Warning, Summary: "A site does not require HTTPS", Check: linting.Each(httpsOnly, site, site+"/slots")},
+		{ID: "ARM009", Severity: source.Warning, Summary: "A site allows plain FTP or remote debugging", Check: linting.Each(siteDoors, site, site+"/slots", site+"/config")},
 		{ID: "ARM010", Severity: source.Warning, Summary: "A key vault turns off soft delete or purge protection", Check: both(
 			forbid("enableSoftDelete", "false", "without soft delete, a deleted key is gone at once", vault),
 			forbid("enablePurgeProtection", "false", "without purge protection, a deleted key can be destroyed for good", vault))},
@@ -42,32 +42,32 @@ func All() []lint.Rule {
 			forbid("anonymousPullEnabled", "true", "anyone can pull the registry's images", registry))},
 		{ID: "ARM012", Severity: source.Error, Summary: "A Redis cache has its unencrypted port on", Check: forbid("enableNonSslPort", "true", "the cache accepts connections without TLS", "Microsoft.Cache/redis")},
 		{ID: "ARM013", Severity: source.Error, Summary: "An AKS cluster turns off RBAC", Check: forbid("enableRBAC", "false", "without RBAC, every user of the cluster is its administrator", cluster)},
-		{ID: "ARM014", Severity: source.Warning, Summary: "A role allows every action, or `Owner` is assigned", Check: lint.Each(wideRoles, "Microsoft.Authorization/roleDefinitions", "Microsoft.Authorization/roleAssignments")},
+		{ID: "ARM014", Severity: source.Warning, Summary: "A role allows every action, or `Owner` is assigned", Check: linting.Each(wideRoles, "Microsoft.Authorization/roleDefinitions", "Microsoft.Authorization/roleAssignments")},
 		{ID: "ARM015", Severity: source.Warning, Summary: "Encryption of storage or of a database is turned off", Check: unencrypted},
 		{ID: "ARM016", Severity: source.Warning, Summary: "A `resourceId` names a resource that is not declared", Check: missingResources},
-		{ID: "ARM017", Severity: source.Error, Summary: "A subnet lies outside its network", Check: lint.Each(straySubnets, network)},
-		{ID: "ARM018", Severity: source.Error, Summary: "A storage account's name is not one that Azure allows", Check: lint.Each(storageName, storage)},
-		{ID: "ARM019", Severity: source.Error, Summary: "A `WAF_v2` gateway has no firewall policy", Check: lint.Each(firewallPolicy, gateway)},
-		{ID: "ARM020", Severity: source.Error, Summary: "A registry has policies that need the Premium SKU", Check: lint.Each(premiumPolicies, registry)},
-		{ID: "ARM021", Severity: source.Warning, Summary: "An AKS cluster's Kubernetes version is out of standard support", Check: lint.Each(oldKubernetes, cluster)},
-		{ID: "ARM022", Severity: source.Error, Summary: "A site is always on, on a plan that does not allow it", Check: lint.Each(alwaysOn, site)},
-		{ID: "ARM023", Severity: source.Error, Summary: "A container group has a private address and no subnet", Check: lint.Each(privateAddress, group)},
-		{ID: "ARM024", Severity: source.Warning, Summary: "A container is privileged, or its image is not pinned", Check: lint.Each(containers, group, "Microsoft.App/containerApps")},
+		{ID: "ARM017", Severity: source.Error, Summary: "A subnet lies outside its network", Check: linting.Each(straySubnets, network)},
+		{ID: "ARM018", Severity: source.Error, Summary: "A storage account's name is not one that Azure allows", Check: linting.Each(storageName, storage)},
+		{ID: "ARM019", Severity: source.Error, Summary: "A `WAF_v2` gateway has no firewall policy", Check: linting.Each(firewallPolicy, gateway)},
+		{ID: "ARM020", Severity: source.Error, Summary: "A registry has policies that need the Premium SKU", Check: linting.Each(premiumPolicies, registry)},
+		{ID: "ARM021", Severity: source.Warning, Summary: "An AKS cluster's Kubernetes version is out of standard support", Check: linting.Each(oldKubernetes, cluster)},
+		{ID: "ARM022", Severity: source.Error, Summary: "A site is always on, on a plan that does not allow it", Check: linting.Each(alwaysOn, site)},
+		{ID: "ARM023", Severity: source.Error, Summary: "A container group has a private address and no subnet", Check: linting.Each(privateAddress, group)},
+		{ID: "ARM024", Severity: source.Warning, Summary: "A container is privileged, or its image is not pinned", Check: linting.Each(containers, group, "Microsoft.App/containerApps")},
 		{ID: "ARM025", Severity: source.Info, Summary: "A child resource has a `location` that its type lacks", Check: strayLocations},
 	}
 }
 
-func both(first, second func(*lint.Pass)) func(*lint.Pass) {
-	return func(p *lint.Pass) {
+func both(first, second func(*linting.Pass)) func(*linting.Pass) {
+	return func(p *linting.Pass) {
 		first(p)
 		second(p)
 	}
 }
 
 // forbid returns a check that a property does not have one value.
-func forbid(key, text, consequence string, types ...string) func(*lint.Pass) {
-	return lint.Each(func(p *lint.Pass, r *lexicon.Resource) {
-		if v := property(r.Body, key); lint.Is(v, text) {
+func forbid(key, text, consequence string, types ...string) func(*linting.Pass) {
+	return linting.Each(func(p *linting.Pass, r *lexicon.Resource) {
+		if v := property(r.Body, key); linting.Is(v, text) {
 			p.Report(r, v, "%s is %s: %s", key, text, consequence)
 		}
 	}, types...)

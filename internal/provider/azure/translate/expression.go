@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/importer/ts"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing/ts"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 )
 

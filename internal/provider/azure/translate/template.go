@@ -10,9 +10,9 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/schema"
 	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing/ts"
 	"github.com/cantor-iac/cantor/internal/lexicon/typings"
-	"github.com/cantor-iac/cantor/internal/project/importer"
-	"github.com/cantor-iac/cantor/internal/project/importer/ts"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 )
@@ -63,17 +63,17 @@ func Parts(doc value.Value) value.Value {
 }
 
 type translator struct {
-	*importer.Module
+	*importing.Module
 	Rendering
 	// references holds the declarations that an expression can name, by the expression.
-	references map[string]*importer.Declaration
-	ids        map[*importer.Declaration]*resource // the resources among them
+	references map[string]*importing.Declaration
+	ids        map[*importing.Declaration]*resource // the resources among them
 	resources  []*resource
 	foreign    map[*value.Origin]bool // the strings of nested templates, whose names are their own
 }
 
 type resource struct {
-	*importer.Declaration
+	*importing.Declaration
 	value.Value
 	kind         catalog.Type
 	name, symbol string
@@ -81,9 +81,9 @@ type resource struct {
 }
 
 // Template declares everything in a template.
-func Template(m *importer.Module, doc value.Value, rendering Rendering) {
+func Template(m *importing.Module, doc value.Value, rendering Rendering) {
 	t := &translator{
-		Module: m, Rendering: rendering, references: map[string]*importer.Declaration{}, ids: map[*importer.Declaration]*resource{},
+		Module: m, Rendering: rendering, references: map[string]*importing.Declaration{}, ids: map[*importing.Declaration]*resource{},
 		foreign: map[*value.Origin]bool{},
 	}
 	t.withhold(doc)
@@ -113,9 +113,9 @@ func (t *translator) entries(doc value.Value, section, noun string) {
 	for _, f := range doc.Get(section).Fields() {
 		name := f.Key
 		if !t.Free(name) {
-			name = importer.Camel(name) + noun
+			name = importing.Camel(name) + noun
 		}
-		var d *importer.Declaration
+		var d *importing.Declaration
 		d = t.Declare(section+"."+f.Key, name, func() ts.Expr {
 			args := []ts.Expr{t.Data(f.Value, t.expression)}
 			if d.Name != f.Key {
@@ -170,11 +170,11 @@ func (t *translator) nameFor(r *resource, own string) string {
 		noun = ""
 	}
 	for _, name := range []string{r.symbol, stem, stem + " " + noun} {
-		if strings.TrimSpace(name) != "" && t.Free(importer.Camel(name)) && (name != stem || armexpr.Is(own) && name != "name") {
-			return importer.Camel(name)
+		if strings.TrimSpace(name) != "" && t.Free(importing.Camel(name)) && (name != stem || armexpr.Is(own) && name != "name") {
+			return importing.Camel(name)
 		}
 	}
-	return importer.Camel(stem + " " + noun + " resource")
+	return importing.Camel(stem + " " + noun + " resource")
 }
 
 func (t *translator) class(kind catalog.Type) string {
@@ -233,7 +233,7 @@ func (t *translator) resource(r *resource) ts.Expr {
 	if len(other) > 0 {
 		options = append(options, ts.Field("Template", ts.Object(t.Fields(other, t.expression)...)))
 	}
-	return importer.New(t.class(r.kind), properties, append(options, t.Options()...))
+	return importing.New(t.class(r.kind), properties, append(options, t.Options()...))
 }
 
 // withhold keeps the secrets of a template out of the source, those of the templates inside it too.

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 )
 
-func wideAccess(p *lint.Pass) {
+func wideAccess(p *linting.Pass) {
 	for _, r := range of(p, "Role", "ClusterRole") {
 		for _, rule := range r.Body.Get("rules").Items() {
 			for _, key := range []string{"verbs", "resources"} {
@@ -26,7 +26,7 @@ func wideAccess(p *lint.Pass) {
 	}
 }
 
-func subjectNamespaces(p *lint.Pass) {
+func subjectNamespaces(p *linting.Pass) {
 	for _, r := range of(p, "ClusterRoleBinding") {
 		for _, subject := range r.Body.Get("subjects").Items() {
 			if subject.Get("kind").Str() == "ServiceAccount" && subject.Get("namespace").Str() == "" {
@@ -36,7 +36,7 @@ func subjectNamespaces(p *lint.Pass) {
 	}
 }
 
-func emptyPeers(p *lint.Pass) {
+func emptyPeers(p *linting.Pass) {
 	for _, r := range of(p, "NetworkPolicy") {
 		for _, rule := range slices.Concat(r.Body.Get("spec", "ingress").Items(), r.Body.Get("spec", "egress").Items()) {
 			for _, peer := range slices.Concat(rule.Get("from").Items(), rule.Get("to").Items()) {
@@ -48,7 +48,7 @@ func emptyPeers(p *lint.Pass) {
 	}
 }
 
-func ingressTLS(p *lint.Pass) {
+func ingressTLS(p *linting.Pass) {
 	for _, r := range of(p, "Ingress") {
 		// Cloud load balancers take their certificates from annotations.
 		annotated := slices.ContainsFunc(r.Body.Get("metadata", "annotations").Fields(), func(f value.Field) bool { return strings.Contains(f.Key, "cert") })
@@ -58,7 +58,7 @@ func ingressTLS(p *lint.Pass) {
 	}
 }
 
-func removedVersions(p *lint.Pass) {
+func removedVersions(p *linting.Pass) {
 	removed := strings.Fields(`extensions/v1beta1 apps/v1beta1 apps/v1beta2 batch/v1beta1 policy/v1beta1 autoscaling/v2beta1 autoscaling/v2beta2
 		rbac.authorization.k8s.io/v1beta1 apiextensions.k8s.io/v1beta1 scheduling.k8s.io/v1beta1 discovery.k8s.io/v1beta1 node.k8s.io/v1beta1`)
 	for _, r := range p.Resources {

@@ -9,23 +9,23 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/project/lint"
 )
 
-func privileged(p *lint.Pass, w pod, c value.Value) {
+func privileged(p *linting.Pass, w pod, c value.Value) {
 	if v := c.Get("securityContext", "privileged"); v.True() {
 		p.Report(w.Resource, v, "container %s is privileged, so it is root on the node", c.Get("name")).Fix("add only the capabilities that it needs")
 	}
 }
 
-func unpinned(p *lint.Pass, w pod, c value.Value) {
-	if image := c.Get("image"); lint.Unpinned(image.Str()) {
+func unpinned(p *linting.Pass, w pod, c value.Value) {
+	if image := c.Get("image"); linting.Unpinned(image.Str()) {
 		p.Report(w.Resource, image, "image %s is not pinned, so latest is pulled and may change", image).Fix("give it a version tag or a digest")
 	}
 }
 
-func plainSecret(p *lint.Pass, w pod, c value.Value) {
+func plainSecret(p *linting.Pass, w pod, c value.Value) {
 	for _, variable := range c.Get("env").Items() {
 		if v := variable.Get("value"); secret.Likely(variable.Get("name").Str(), v.Text()) {
 			p.Report(w.Resource, v, "variable %s holds a secret as a plain value", variable.Get("name")).Fix("read it from a Secret, with valueFrom.secretKeyRef")
@@ -34,7 +34,7 @@ func plainSecret(p *lint.Pass, w pod, c value.Value) {
 	}
 }
 
-func secretInConfigMap(p *lint.Pass) {
+func secretInConfigMap(p *linting.Pass) {
 	for _, r := range of(p, "ConfigMap") {
 		for _, f := range r.Body.Get("data").Fields() {
 			if secret.Likely(f.Key, f.Value.Text()) {
@@ -45,7 +45,7 @@ func secretInConfigMap(p *lint.Pass) {
 	}
 }
 
-func hostNamespaces(p *lint.Pass, w pod) {
+func hostNamespaces(p *linting.Pass, w pod) {
 	for _, key := range []string{"hostNetwork", "hostPID", "hostIPC"} {
 		if v := w.spec.Get(key); v.True() {
 			p.Report(w.Resource, v, "%s removes the isolation between the pod and its node", key)
@@ -53,7 +53,7 @@ func hostNamespaces(p *lint.Pass, w pod) {
 	}
 }
 
-func hostPaths(p *lint.Pass, w pod) {
+func hostPaths(p *linting.Pass, w pod) {
 	for _, volume := range w.spec.Get("volumes").Items() {
 		v := volume.Get("hostPath", "path")
 		if dir := path.Clean(v.Str()); strings.HasSuffix(dir, ".sock") || slices.Contains([]string{"/", "/etc", "/root", "/run", "/var/run", "/etc/kubernetes", "/var/lib/kubelet"}, dir) {
@@ -62,28 +62,28 @@ func hostPaths(p *lint.Pass, w pod) {
 	}
 }
 
-func capabilities(p *lint.Pass, w pod, c value.Value) {
+func capabilities(p *linting.Pass, w pod, c value.Value) {
 	for _, v := range c.Get("securityContext", "capabilities", "add").Items() {
-		if lint.Is(v, "ALL", "SYS_ADMIN", "CAP_SYS_ADMIN", "SYS_MODULE", "CAP_SYS_MODULE") {
+		if linting.Is(v, "ALL", "SYS_ADMIN", "CAP_SYS_ADMIN", "SYS_MODULE", "CAP_SYS_MODULE") {
 			p.Report(w.Resource, v, "container %s adds the capability %s, which lets it escape to the node", c.Get("name"), v)
 		}
 	}
 }
 
-func root(p *lint.Pass, w pod, c value.Value) {
-	if user := lint.Or(c.Get("securityContext", "runAsUser"), w.spec.Get("securityContext", "runAsUser")); lint.Is(user, "0") {
+func root(p *linting.Pass, w pod, c value.Value) {
+	if user := linting.Or(c.Get("securityContext", "runAsUser"), w.spec.Get("securityContext", "runAsUser")); linting.Is(user, "0") {
 		p.Report(w.Resource, user, "container %s runs as root", c.Get("name")).Fix("give runAsUser another ID")
 	}
 }
 
-func memoryLimit(p *lint.Pass, w pod, c value.Value) {
+func memoryLimit(p *linting.Pass, w pod, c value.Value) {
 	held := slices.ContainsFunc(w.Holds, func(h plan.Hold) bool { return strings.Contains(h.Path.String(), "resources") })
 	if !held && !c.Get("resources", "limits", "memory").Defined() && !w.spec.Get("resources", "limits", "memory").Defined() && has(w.spec.Get("containers"), "name", c.Get("name")) {
-		p.Report(w.Resource, lint.Or(c.Get("resources"), c), "container %s has no memory limit, so a leak can starve its node", c.Get("name")).Fix("set resources.limits.memory")
+		p.Report(w.Resource, linting.Or(c.Get("resources"), c), "container %s has no memory limit, so a leak can starve its node", c.Get("name")).Fix("set resources.limits.memory")
 	}
 }
 
-func requestsOverLimits(p *lint.Pass, w pod, c value.Value) {
+func requestsOverLimits(p *linting.Pass, w pod, c value.Value) {
 	for _, f := range c.Get("resources", "requests").Fields() {
 		most := c.Get("resources", "limits", f.Key)
 		request, badRequest := resource.ParseQuantity(f.Value.Text())
@@ -94,14 +94,14 @@ func requestsOverLimits(p *lint.Pass, w pod, c value.Value) {
 	}
 }
 
-func ownSelector(p *lint.Pass, w pod) {
+func ownSelector(p *linting.Pass, w pod) {
 	selector := w.Body.Get("spec", "selector")
 	if !selects(selector, w.labels) && !w.Held("spec.template.metadata.labels") {
-		p.Report(w.Resource, lint.Or(selector.Get("matchLabels"), selector), "the selector does not match the labels of the pod template, so the API server rejects it")
+		p.Report(w.Resource, linting.Or(selector.Get("matchLabels"), selector), "the selector does not match the labels of the pod template, so the API server rejects it")
 	}
 }
 
-func mountsAndProbes(p *lint.Pass, w pod, c value.Value) {
+func mountsAndProbes(p *linting.Pass, w pod, c value.Value) {
 	for _, mount := range c.Get("volumeMounts").Items() {
 		name := mount.Get("name")
 		claimed := slices.ContainsFunc(w.Body.Get("spec", "volumeClaimTemplates").Items(), func(claim value.Value) bool {
@@ -112,7 +112,7 @@ func mountsAndProbes(p *lint.Pass, w pod, c value.Value) {
 		}
 	}
 	for _, probe := range []string{"startupProbe", "readinessProbe", "livenessProbe"} {
-		port := lint.Or(c.Get(probe, "httpGet", "port"), c.Get(probe, "tcpSocket", "port"))
+		port := linting.Or(c.Get(probe, "httpGet", "port"), c.Get(probe, "tcpSocket", "port"))
 		if strings.Trim(port.Str(), "0123456789") != "" && !has(c.Get("ports"), "name", port) {
 			p.Report(w.Resource, port, "%s uses the port %s, which container %s does not have", probe, port, c.Get("name"))
 		}

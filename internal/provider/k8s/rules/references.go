@@ -6,14 +6,14 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
 // A directory holds a build's objects by kind and name.
 type directory map[[2]string][]*lexicon.Resource
 
-func directoryOf(p *lint.Pass) directory {
+func directoryOf(p *linting.Pass) directory {
 	d := directory{}
 	for _, r := range p.Resources {
 		key := [2]string{r.Body.Get("kind").Str(), object.Meta(r.Body, "name")}
@@ -39,7 +39,7 @@ func (d directory) find(from *lexicon.Resource, kind string, name value.Value) *
 }
 
 // require reports a name that leads nowhere, and otherwise returns what it names.
-func (d directory) require(p *lint.Pass, from *lexicon.Resource, kind string, name value.Value) *lexicon.Resource {
+func (d directory) require(p *linting.Pass, from *lexicon.Resource, kind string, name value.Value) *lexicon.Resource {
 	found := d.find(from, kind, name)
 	if found == nil && name.Str() != "" {
 		p.Report(from, name, "%s %s is not declared in this namespace", kind, name).Fix("correct the name, or disable this rule here if something else creates it")
@@ -58,7 +58,7 @@ func backends(ingress *lexicon.Resource) []value.Value {
 	return slices.DeleteFunc(found, func(b value.Value) bool { return !b.Defined() || b.Get("port", "name").Str() == "use-annotation" })
 }
 
-func ingressServices(p *lint.Pass) {
+func ingressServices(p *linting.Pass) {
 	d := directoryOf(p)
 	for _, r := range of(p, "Ingress") {
 		for _, backend := range backends(r) {
@@ -67,7 +67,7 @@ func ingressServices(p *lint.Pass) {
 	}
 }
 
-func ingressPorts(p *lint.Pass) {
+func ingressPorts(p *linting.Pass) {
 	d := directoryOf(p)
 	for _, r := range of(p, "Ingress") {
 		for _, backend := range backends(r) {
@@ -75,7 +75,7 @@ func ingressPorts(p *lint.Pass) {
 			if service == nil {
 				continue
 			}
-			ports, port := service.Body.Get("spec", "ports"), lint.Or(backend.Get("port", "number"), backend.Get("port", "name"))
+			ports, port := service.Body.Get("spec", "ports"), linting.Or(backend.Get("port", "number"), backend.Get("port", "name"))
 			if !ports.Empty() && port.Defined() && !has(ports, "port", port) && !has(ports, "name", port) {
 				p.Report(r, port, "Service %s has no port %s", backend.Get("name"), port)
 			}
@@ -83,7 +83,7 @@ func ingressPorts(p *lint.Pass) {
 	}
 }
 
-func podReferences(p *lint.Pass) {
+func podReferences(p *linting.Pass) {
 	d := directoryOf(p)
 	for _, w := range podsOf(p) {
 		need := func(kind string, ref value.Value, nameKey string) {
@@ -119,11 +119,11 @@ func podReferences(p *lint.Pass) {
 	}
 }
 
-func otherReferences(p *lint.Pass) {
+func otherReferences(p *linting.Pass) {
 	d := directoryOf(p)
 	for _, r := range of(p, "HorizontalPodAutoscaler", "RoleBinding") {
 		// ClusterRoles are left out: most bindings name one that comes with the cluster.
-		if ref := lint.Or(r.Body.Get("spec", "scaleTargetRef"), r.Body.Get("roleRef")); ref.Get("kind").Str() != "ClusterRole" {
+		if ref := linting.Or(r.Body.Get("spec", "scaleTargetRef"), r.Body.Get("roleRef")); ref.Get("kind").Str() != "ClusterRole" {
 			d.require(p, r, ref.Get("kind").Str(), ref.Get("name"))
 		}
 	}

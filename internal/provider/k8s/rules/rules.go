@@ -8,13 +8,13 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
 // All returns the rules in the order of their IDs.
-func All() []lint.Rule {
-	return []lint.Rule{
+func All() []linting.Rule {
+	return []linting.Rule{
 		{ID: "K8S001", Severity: source.Error, Summary: "A container is privileged", Check: containers(privileged)},
 		{ID: "K8S002", Severity: source.Warning, Summary: "An image has no tag, or the tag `latest`", Check: containers(unpinned)},
 		{ID: "K8S003", Severity: source.Error, Summary: "An environment variable holds a secret as a plain value", Check: containers(plainSecret)},
@@ -43,7 +43,7 @@ func All() []lint.Rule {
 }
 
 // of returns the built-in objects of the given kinds.
-func of(p *lint.Pass, kinds ...string) (found []*lexicon.Resource) {
+func of(p *linting.Pass, kinds ...string) (found []*lexicon.Resource) {
 	for _, r := range p.Resources {
 		if kind := object.KindOf(r.Body); slices.Contains(kinds, kind.Kind) && (!strings.Contains(kind.Group, ".") || strings.HasSuffix(kind.Group, ".k8s.io")) {
 			found = append(found, r)
@@ -58,7 +58,7 @@ type pod struct {
 	spec, labels value.Value
 }
 
-func podsOf(p *lint.Pass) (found []pod) {
+func podsOf(p *linting.Pass) (found []pod) {
 	for _, r := range of(p, "Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob") {
 		template := r.Body.Get("spec", "template")
 		switch r.Body.Get("kind").Str() {
@@ -76,16 +76,16 @@ func (w pod) containers() []value.Value {
 	return slices.Concat(w.spec.Get("initContainers").Items(), w.spec.Get("containers").Items())
 }
 
-func pods(check func(*lint.Pass, pod)) func(*lint.Pass) {
-	return func(p *lint.Pass) {
+func pods(check func(*linting.Pass, pod)) func(*linting.Pass) {
+	return func(p *linting.Pass) {
 		for _, w := range podsOf(p) {
 			check(p, w)
 		}
 	}
 }
 
-func containers(check func(*lint.Pass, pod, value.Value)) func(*lint.Pass) {
-	return pods(func(p *lint.Pass, w pod) {
+func containers(check func(*linting.Pass, pod, value.Value)) func(*linting.Pass) {
+	return pods(func(p *linting.Pass, w pod) {
 		for _, c := range w.containers() {
 			check(p, w, c)
 		}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 )
 
 // selects reports whether a label selector matches labels.
@@ -27,7 +27,7 @@ type podIndex struct {
 	byLabel map[[2]string][]pod
 }
 
-func indexPods(p *lint.Pass) podIndex {
+func indexPods(p *linting.Pass) podIndex {
 	index := podIndex{podsOf(p), map[[2]string][]pod{}}
 	for _, w := range index.all {
 		for _, f := range w.labels.Fields() {
@@ -58,20 +58,20 @@ func serviceSelector(r *lexicon.Resource) value.Value {
 	return value.Record(value.F("matchLabels", labels)).From(labels.Origin)
 }
 
-func idleSelectors(p *lint.Pass) {
+func idleSelectors(p *linting.Pass) {
 	index := indexPods(p)
 	for _, r := range of(p, "Service", "PodDisruptionBudget", "NetworkPolicy") {
-		selector := lint.Or(r.Body.Get("spec", "podSelector"), r.Body.Get("spec", "selector"))
+		selector := linting.Or(r.Body.Get("spec", "podSelector"), r.Body.Get("spec", "selector"))
 		if r.Body.Get("kind").Str() == "Service" {
 			selector = serviceSelector(r)
 		}
 		if narrow := !selector.Get("matchLabels").Empty() || !selector.Get("matchExpressions").Empty(); narrow && len(index.selected(r, selector)) == 0 {
-			p.Report(r, lint.Or(selector.Get("matchLabels"), selector), "the selector matches no pod of this project in its namespace")
+			p.Report(r, linting.Or(selector.Get("matchLabels"), selector), "the selector matches no pod of this project in its namespace")
 		}
 	}
 }
 
-func targetPorts(p *lint.Pass) {
+func targetPorts(p *linting.Pass) {
 	index := indexPods(p)
 	for _, r := range of(p, "Service") {
 		if r.Body.Get("spec", "selector").Empty() {
@@ -85,7 +85,7 @@ func targetPorts(p *lint.Pass) {
 			}
 		}
 		for _, port := range r.Body.Get("spec", "ports").Items() {
-			target, key := lint.Or(port.Get("targetPort"), port.Get("port")), "containerPort"
+			target, key := linting.Or(port.Get("targetPort"), port.Get("port")), "containerPort"
 			if target.Kind() == value.KindString {
 				key = "name"
 			}
@@ -97,7 +97,7 @@ func targetPorts(p *lint.Pass) {
 	}
 }
 
-func blockedDrains(p *lint.Pass) {
+func blockedDrains(p *linting.Pass) {
 	index := indexPods(p)
 	for _, r := range of(p, "PodDisruptionBudget") {
 		spec := r.Body.Get("spec")
@@ -106,8 +106,8 @@ func blockedDrains(p *lint.Pass) {
 			count := w.Body.Get("spec", "replicas")
 			replicas, fixed = replicas+count.Num(), fixed && count.Defined()
 		}
-		if lint.Is(spec.Get("maxUnavailable"), "0", "0%") || lint.Is(least, "100%") || fixed && replicas > 0 && least.Num() >= replicas {
-			p.Report(r, lint.Or(least, spec.Get("maxUnavailable")), "no pod may ever be evicted, so a node drain hangs").Fix("run more replicas, or allow one to be unavailable")
+		if linting.Is(spec.Get("maxUnavailable"), "0", "0%") || linting.Is(least, "100%") || fixed && replicas > 0 && least.Num() >= replicas {
+			p.Report(r, linting.Or(least, spec.Get("maxUnavailable")), "no pod may ever be evicted, so a node drain hangs").Fix("run more replicas, or allow one to be unavailable")
 		}
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/schema"
 	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing/ts"
 	"github.com/cantor-iac/cantor/internal/lexicon/typings"
-	"github.com/cantor-iac/cantor/internal/project/importer"
-	"github.com/cantor-iac/cantor/internal/project/importer/ts"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
@@ -38,31 +38,31 @@ func Parts(objects value.Value) value.Value {
 type target struct{ kind, namespace, name string }
 
 type translator struct {
-	*importer.Module
+	*importing.Module
 	propsOf  func(catalog.Class) *schema.Type
-	declared map[target]*importer.Declaration
+	declared map[target]*importing.Declaration
 	// names holds the strings that name another object, by their origins.
-	names  map[*value.Origin]*importer.Declaration
-	shared map[*value.Object]*importer.Declaration // the sets of labels that have a constant
+	names  map[*value.Origin]*importing.Declaration
+	shared map[*value.Object]*importing.Declaration // the sets of labels that have a constant
 }
 
 // Objects declares a list of objects. propsOf gives what a class takes in an editor.
-func Objects(m *importer.Module, objects value.Value, propsOf func(catalog.Class) *schema.Type) {
+func Objects(m *importing.Module, objects value.Value, propsOf func(catalog.Class) *schema.Type) {
 	t := &translator{
-		Module: m, propsOf: propsOf, declared: map[target]*importer.Declaration{}, names: map[*value.Origin]*importer.Declaration{},
-		shared: map[*value.Object]*importer.Declaration{},
+		Module: m, propsOf: propsOf, declared: map[target]*importing.Declaration{}, names: map[*value.Origin]*importing.Declaration{},
+		shared: map[*value.Object]*importing.Declaration{},
 	}
 	for _, part := range Parts(objects).Fields() {
 		key := object.KeyOf(part.Value)
-		name := importer.Camel(cmp.Or(key.Name, object.Meta(part.Value, "generateName")))
+		name := importing.Camel(cmp.Or(key.Name, object.Meta(part.Value, "generateName")))
 		if key.Name == "" {
 			m.Warn("%s %s has only a generateName: it builds, but plan and apply need a name", key.Kind, object.Meta(part.Value, "generateName"))
 		}
 		if !strings.HasSuffix(strings.ToLower(name), strings.ToLower(key.Kind)) || !m.Free(name) {
-			name += importer.Pascal(key.Kind)
+			name += importing.Pascal(key.Kind)
 		}
 		if !m.Free(name) {
-			name = importer.Camel(key.Namespace + " " + name)
+			name = importing.Camel(key.Namespace + " " + name)
 		}
 		t.declared[target{key.Kind, key.Namespace, key.Name}] = m.Declare(part.Key, name, func() ts.Expr { return t.object(part.Value) })
 		t.withhold(part.Value)
@@ -89,7 +89,7 @@ func (t *translator) object(o value.Value) ts.Expr {
 	if known {
 		t.Cast(typings.Fit{}.Misfits(props, t.propsOf(class))...)
 	}
-	return importer.New(name, t.Properties(props, t.reference), t.Options())
+	return importing.New(name, t.Properties(props, t.reference), t.Options())
 }
 
 func (t *translator) reference(v value.Value) (ts.Expr, bool) {
@@ -200,7 +200,7 @@ func (t *translator) shareLabels(objects value.Value) {
 	}
 	for _, s := range order {
 		if s.selected && len(s.uses) > 1 {
-			d := t.Share(importer.Camel(s.owner+" labels"), func() ts.Expr { return ts.Object(t.Fields(s.uses[0].Fields(), t.reference)...) })
+			d := t.Share(importing.Camel(s.owner+" labels"), func() ts.Expr { return ts.Object(t.Fields(s.uses[0].Fields(), t.reference)...) })
 			for _, use := range s.uses {
 				t.shared[use.Object()] = d
 			}

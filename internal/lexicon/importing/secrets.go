@@ -1,11 +1,10 @@
-package importer
+package importing
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/importer/ts"
+	"github.com/cantor-iac/cantor/internal/lexicon/importing/ts"
 )
 
 // A Parameter is a build parameter that stands for a secret.
@@ -13,29 +12,23 @@ type Parameter struct {
 	Name string
 	// Variable is the environment variable that can give it.
 	Variable string
-	value    value.Value
+	// Secret is what the document holds. It must never be shown.
+	Secret value.Value
 }
 
 // Declaration returns p as an entry of buildParams.
 func (p Parameter) Declaration() ts.Expr {
 	return ts.Field(p.Name, ts.Object(
-		ts.Field("type", ts.Text(p.value.Kind().String())), ts.Field("required", ts.Code("false")), ts.Field("env", ts.Text(p.Variable)),
+		ts.Field("type", ts.Text(p.Secret.Kind().String())),
+		ts.Field("required", ts.Code("false")),
+		ts.Field("env", ts.Text(p.Variable)),
 	))
-}
-
-// Config returns a config that declares parameters.
-func Config(parameters []Parameter) string {
-	var entries []ts.Expr
-	for _, p := range parameters {
-		entries = append(entries, p.Declaration())
-	}
-	return ts.Object(ts.Field("buildParams", ts.Object(entries...))).Between("export default ", ";\n").String()
 }
 
 // secrets is what a module knows about the values that it must not write.
 type secrets struct {
 	withheld       map[*value.Origin]bool
-	parameterNames names
+	parameterNames Names
 	parameters     []Parameter
 	liveValue      *Declaration
 	place
@@ -63,7 +56,7 @@ func (m *Module) Withheld(v value.Value) bool { return !v.Container() && m.withh
 
 // Properties writes a resource's properties. There, a secret that is not supplied is
 // held elsewhere, so that an apply keeps its live value. Anywhere else it is left out.
-func (m *Module) Properties(props value.Value, special func(value.Value) (ts.Expr, bool)) ts.Expr {
+func (m *Module) Properties(props value.Value, special Special) ts.Expr {
 	m.holdable = true
 	defer func() { m.holdable = false }()
 	return m.cast(props, ts.Object(m.Fields(props.Fields(), special)...))
@@ -77,20 +70,13 @@ func (m *Module) Whole(write func() ts.Expr) ts.Expr {
 	return write()
 }
 
-func (m *Module) parameterFor(v value.Value) (string, bool) {
-	if !m.Withheld(v) {
-		return "", false
-	}
-	p := Parameter{Name: m.parameterNames.claim(Camel(m.current.Name) + Pascal(m.key)), value: v}
-	for _, r := range p.Name {
-		if unicode.IsUpper(r) && p.Variable != "" {
-			p.Variable += "_"
-		}
-		p.Variable += string(unicode.ToUpper(r))
-	}
-	name := m.importFrom(corePackage+"/params", "params") + "." + p.Name
-	m.parameters, m.pending = append(m.parameters, p), append(m.pending, name)
-	return name, true
+// parameterFor adds a build parameter for a secret, and returns the expression that reads it.
+func (m *Module) parameterFor(secret value.Value) string {
+	name := m.parameterNames.claim(Camel(m.current.Name) + Pascal(m.key))
+	m.parameters = append(m.parameters, Parameter{Name: name, Variable: variableName(name), Secret: secret})
+	read := m.importFrom(corePackage+"/params", "params") + "." + name
+	m.pending = append(m.pending, read)
+	return read
 }
 
 // optional writes the value of a field, with what to do when a secret in it is not supplied.
@@ -99,26 +85,38 @@ func (m *Module) optional(f value.Field, write func() ts.Expr) ts.Expr {
 		return write()
 	}
 	outer := m.place
-	m.key, m.pending = f.Key, nil
+	m.key = f.Key
+	m.pending = nil
 	e := write()
 	used := m.pending
 	m.place = outer
+	if len(used) == 0 {
+		return e
+	}
+
 	fallback := "undefined"
-	if len(used) > 0 && m.holdable {
-		if m.liveValue == nil {
-			m.liveValue = m.Share("liveValue", func() ts.Expr {
-				return ts.Call(m.importFrom(corePackage, "heldElsewhere")+"<any>", ts.Object(
-					ts.Field("by", ts.Text("operator")), ts.Field("reason", ts.Text("a secret that was not supplied"))))
-			})
-		}
-		m.liveValue.Use()
-		fallback = m.liveValue.Name
+	if m.holdable {
+		fallback = m.useLiveValue()
 	}
 	switch {
-	case len(used) == 0, m.Withheld(f.Value) && !m.holdable:
-		return e
-	case m.Withheld(f.Value):
+	case !m.Withheld(f.Value): // the secrets lie within it, so all of it depends on them
+		return e.Between(strings.Join(used, " && ")+" ? ", " : "+fallback)
+	case m.holdable:
 		return e.Between("", " ?? "+fallback)
 	}
-	return e.Between(strings.Join(used, " && ")+" ? ", " : "+fallback)
+	return e // a parameter that is not supplied is undefined already
+}
+
+// useLiveValue returns the name of the constant that leaves a field to the live system.
+func (m *Module) useLiveValue() string {
+	if m.liveValue == nil {
+		m.liveValue = m.Share("liveValue", func() ts.Expr {
+			return ts.Call(m.importFrom(corePackage, "heldElsewhere")+"<any>", ts.Object(
+				ts.Field("by", ts.Text("operator")),
+				ts.Field("reason", ts.Text("a secret that was not supplied")),
+			))
+		})
+	}
+	m.liveValue.Use()
+	return m.liveValue.Name
 }
