@@ -1,5 +1,9 @@
-// Package heap, when imported, puts off the first garbage collection. It does so while
-// packages are initialised, because the SDKs allocate enough then to start one before main.
+// Package heap, when imported, sets the pace of the garbage collector. It does so while
+// packages are initialised, because the SDKs allocate enough then to start a collection before main.
+//
+// Nearly all that a build allocates stays live until it ends, so collections free
+// little. The first is put off, and later ones are rare while the heap is small.
+// As it grows they come closer, so that garbage never takes much more than the rest.
 package heap
 
 import (
@@ -7,33 +11,59 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
 )
 
-// firstCollection is the heap size below which collecting garbage is not worth its time.
-const firstCollection = 170 << 20
+const (
+	// firstCollection is the heap size below which collecting garbage is not worth its time.
+	firstCollection = 170 << 20
+	// mostGarbage is what the heap may grow by between collections, within the percentages below.
+	mostGarbage = 256 << 20
 
-// endDelay is nil where the user has tuned the collector.
-var endDelay *runtime.Cleanup
+	leastPercent = 20
+	usualPercent = 100
+	mostPercent  = 300
+)
 
-// Nearly all that a build allocates stays live until it ends, so collections free little.
+var (
+	tunedByUser = os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != ""
+	// expectsGarbage is set by [ExpectGarbage].
+	expectsGarbage atomic.Bool
+)
+
 func init() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	if tunedByUser {
 		return
 	}
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(firstCollection)
-	endDelay = new(runtime.AddCleanup(new([32]byte), collectAt, 300))
+	afterNextCollection()
 }
 
-func collectAt(percent int) {
-	debug.SetGCPercent(percent)
+// afterNextCollection has the pace set again. Go has no hook for that, but it runs the clean-up of a dead object.
+func afterNextCollection() {
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		setPace()
+		afterNextCollection()
+	}, struct{}{})
+}
+
+func setPace() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	percent := 100 * mostGarbage / max(live[0].Value.Uint64(), 1)
+	if expectsGarbage.Load() {
+		percent = min(percent, usualPercent)
+	}
+	debug.SetGCPercent(int(max(leastPercent, min(percent, mostPercent))))
 	debug.SetMemoryLimit(math.MaxInt64)
 }
 
 // ExpectGarbage restores Go's usual pace, for a command that builds again and again.
 func ExpectGarbage() {
-	if endDelay != nil {
-		endDelay.Stop()
-		collectAt(100)
+	if !tunedByUser {
+		expectsGarbage.Store(true)
+		setPace()
 	}
 }

@@ -37,6 +37,8 @@ type Class struct {
 	// Construct, if set, makes the props from the arguments of new. Otherwise
 	// the first argument is the props and the second the options.
 	Construct func(Args) (value.Value, error)
+	// Call, if set, is what calling the class without new does.
+	Call func(Args) (value.Value, error)
 	// Info is the lexicon's own.
 	Info any
 }

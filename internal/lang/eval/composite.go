@@ -215,7 +215,7 @@ func (in *Interp) mergeDefaults(base, over value.Value) value.Value {
 		}
 		merged.Put(f)
 	}
-	in.nesting--
+	in.ascend()
 	// The fields already carry their parameter marks, so the copy must not add them again.
 	return value.Value{Data: merged, Origin: base.Origin.Bare()}
 }

@@ -123,7 +123,7 @@ func (in *Interp) joinItems(list, separator value.Value, at source.Span) value.V
 			}
 		}
 	}
-	in.nesting--
+	in.ascend()
 	if len(parts) == 0 {
 		return in.computed("", at, list)
 	}

@@ -27,8 +27,18 @@ func (in *Interp) eval(x syntax.Expr, s *scope) value.Value {
 		return in.ident(e, s)
 	}
 	in.descend()
+	mark := len(in.held)
 	v := in.compound(x, s)
-	in.nesting--
+	in.hold(mark, v)
+	in.ascend()
+	return v
+}
+
+// evalAndDrop evaluates an expression whose value is not kept, as in the head of a loop.
+func (in *Interp) evalAndDrop(x syntax.Expr, s *scope) value.Value {
+	mark := len(in.held)
+	v := in.eval(x, s)
+	in.release(mark)
 	return v
 }
 

@@ -116,7 +116,7 @@ func (in *Interp) enter(at source.Span) {
 	in.at = at
 	in.spend(4)
 	if len(in.callers) >= MaxCallDepth {
-		panic(in.exhaust("look for a recursion that never ends", "calls nest deeper than the limit of %d", MaxCallDepth))
+		panic(in.exhaust(endlessCalls, "calls nest deeper than the limit of %d", MaxCallDepth))
 	}
 	in.callers = append(in.callers, at)
 }
@@ -128,6 +128,7 @@ func (in *Interp) leave() {
 
 func (in *Interp) apply(fn, this value.Value, args []value.Value, at source.Span) value.Value {
 	in.enter(at)
+	mark := len(in.held)
 	var result value.Value
 	switch f := fn.Data.(type) {
 	case *closure:
@@ -143,16 +144,7 @@ func (in *Interp) apply(fn, this value.Value, args []value.Value, at source.Span
 		c := &call{in, this, args, at}
 		result = c.result(f.call(c))
 	case *entity.Func:
-		for _, arg := range args {
-			if err := entity.AttributeError(arg); err != nil {
-				panic(in.failure(err, at))
-			}
-		}
-		v, err := f.Call(in.arguments(args, at))
-		if err != nil {
-			panic(in.failure(err, at))
-		}
-		result = (&call{Interp: in, args: args, span: at}).result(v)
+		result = in.callGo(f.Call, args, at)
 	case *compositeFunc:
 		result = f.call(in, args, at)
 	case *class:
@@ -161,12 +153,30 @@ func (in *Interp) apply(fn, this value.Value, args []value.Value, at source.Span
 		}
 		result = in.construct(fn, args, at)
 	case *entity.Class:
-		panic(in.typeError(at, "class %s cannot be called without new", f.Name).hint("write new " + f.Name + "(…)"))
+		if f.Call == nil {
+			panic(in.typeError(at, "class %s cannot be called without new", f.Name).hint("write new " + f.Name + "(…)"))
+		}
+		result = in.callGo(f.Call, args, at)
 	default:
 		panic(in.typeError(at, "%s is not a function", describe(fn)))
 	}
+	in.hold(mark, result)
 	in.leave()
 	return result
+}
+
+// callGo calls a function that a lexicon provides.
+func (in *Interp) callGo(f func(entity.Args) (value.Value, error), args []value.Value, at source.Span) value.Value {
+	for _, arg := range args {
+		if err := entity.AttributeError(arg); err != nil {
+			panic(in.failure(err, at))
+		}
+	}
+	v, err := f(in.arguments(args, at))
+	if err != nil {
+		panic(in.failure(err, at))
+	}
+	return (&call{Interp: in, args: args, span: at}).result(v)
 }
 
 // activate returns the scope of a call, with its parameters bound.
@@ -175,6 +185,7 @@ func (in *Interp) activate(f *closure, method *activation, args []value.Value) *
 		panic(in.unsupported(f.Unsupported))
 	}
 	s := &scope{parent: f.scope, method: method, vars: make([]variable, 0, len(f.Params))}
+	in.holdScope(s) // until the call ends
 	for i, p := range f.Params {
 		var arg value.Value
 		if i < len(args) {

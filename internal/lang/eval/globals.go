@@ -79,8 +79,8 @@ func table(functions map[string]func(*call) any) *value.Object {
 // prototype returns methods as an object, for Object.prototype.hasOwnProperty.call and the like.
 func prototype(methods map[string]*builtin) value.Value {
 	o := &value.Object{}
-	for name, m := range methods {
-		o.Set(name, value.Value{Data: m})
+	for _, name := range slices.Sorted(maps.Keys(methods)) {
+		o.Set(name, value.Value{Data: methods[name]})
 	}
 	return value.Value{Data: &builtin{name: "prototype", statics: o}}
 }

@@ -10,8 +10,6 @@ package eval
 
 import (
 	"iter"
-	"runtime"
-	"runtime/metrics"
 	"slices"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
@@ -20,24 +18,11 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
-// Limits of one build. Those on steps and memory grow with the source that is read.
-const (
-	MaxSteps     = 40_000_000
-	MaxMemory    = 512 << 20
-	MaxCallDepth = 2_000
-	MaxString    = 16 << 20 // bytes
-	MaxElements  = 1 << 20
-
-	stepsPerSourceByte  = 4
-	memoryPerSourceByte = 32
-	maxNesting          = 20_000 // expressions and statements, across calls
-	stepsPerCheck       = 1 << 15
-	bytesPerStep        = 128
-	shownCallers        = 3
-)
-
 // A Host connects the interpreter to its project.
 type Host struct {
+	// Interrupted, if it is set, is asked now and then: pass a context's Err.
+	// An error ends the evaluation as a limit does, and is wrapped in the result.
+	Interrupted func() error
 	// Import resolves a specifier written at a span.
 	Import func(specifier string, at source.Span) (*Module, error)
 	// Getenv reads process.env. An error refuses the name.
@@ -65,10 +50,9 @@ type Interp struct {
 	composite *value.Call   // the innermost composite in progress
 	label     string        // of the break or continue that is unwinding
 	nesting   int
-
-	steps, nextCheck, maxSteps int
-	maxMemory                  uint64
-	exhausted                  bool
+	held      []value.Value // what the statements and expressions in progress hold; see memory.go
+	modules   []*Module     // the scripts that have started
+	budget
 
 	origins []value.Origin
 	spans   []source.Span
@@ -80,12 +64,9 @@ func New(host Host) *Interp {
 		host: host, methods: newMethodTables(),
 		globals: map[string]value.Value{}, extras: map[any]*extra{}, errors: map[string]*class{},
 		hoisted: map[*syntax.Function][]string{}, regexps: map[[2]string]*compiled{},
-		nextCheck: stepsPerCheck, maxSteps: MaxSteps, maxMemory: MaxMemory + heapInUse(),
+		budget: newBudget(),
 	}
 }
-
-// Exhausted reports whether a limit was reached, after which nothing more can be evaluated.
-func (in *Interp) Exhausted() bool { return in.exhausted }
 
 // Call calls a function that source made.
 func (in *Interp) Call(fn value.Value, args ...value.Value) (result value.Value, err error) {
@@ -119,14 +100,19 @@ type fatal struct{ err error }
 
 // A frame is what must be put back after a panic.
 type frame struct {
-	callers, nesting int
-	composite        *value.Call
+	callers, nesting, held int
+	composite              *value.Call
 }
 
-func (in *Interp) save() frame { return frame{len(in.callers), in.nesting, in.composite} }
+func (in *Interp) save() frame {
+	return frame{callers: len(in.callers), nesting: in.nesting, held: len(in.held), composite: in.composite}
+}
 
 func (in *Interp) restore(f frame) {
-	in.callers, in.nesting, in.composite = in.callers[:f.callers], f.nesting, f.composite
+	in.callers = in.callers[:f.callers]
+	in.nesting = f.nesting
+	in.composite = f.composite
+	in.release(f.held)
 }
 
 func (in *Interp) guard(run func()) (err error) {
@@ -146,6 +132,9 @@ func (in *Interp) guard(run func()) (err error) {
 	run()
 	return nil
 }
+
+// shownCallers bounds the notes on one error.
+const shownCallers = 3
 
 // locate moves a diagnostic out of the embedded library to the user's call, and names the callers.
 func (in *Interp) locate(d *source.Diagnostic) *source.Diagnostic {
@@ -188,59 +177,6 @@ func (in *Interp) didYouMean(name string, candidates iter.Seq[string]) string {
 func (e *exception) hint(hint string) *exception {
 	e.diagnostic.Hint = hint
 	return e
-}
-
-func (in *Interp) exhaust(hint, format string, args ...any) fatal {
-	in.exhausted = true
-	return in.refuse(in.at, hint, format, args...)
-}
-
-// spend charges steps to the budget.
-func (in *Interp) spend(steps int) {
-	if in.steps += steps; in.steps >= in.nextCheck {
-		in.checkLimits()
-	}
-}
-
-func (in *Interp) checkLimits() {
-	if in.steps > in.maxSteps {
-		panic(in.exhaust("look for a loop or a recursion that never ends", "evaluation passed the limit of %d steps", MaxSteps))
-	}
-	in.nextCheck = in.steps + stepsPerCheck
-	// Garbage gets some slack, so that a build near the limit does not collect at every check.
-	if heapInUse() > in.maxMemory+MaxMemory/4 {
-		if runtime.GC(); heapInUse() > in.maxMemory {
-			panic(in.exhaust("look for a value that grows without end", "evaluation passed the limit of %d MiB of memory", MaxMemory>>20))
-		}
-	}
-}
-
-func heapInUse() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
-}
-
-// reserveText is called before a string of size bytes is made.
-func (in *Interp) reserveText(size int) {
-	if size > MaxString {
-		panic(in.exhaust("look for a value that grows without end", "string is longer than the limit of %d MiB", MaxString>>20))
-	}
-	in.spend(size / bytesPerStep)
-}
-
-// reserveItems is called before a collection grows by added to size elements.
-func (in *Interp) reserveItems(size, added int) {
-	if size > MaxElements {
-		panic(in.exhaust("look for a value that grows without end", "collection is larger than the limit of %d elements", MaxElements))
-	}
-	in.spend(added)
-}
-
-func (in *Interp) descend() {
-	if in.nesting++; in.nesting > maxNesting {
-		panic(in.exhaust("look for a recursion that never ends", "evaluation nests deeper than the limit of %d levels", maxNesting))
-	}
 }
 
 const slabSize = 128

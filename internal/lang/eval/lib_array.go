@@ -94,6 +94,7 @@ func (c *call) mapped() []value.Value {
 func (c *call) reduce(backward bool) any {
 	size := len(c.this.Items())
 	total, started := c.arg(1), len(c.args) > 1
+	mark := len(c.held)
 	for n := range size {
 		i := n
 		if backward {
@@ -103,6 +104,7 @@ func (c *call) reduce(backward bool) any {
 			total, started = element(c.this, i), true
 		} else if i < len(c.this.Items()) {
 			total = c.invoke(c.arg(0), total, element(c.this, i), c.computed(float64(i), c.span), c.this)
+			c.hold(mark, total) // the earlier totals are garbage
 		}
 	}
 	if !started {
@@ -121,7 +123,7 @@ func (c *call) flatten(into, items []value.Value, depth int) []value.Value {
 			into = append(into, item)
 		}
 	}
-	c.nesting--
+	c.ascend()
 	return into
 }
 

@@ -124,7 +124,7 @@ func (in *Interp) structuredClone(v value.Value) value.Value {
 		fields[i].Value = in.structuredClone(fields[i].Value)
 		items[i] = fields[i].Value
 	}
-	in.nesting--
+	in.ascend()
 	if v.Kind() == value.KindArray {
 		return value.List(items...).From(v.Origin.Bare())
 	}

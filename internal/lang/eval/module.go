@@ -165,7 +165,7 @@ func (in *Interp) load(m *Module) {
 		in.composite = nil
 		in.descend()
 		m.err = in.guard(func() { in.runModule(m) })
-		in.nesting--
+		in.ascend()
 		in.composite = composite
 	}
 	if m.err != nil {
@@ -174,13 +174,13 @@ func (in *Interp) load(m *Module) {
 }
 
 func (in *Interp) runModule(m *Module) {
+	in.checkCancelled()
 	tree, err := m.parse()
 	if err != nil {
 		panic(fatal{err})
 	}
-	size := len(tree.File.Text)
-	in.maxSteps += stepsPerSourceByte * size
-	in.maxMemory += memoryPerSourceByte * uint64(size)
+	in.allowFor(len(tree.File.Text))
+	in.modules = append(in.modules, m)
 
 	m.scope, m.locals, m.links = &scope{}, map[string]string{}, map[string]*link{}
 	m.scope.hoist(varNames(nil, tree.Body...))

@@ -50,8 +50,10 @@ func (in *Interp) exec(stmt syntax.Stmt, s *scope, labels []string) (flow, value
 	in.at = stmt.Pos()
 	in.spend(1)
 	in.descend()
+	mark := in.holdScope(s)
 	f, result := in.statement(stmt, s, labels)
-	in.nesting--
+	in.release(mark)
+	in.ascend()
 	return f, result
 }
 
@@ -85,7 +87,7 @@ func (in *Interp) statement(stmt syntax.Stmt, s *scope, labels []string) (flow, 
 	case *syntax.ForEach:
 		return in.forEach(st, s, labels)
 	case *syntax.While:
-		for first := st.Do; first || truthy(in.eval(st.Test, s)); first = false {
+		for first := st.Do; first || truthy(in.evalAndDrop(st.Test, s)); first = false {
 			if f, result, done := in.round(st.Body, s, labels); done {
 				return f, result
 			}
@@ -137,7 +139,7 @@ func (in *Interp) forLoop(st *syntax.For, s *scope, labels []string) (flow, valu
 	if st.Init != nil {
 		in.exec(st.Init, s, nil)
 	}
-	for st.Test == nil || truthy(in.eval(st.Test, s)) {
+	for st.Test == nil || truthy(in.evalAndDrop(st.Test, s)) {
 		if f, result, done := in.round(st.Body, s, labels); done {
 			return f, result
 		}
@@ -145,7 +147,7 @@ func (in *Interp) forLoop(st *syntax.For, s *scope, labels []string) (flow, valu
 		in.spend(1 + len(s.vars))
 		s = &scope{parent: s.parent, vars: slices.Clone(s.vars)}
 		if st.Update != nil {
-			in.eval(st.Update, s)
+			in.evalAndDrop(st.Update, s)
 		}
 	}
 	return onward, value.Value{}
