@@ -16,7 +16,8 @@ const (
 )
 
 func (b *bench) installPeers() (jsonnet, cdk8s command, err error) {
-	bin, modules := filepath.Join(b.tools, "bin"), filepath.Join(b.tools, "cdk8s")
+	bin := filepath.Join(b.tools, "bin")
+	modules := filepath.Join(b.tools, "cdk8s")
 	for _, install := range []command{
 		{env: []string{"GOBIN=" + bin}, args: []string{"go", "install", "github.com/google/go-jsonnet/cmd/jsonnet@v0.22.0"}},
 		{args: []string{"npm", "install", "--no-audit", "--no-fund", "--prefix", modules, "cdk8s@2", "constructs@10"}},
@@ -26,7 +27,10 @@ func (b *bench) installPeers() (jsonnet, cdk8s command, err error) {
 		}
 	}
 	jsonnet = command{args: []string{filepath.Join(bin, "jsonnet"), "-y", "peers/main.jsonnet"}}
-	return jsonnet, command{env: []string{"NODE_PATH=" + filepath.Join(modules, "node_modules")}, args: []string{"node", "peers/main.js"}}, nil
+	return jsonnet, command{
+		env:  []string{"NODE_PATH=" + filepath.Join(modules, "node_modules")},
+		args: []string{"node", "peers/main.js"},
+	}, nil
 }
 
 func (b *bench) builds(growth bool) error {
@@ -55,7 +59,9 @@ func (b *bench) builds(growth bool) error {
 		if err != nil {
 			return err
 		}
-		c.ours, c.theirs, last = samples[0], samples[1], samples[0]
+		c.ours = samples[0]
+		c.theirs = samples[1]
+		last = samples[0]
 		b.compare(c.comparison)
 	}
 	b.note(last.mib <= memoryGoal, "build 10,000 peaks at %d MiB; the goal is at most %d", last.mib, memoryGoal)
@@ -74,8 +80,10 @@ func (b *bench) builds(growth bool) error {
 }
 
 func (b *bench) noteGrowth(work string, tenth, whole sample) {
-	time, memory := float64(whole.elapsed)/float64(tenth.elapsed), float64(whole.mib)/float64(max(1, tenth.mib))
-	b.note(max(time, memory) <= 10*growthSlack, "%s takes %s: %.1f times the time and %.1f times the memory of a tenth as many", work, whole, time, memory)
+	time := float64(whole.elapsed) / float64(tenth.elapsed)
+	memory := float64(whole.mib) / float64(max(1, tenth.mib))
+	b.note(max(time, memory) <= 10*growthSlack, "%s takes %s: %.1f times the time and %.1f times the memory of a tenth as many",
+		work, whole, time, memory)
 }
 
 // agree checks that two commands print the same n documents.
@@ -90,7 +98,8 @@ func agree(n int, commands ...command) error {
 		if err != nil {
 			return err
 		}
-		if outputs = append(outputs, value.List(documents...)); len(documents) != n || !value.Equal(outputs[0], outputs[len(outputs)-1]) {
+		outputs = append(outputs, value.List(documents...))
+		if len(documents) != n || !value.Equal(outputs[0], outputs[len(outputs)-1]) {
 			return fmt.Errorf("%s does not print the same %d objects", c.args[0], n)
 		}
 	}

@@ -81,7 +81,11 @@ func (b *bench) onCluster(n int, work func(*stage) error) error {
 	if s.server, err = url.Parse(config.Host); err != nil {
 		return err
 	}
-	if _, err := medians(1, s.kubectl.with("create", "namespace", "bench"), s.ours.with("build", "-o", "all.yaml"), s.in("bench", "apply", "--yes")); err != nil {
+	_, err = medians(1,
+		s.kubectl.with("create", "namespace", "bench"),
+		s.ours.with("build", "-o", "all.yaml"),
+		s.in("bench", "apply", "--yes"))
+	if err != nil {
 		return err
 	}
 	return work(s)
@@ -97,7 +101,8 @@ func (s *stage) peer(verb, namespace string) command {
 
 // plans measures the work on objects that are as declared. Both tools fail here if they see a difference.
 func (s *stage) plans() (sample, error) {
-	plan, apply := s.in("bench", "plan", "--detailed-exitcode", "--strict"), s.in("bench", "apply", "--yes", "--prune")
+	plan := s.in("bench", "plan", "--detailed-exitcode", "--strict")
+	apply := s.in("bench", "apply", "--yes", "--prune")
 	for _, c := range []command{plan, apply} {
 		reads, writes, err := s.count(c)
 		if err != nil {
@@ -113,7 +118,8 @@ func (s *stage) plans() (sample, error) {
 	if err != nil {
 		return sample{}, err
 	}
-	s.note(true, "two bare LISTs, one after the other, take %s: the plan is %.1f times that floor", duration(floor), float64(planned[0].elapsed)/float64(floor))
+	s.note(true, "two bare LISTs, one after the other, take %s: the plan is %.1f times that floor",
+		duration(floor), float64(planned[0].elapsed)/float64(floor))
 	samples, err := medians(3, plan, s.peer("diff", "bench"), apply)
 	if err != nil {
 		return sample{}, err
@@ -132,7 +138,8 @@ func (s *stage) plans() (sample, error) {
 func (s *stage) count(c command) (reads, writes int64, err error) {
 	var counts [2]atomic.Int64
 	proxy := httptest.NewServer(&httputil.ReverseProxy{Transport: s.transport, Rewrite: func(r *httputil.ProxyRequest) {
-		if r.SetURL(s.server); r.In.Method == http.MethodGet {
+		r.SetURL(s.server)
+		if r.In.Method == http.MethodGet {
 			counts[0].Add(1)
 		} else {
 			counts[1].Add(1)
@@ -140,7 +147,12 @@ func (s *stage) count(c command) (reads, writes int64, err error) {
 	}})
 	defer proxy.Close()
 	path := filepath.Join(c.dir, "proxied")
-	const config = "apiVersion: v1\nkind: Config\nclusters: [{name: c, cluster: {server: %q}}]\ncontexts: [{name: c, context: {cluster: c}}]\ncurrent-context: c\n"
+	const config = `apiVersion: v1
+kind: Config
+clusters: [{name: c, cluster: {server: %q}}]
+contexts: [{name: c, context: {cluster: c}}]
+current-context: c
+`
 	if err = os.WriteFile(path, fmt.Appendf(nil, config, proxy.URL), 0o600); err == nil {
 		c.env = []string{"KUBECONFIG=" + path}
 		_, err = c.run(nil)
@@ -185,7 +197,8 @@ func (s *stage) reconcile() error {
 	group.SetLimit(4)
 	for i := range drifted {
 		group.Go(func() error {
-			return s.send(http.MethodPatch, fmt.Sprintf("/apis/apps/v1/namespaces/bench/deployments/app-%d", 5*i), `{"spec":{"replicas":7}}`)
+			return s.send(http.MethodPatch, fmt.Sprintf("/apis/apps/v1/namespaces/bench/deployments/app-%d",
+				5*i), `{"spec":{"replicas":7}}`)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -198,7 +211,8 @@ func (s *stage) reconcile() error {
 	samples, err := medians(5, reconcile, s.in("bench", "plan"))
 	if err == nil {
 		ratio := float64(samples[0].elapsed) / float64(samples[1].elapsed)
-		s.note(ratio <= 3, "reconcile of 100 drifted fields in 1,000 objects takes %s: %.1f times their plan; the goal is at most 3", duration(samples[0].elapsed), ratio)
+		s.note(ratio <= 3, "reconcile of 100 drifted fields in 1,000 objects takes %s: %.1f times their plan; the goal is at most 3",
+			duration(samples[0].elapsed), ratio)
 	}
 	return err
 }
@@ -206,12 +220,18 @@ func (s *stage) reconcile() error {
 func (s *stage) firstApplies() error {
 	var ours, theirs []sample
 	for round := range 3 {
-		a, b := fmt.Sprint("ours-", round), fmt.Sprint("theirs-", round)
-		samples, err := medians(1, s.kubectl.with("create", "namespace", a), s.kubectl.with("create", "namespace", b), s.peer("apply", b), s.in(a, "apply", "--yes"))
+		a := fmt.Sprint("ours-", round)
+		b := fmt.Sprint("theirs-", round)
+		samples, err := medians(1,
+			s.kubectl.with("create", "namespace", a),
+			s.kubectl.with("create", "namespace", b),
+			s.peer("apply", b),
+			s.in(a, "apply", "--yes"))
 		if err != nil {
 			return err
 		}
-		ours, theirs = append(ours, samples[3]), append(theirs, samples[2])
+		ours = append(ours, samples[3])
+		theirs = append(theirs, samples[2])
 	}
 	s.compare(comparison{"first apply, 1,000", "kubectl apply --server-side", median(ours), median(theirs), 1.5})
 	return nil

@@ -79,14 +79,16 @@ func run(parts []string, chart string) error {
 
 func (b *bench) compare(c comparison) {
 	log.Printf("%s: %s against %s", c.work, c.ours, c.theirs)
-	b.comparisons, b.missed = append(b.comparisons, c), b.missed || c.ratio() < c.goal
+	b.comparisons = append(b.comparisons, c)
+	b.missed = b.missed || c.ratio() < c.goal
 }
 
 // note records a figure that is not a ratio, and whether it meets its goal.
 func (b *bench) note(met bool, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	if !met {
-		text, b.missed = text+" (MISSED)", true
+		text = text + " (MISSED)"
+		b.missed = true
 	}
 	log.Print(text)
 	b.notes = append(b.notes, text)
@@ -107,13 +109,17 @@ func (b *bench) print() {
 func (b *bench) chart() []byte {
 	const left, width, row = 230.0, 420.0, 48
 	var svg strings.Builder
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="940" height="%d" font-family="sans-serif" font-size="13"><rect width="100%%" height="100%%" fill="#fff"/>`+"\n", row*len(b.comparisons)+16)
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="940" height="%d" font-family="sans-serif" font-size="13">`,
+		row*len(b.comparisons)+16)
+	svg.WriteString(`<rect width="100%" height="100%" fill="#fff"/>` + "\n")
 	for i, c := range b.comparisons {
-		y, longest := 12+i*row, float64(max(c.ours.elapsed, c.theirs.elapsed))
+		y := 12 + i*row
+		longest := float64(max(c.ours.elapsed, c.theirs.elapsed))
 		fmt.Fprintf(&svg, `<text x="12" y="%d">%s</text>`, y+22, c.work)
 		bar := func(y int, colour, label string, elapsed time.Duration) {
 			length := width * float64(elapsed) / longest
-			fmt.Fprintf(&svg, `<rect x="%g" y="%d" width="%.1f" height="15" fill="%s"/><text x="%.1f" y="%d">%s</text>`, left, y, length, colour, left+length+6, y+12, label)
+			fmt.Fprintf(&svg, `<rect x="%g" y="%d" width="%.1f" height="15" fill="%s"/><text x="%.1f" y="%d">%s</text>`,
+				left, y, length, colour, left+length+6, y+12, label)
 		}
 		bar(y, "#1a7f37", fmt.Sprintf("cantor %s, %.1f× as fast", duration(c.ours.elapsed), c.ratio()), c.ours.elapsed)
 		bar(y+18, "#afb8c1", c.peer+" "+duration(c.theirs.elapsed), c.theirs.elapsed)

@@ -52,7 +52,9 @@ func (c command) output() ([]byte, error) {
 func (c command) run(stdout *bytes.Buffer) (sample, error) {
 	var stderr bytes.Buffer
 	cmd := exec.Command(c.args[0], c.args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr = c.dir, append(os.Environ(), c.env...), &stderr
+	cmd.Dir = c.dir
+	cmd.Env = append(os.Environ(), c.env...)
+	cmd.Stderr = &stderr
 	if stdout != nil {
 		cmd.Stdout = stdout
 	}

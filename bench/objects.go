@@ -47,9 +47,13 @@ func (b *bench) generate(n int) (dir string, err error) {
 	for first := 0; first < n; first += objectsPerFile {
 		var script, list strings.Builder
 		for i := first; i < min(n, first+objectsPerFile); i++ {
-			version, kind, body := "apps/v1", "Deployment", deploymentBody
+			version := "apps/v1"
+			kind := "Deployment"
+			body := deploymentBody
 			if i%2 == 1 {
-				version, kind, body = "v1", "Service", serviceBody
+				version = "v1"
+				kind = "Service"
+				body = serviceBody
 			}
 			body = strings.ReplaceAll(body, "#", fmt.Sprint(i/2))
 			fmt.Fprintf(&script, "\nexport const o%06d = new %s({%s});\n", i, kind, body)
@@ -59,7 +63,8 @@ func (b *bench) generate(n int) (dir string, err error) {
 		files["src/"+name+".ts"] = `import { Deployment, Service } from "@intentius/chant-lexicon-k8s";` + "\n" + script.String()
 		files["peers/"+name+".libsonnet"] = "[" + list.String() + "]"
 		files["peers/"+name+".js"] = "module.exports = [" + list.String() + "];"
-		imports, requires = append(imports, fmt.Sprintf("(import '%s.libsonnet')", name)), append(requires, fmt.Sprintf("...require('./%s.js')", name))
+		imports = append(imports, fmt.Sprintf("(import '%s.libsonnet')", name))
+		requires = append(requires, fmt.Sprintf("...require('./%s.js')", name))
 	}
 	files["peers/main.jsonnet"] = strings.Join(imports, " + ")
 	files["peers/main.js"] = `const { App, Chart, ApiObject } = require("cdk8s");

@@ -38,7 +38,8 @@ func (s *Spec) MemoryRequestMB() uint32 {
 	if s.Resources.MemoryRequestMB != nil {
 		return *s.Resources.MemoryRequestMB
 	}
-	if mb, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSpace(s.Annotations[AnnotationMemoryRequest]), "+"), 10, 32); err == nil {
+	annotated := strings.TrimPrefix(strings.TrimSpace(s.Annotations[AnnotationMemoryRequest]), "+")
+	if mb, err := strconv.ParseUint(annotated, 10, 32); err == nil {
 		return uint32(mb)
 	}
 	return s.Resources.MemoryMB

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	_ "embed"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/codec"
@@ -75,14 +76,19 @@ func Parse(name string, data []byte) (*Document, Report) {
 	if err != nil {
 		var problems source.Diagnostics
 		problems.Add(err)
-		return nil, Report{Errors: []Problem{{Layer: LayerParse, Message: problems[0].Message, Position: positionOf(problems[0].Span)}}}
+		return nil, Report{Errors: []Problem{{
+			Layer:    LayerParse,
+			Message:  problems[0].Message,
+			Position: positionOf(problems[0].Span),
+		}}}
 	}
 	var report Report
 	d := node{Value: tree, report: &report}.document()
 	if !report.OK() {
 		return nil, report
 	}
-	d.tree, d.warnings = tree, report.Warnings
+	d.tree = tree
+	d.warnings = report.Warnings
 	return d, report
 }
 
@@ -94,7 +100,8 @@ func readTree(name string, data []byte) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	if strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(file.Text, source.BOM)), "{") || strings.HasSuffix(strings.ToLower(name), ".json") {
+	text := strings.TrimSpace(strings.TrimPrefix(file.Text, source.BOM))
+	if strings.HasPrefix(text, "{") || strings.EqualFold(filepath.Ext(name), ".json") {
 		return codec.ParseJSON(file)
 	}
 	return codec.ParseTOML(file)

@@ -22,11 +22,16 @@ func ParseImage(text string) (Image, error) {
 	image := Image{Registry: "docker.io", Tag: "latest", Digest: digest}
 	last := strings.LastIndexByte(name, '/') + 1
 	if base, tag, tagged := strings.Cut(name[last:], ":"); tagged {
-		name, image.Tag = name[:last]+base, tag
+		name = name[:last] + base
+		image.Tag = tag
 	}
-	switch first, rest, nested := strings.Cut(name, "/"); {
-	case nested && (first == "localhost" || strings.ContainsAny(first, ".:")):
-		image.Registry, image.Repository = first, rest
+	first, rest, nested := strings.Cut(name, "/")
+	// As Docker reads it: the first part is a registry only if it looks like a host.
+	isHost := first == "localhost" || strings.ContainsAny(first, ".:")
+	switch {
+	case nested && isHost:
+		image.Registry = first
+		image.Repository = rest
 	case nested:
 		image.Repository = name
 	default:
@@ -35,7 +40,7 @@ func ParseImage(text string) (Image, error) {
 	return image, nil
 }
 
-func isHex(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdefABCDEF") == "" }
+func isHex(text string) bool { return madeOf(text, "0123456789abcdefABCDEF") }
 
 // Pinned reports whether the image is pulled by its digest and not by its tag.
 func (i Image) Pinned() bool { return i.Digest != "" && i.Digest != UnpinnedDigest }

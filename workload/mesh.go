@@ -102,18 +102,23 @@ func SelectPort(peer Peer, name *string) (int, error) {
 	chosen := -1
 	switch {
 	case name != nil:
-		chosen, failure.Reason, failure.Port = slices.Index(names, *name), ErrNoSuchPort, *name
+		chosen = slices.Index(names, *name)
+		failure.Reason = ErrNoSuchPort
+		failure.Port = *name
 	case len(names) == 0:
 		failure.Reason = ErrNoPorts
 	case len(names) == 1:
 		chosen = 0
 	default:
-		chosen, failure.Reason = slices.Index(names, "http"), ErrAmbiguousPort
+		chosen = slices.Index(names, "http")
+		failure.Reason = ErrAmbiguousPort
 	}
 	if chosen >= 0 && peer.Ports[chosen].Number != nil {
 		return chosen, nil
-	} else if chosen >= 0 {
-		failure.Reason, failure.Port = ErrNoNumber, names[chosen]
+	}
+	if chosen >= 0 {
+		failure.Reason = ErrNoNumber
+		failure.Port = names[chosen]
 	}
 	return -1, failure
 }
@@ -140,7 +145,8 @@ func (l MeshLookup) Resolve(ctx context.Context, directory Directory) (string, e
 	peer, err := directory.Peer(ctx, l.Identity)
 	if err != nil {
 		return "", &MeshError{Identity: l.Identity, Reason: ErrLookup, Cause: err}
-	} else if peer == nil {
+	}
+	if peer == nil {
 		return "", &MeshError{Identity: l.Identity, Reason: ErrNotDeployed}
 	}
 	host := peer.Host

@@ -20,7 +20,12 @@ type node struct {
 }
 
 func (n node) fail(format string, args ...any) {
-	n.report.Errors = append(n.report.Errors, Problem{LayerParse, n.path.String(), fmt.Sprintf(format, args...), positionOf(n.Span())})
+	n.report.Errors = append(n.report.Errors, Problem{
+		Layer:    LayerParse,
+		Path:     n.path.String(),
+		Message:  fmt.Sprintf(format, args...),
+		Position: positionOf(n.Span()),
+	})
 }
 
 // is reports whether n is of a kind, and that as a problem if it is anything else.
@@ -47,7 +52,9 @@ func (n node) whole(wanted string, parse func(digits string) error) {
 		return
 	}
 	written := n.Span().Text()
-	if fraction := strings.ContainsAny(written, ".eE") && !strings.HasPrefix(written, "0x"); fraction || parse(n.Text()) != nil {
+	// The format refuses 1.0 and 1e3 for an integer, so the spelling decides. In hex, e is a digit.
+	fraction := strings.ContainsAny(written, ".eE") && !strings.HasPrefix(written, "0x")
+	if fraction || parse(n.Text()) != nil {
 		n.fail("must be %s", wanted)
 	}
 }
@@ -59,7 +66,8 @@ func unsigned[T uint16 | uint32 | Millis](n node) (result T) {
 	}
 	n.whole(wanted, func(digits string) error {
 		u, err := strconv.ParseUint(digits, 10, 64)
-		if result = T(u); uint64(result) != u {
+		result = T(u)
+		if uint64(result) != u {
 			return strconv.ErrRange
 		}
 		return err
@@ -122,7 +130,8 @@ func (n node) unknownChoice(name string, choices []string) {
 // choice reads a bare name among plain, or a table whose one key is among withData.
 func (n node) choice(plain []string, withData ...string) (name string, data node) {
 	all := slices.Concat(plain, withData)
-	if name = n.Str(); len(n.Fields()) == 1 {
+	name = n.Str()
+	if len(n.Fields()) == 1 {
 		name = n.Fields()[0].Key
 	} else if n.Kind() != value.KindString {
 		if n.Defined() {
@@ -156,7 +165,12 @@ func readTable[T any](n node, read func(*table) T) T {
 	for _, f := range n.Fields() {
 		if !slices.Contains(t.known, f.Key) {
 			message := strings.TrimSuffix("unknown key, which is ignored; "+source.DidYouMean(f.Key, slices.Values(t.known)), "; ")
-			n.report.Warnings = append(n.report.Warnings, Problem{LayerParse, n.path.Key(f.Key).String(), message, positionOf(f.Span())})
+			n.report.Warnings = append(n.report.Warnings, Problem{
+				Layer:    LayerParse,
+				Path:     n.path.Key(f.Key).String(),
+				Message:  message,
+				Position: positionOf(f.Span()),
+			})
 		}
 	}
 	return result

@@ -28,7 +28,8 @@ type Lookups interface {
 // Validate checks the shape and then, if that passes, the semantic rules. batch
 // holds the workloads that are deployed together with d, which it may depend on.
 func (d *Document) Validate(ctx context.Context, lookups Lookups, batch ...*Spec) Report {
-	c, s := &checker{Document: d, Report: d.Shape(), layer: LayerSemantic}, d.Container
+	c := &checker{Document: d, Report: d.Shape(), layer: LayerSemantic}
+	s := d.Container
 	if !c.OK() || s == nil {
 		return c.Report
 	}
@@ -57,9 +58,11 @@ func (d *Document) Validate(ctx context.Context, lookups Lookups, batch ...*Spec
 	}
 	if operator := s.Expose.Operator; operator != nil {
 		tags, err := lookups.TailscaleTags(ctx)
-		require(slices.Contains(tags, operator.TailscaleTag), err)(field("expose", "operator", "tailscale_tag"), "%q is not in the Tailscale ACL", operator.TailscaleTag)
+		require(slices.Contains(tags, operator.TailscaleTag), err)(field("expose", "operator", "tailscale_tag"),
+			"%q is not in the Tailscale ACL", operator.TailscaleTag)
 	}
-	require(lookups.HasRoom(ctx, s, s.MemoryRequestMB()))(field("resources"), "there is no room for %d × %d MiB of requested memory", s.Replicas, s.MemoryRequestMB())
+	require(lookups.HasRoom(ctx, s, s.MemoryRequestMB()))(field("resources"), "there is no room for %d × %d MiB of requested memory",
+		s.Replicas, s.MemoryRequestMB())
 	return c.Report
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -50,53 +51,70 @@ func (d *Document) Shape() Report {
 }
 
 func isLabel(text string) bool {
-	return text != "" && text[0] != '-' && text[len(text)-1] != '-' && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+	return madeOf(text, "abcdefghijklmnopqrstuvwxyz0123456789-") && strings.Trim(text, "-") == text
 }
 
+// madeOf reports whether text has characters, all of them in alphabet.
+func madeOf(text, alphabet string) bool { return text != "" && strings.Trim(text, alphabet) == "" }
+
+func isDottedLabels(text string) bool {
+	return !slices.ContainsFunc(strings.Split(text, "."), func(part string) bool { return !isLabel(part) })
+}
+
+// name reports the first of two faults, its length or its spelling, and whether there is one.
 func (c *checker) name(path []any, text string, limit int, valid bool, rule string) bool {
-	return c.errorIf(len(text) > limit, path, "is %d bytes long, and the most is %d", len(text), limit) || c.errorIf(!valid, path, "%q %s", text, rule)
+	return c.errorIf(len(text) > limit, path, "is %d bytes long, and the most is %d", len(text), limit) ||
+		c.errorIf(!valid, path, "%q %s", text, rule)
 }
 
 func (c *checker) names(s *Spec) {
 	c.name(field("name"), s.Name, maxNameBytes, isLabel(s.Name), labelRule)
 	identity := s.Expose.Mesh.Identity
 	c.name(field("expose", "mesh", "identity"), identity, maxNameBytes,
-		!slices.ContainsFunc(strings.Split(identity, "."), func(part string) bool { return !isLabel(part) }), "is not valid: each part between dots "+labelRule)
+		isDottedLabels(identity), "is not valid: each part between dots "+labelRule)
 	if operator := s.Expose.Operator; operator != nil {
 		name, prefixed := strings.CutPrefix(operator.TailscaleTag, "tag:")
-		c.name(field("expose", "operator", "tailscale_tag"), operator.TailscaleTag, maxNameBytes, prefixed && isLabel(name), `must be "tag:" and a name that `+labelRule)
+		c.name(field("expose", "operator", "tailscale_tag"), operator.TailscaleTag, maxNameBytes,
+			prefixed && isLabel(name), `must be "tag:" and a name that `+labelRule)
 	}
 	c.errorIf(s.Replicas > maxReplicas, field("replicas"), "is %d, and the most is %d", s.Replicas, maxReplicas)
 	c.errorIf(s.Image.Tag == "", field("image", "tag"), "must not be empty, even with a digest")
-	c.warnIf(!slices.Contains([]string{"public", "tenant", "private", InfraTier}, s.Tier), field("tier"), "%q is not public, tenant, private or infra", s.Tier)
+	knownTier := slices.Contains([]string{"public", "tenant", "private", InfraTier}, s.Tier)
+	c.warnIf(!knownTier, field("tier"), "%q is not public, tenant, private or infra", s.Tier)
 	for i, v := range s.Volumes {
 		c.errorIf(v.Bind != nil && s.Tier != InfraTier, field("volumes", i, "source"), "a bind mount is allowed only in the tier infra")
 	}
 }
 
 func (c *checker) ports(s *Spec) {
-	names, numbers := map[string]bool{}, map[uint16]bool{}
+	names := map[string]bool{}
+	numbers := map[uint16]bool{}
 	for i, p := range s.Expose.Mesh.Ports {
 		path := field("expose", "mesh", "ports", i)
 		broken := c.errorIf(p.Name == nil && p.Number == nil, path, "needs a name or a number")
 		if p.Name != nil {
-			broken = c.name(path, *p.Name, maxPortNameBytes, isLabel(*p.Name), labelRule) || c.errorIf(names[*p.Name], path, "repeats the name %q", *p.Name)
+			broken = c.name(path, *p.Name, maxPortNameBytes, isLabel(*p.Name), labelRule) ||
+				c.errorIf(names[*p.Name], path, "repeats the name %q", *p.Name)
 			names[*p.Name] = true
 		}
 		if p.Number != nil {
 			c.errorIf(!broken && numbers[*p.Number], path, "repeats the number %d", *p.Number)
 			numbers[*p.Number] = true
 		} else if p.Name != nil {
-			c.warnIf(true, path, "has no number; only native execution allocates one, as PORT_%s", strings.ToUpper(strings.ReplaceAll(*p.Name, "-", "_")))
+			c.warnIf(true, path, "has no number; only native execution allocates one, as PORT_%s",
+				strings.ToUpper(strings.ReplaceAll(*p.Name, "-", "_")))
 		}
 	}
-	if public := s.Expose.Public; public != nil && c.errorIf(!numbers[public.Port], field("expose", "public", "port"), "is not among the numbers of expose.mesh.ports") {
+	public := s.Expose.Public
+	if public != nil && !numbers[public.Port] {
+		c.errorIf(true, field("expose", "public", "port"), "is not among the numbers of expose.mesh.ports")
+		// The format's path for this rule ends with the number.
 		c.Errors[len(c.Errors)-1].Path += fmt.Sprintf(" (%d)", public.Port)
 	}
 }
 
 func isVariableName(text string) bool {
-	return text != "" && (text[0] < '0' || text[0] > '9') && strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
+	return madeOf(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") && !unicode.IsDigit(rune(text[0]))
 }
 
 func (c *checker) running(s *Spec) {
@@ -108,13 +126,16 @@ func (c *checker) running(s *Spec) {
 	}
 	for i, secret := range s.Secrets {
 		target(secret.File != nil && !strings.HasPrefix(secret.File.Path, "/"), i, "file", "path", "must be an absolute path")
-		target(secret.EnvVar != nil && !isVariableName(*secret.EnvVar), i, "env_var", "name", "may hold only A-Z, 0-9 and _, and must not be empty or start with a digit")
+		target(secret.EnvVar != nil && !isVariableName(*secret.EnvVar), i, "env_var", "name",
+			"may hold only A-Z, 0-9 and _, and must not be empty or start with a digit")
 	}
 	c.warnIf(s.RestartPolicy.When == RestartNever && s.Annotations[AnnotationForge] != "true", field("restart_policy"),
 		`"never" leaves the workload down after a crash; the annotation %s = "true" says that this is meant`, AnnotationForge)
-	if h, grace := s.Healthcheck, s.StopPolicy.GracePeriod; h != nil {
-		least := grace + min(grace, math.MaxUint64-grace)
-		c.warnIf(h.InitialDelay < least, field("healthcheck", "initial_delay"), "is below %d ms, which is twice stop_policy.grace_period", least)
+	if h := s.Healthcheck; h != nil {
+		grace := s.StopPolicy.GracePeriod
+		least := grace + min(grace, math.MaxUint64-grace) // twice, without overflow
+		c.warnIf(h.InitialDelay < least, field("healthcheck", "initial_delay"),
+			"is below %d ms, which is twice stop_policy.grace_period", least)
 	}
 }
 

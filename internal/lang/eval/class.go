@@ -28,7 +28,10 @@ type classField struct {
 
 func (c *class) Describe() string { return "the class " + c.name }
 
-func (c *class) base() *class { parent, _ := c.parent.Data.(*class); return parent }
+func (c *class) base() *class {
+	parent, _ := c.parent.Data.(*class)
+	return parent
+}
 
 func (c *class) method(key string) value.Value {
 	for ; c != nil; c = c.base() {
@@ -71,7 +74,8 @@ func (in *Interp) defineClass(decl *syntax.Class, s *scope) value.Value {
 	var statics []classField
 	for i := range decl.Members {
 		m := &decl.Members[i]
-		key, table := in.keyOf(&m.Property, c.scope), &c.methods
+		key := in.keyOf(&m.Property, c.scope)
+		table := &c.methods
 		if m.Static {
 			table = &c.statics
 		}
@@ -123,7 +127,8 @@ func (in *Interp) constructClass(c, made *class, args []value.Value, at source.S
 	switch {
 	case c.constructor != nil:
 		s := in.activate(c.constructor, a, args)
-		if a.parameters = s; a.this.Defined() {
+		a.parameters = s
+		if a.this.Defined() {
 			in.initParameterProps(a)
 		}
 		if result := in.runBody(c.constructor, s); result.Kind() > value.KindString {
@@ -212,7 +217,8 @@ func (in *Interp) errorClass(name string) *class {
 	c := &class{name: name}
 	c.methods.Set("name", value.String(name))
 	c.init = func(this value.Value, args []value.Value) {
-		given, hidden := &call{Interp: in, args: args}, &in.extra(this.Data).hidden
+		given := &call{Interp: in, args: args}
+		hidden := &in.extra(this.Data).hidden
 		hidden.Set("message", in.computed("", in.at))
 		if given.arg(0).Defined() {
 			hidden.Set("message", in.part(given.arg(0)))

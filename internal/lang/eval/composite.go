@@ -49,19 +49,23 @@ func (f *compositeFunc) member(_ *Interp, _ value.Value, key string, _ source.Sp
 // third argument, which maps the name of each prop to whether it is required,
 // and may pass a fourth, which names the parameters that come before the props.
 func defineComposite(c *call) any {
-	factory, name := c.arg(0), c.arg(1).Str()
+	factory := c.arg(0)
+	name := c.arg(1).Str()
 	if !Callable(factory) {
 		panic(c.typeError(c.span, "Composite takes a function, not %s", describe(factory)))
 	}
 	if name == "" {
 		name = "anonymous"
 	}
-	known, leading := c.arg(2).Object(), c.arg(3).Strings()
+	known := c.arg(2).Object()
+	leading := c.arg(3).Strings()
 	return &compositeFunc{name, func(in *Interp, args []value.Value, at source.Span) value.Value {
 		given := &call{args: args}
-		props, before := given.arg(len(leading)), make([]value.Field, len(leading))
+		props := given.arg(len(leading))
+		before := make([]value.Field, len(leading))
 		for i, parameter := range leading {
-			if before[i] = value.F(parameter, given.arg(i)); given.arg(i).Nullish() || given.arg(i).Object() != nil {
+			before[i] = value.F(parameter, given.arg(i))
+			if given.arg(i).Nullish() || given.arg(i).Object() != nil {
 				panic(in.typeError(at, "%s needs %q before its props", name, parameter).
 					hint("write " + name + "(" + strings.Join(leading, ", ") + ", { … })"))
 			}
@@ -83,7 +87,8 @@ func (in *Interp) checkProps(name string, known *value.Object, props value.Value
 			continue
 		}
 		// TypeScript lets an object made elsewhere hold more than is asked for, so there only a likely slip is an error.
-		where, meant := f.Span().Or(at), source.Nearest(f.Key, known.Keys())
+		where := f.Span().Or(at)
+		meant := source.Nearest(f.Key, known.Keys())
 		if where.File == at.File && at.Start <= where.Start && where.End <= at.End || meant != "" && !props.Get(meant).Defined() {
 			problems = append(problems, in.locate(source.Errorf(where, "%s has no prop %q", name, f.Key).
 				WithHint(source.DidYouMean(f.Key, known.Keys()))))

@@ -188,8 +188,10 @@ func leadingNumber(text string) (n float64, size int) {
 	if strings.HasPrefix(text[at:], "Infinity") {
 		size = at + len("Infinity")
 	} else if whole := skip(digits, len(text)); skip(".", 1) && skip(digits, len(text)) || whole {
-		if size = at; skip("eE", 1) {
-			if skip("+-", 1); skip(digits, len(text)) {
+		size = at
+		if skip("eE", 1) {
+			skip("+-", 1)
+			if skip(digits, len(text)) {
 				size = at
 			}
 		}

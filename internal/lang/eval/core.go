@@ -28,7 +28,8 @@ func CoreExports() *value.Object {
 }
 
 func createClass(c *call, role entity.Role) any {
-	typ, lexicon := c.arg(0).Str(), c.arg(1).Str()
+	typ := c.arg(0).Str()
+	lexicon := c.arg(1).Str()
 	if typ == "" || lexicon == "" {
 		panic(c.typeError(c.span, "a class needs a type and a lexicon, both strings"))
 	}
@@ -73,7 +74,11 @@ func heldElsewhere(c *call) any {
 				hint(`write heldElsewhere({ by: "hpa", reason: "the autoscaler sets it" })`))
 		}
 	}
-	held := &entity.Held{By: options.Get("by").Str(), Reason: options.Get("reason").Str(), Initial: c.get(options, "initial", c.span)}
+	held := &entity.Held{
+		By:      options.Get("by").Str(),
+		Reason:  options.Get("reason").Str(),
+		Initial: c.get(options, "initial", c.span),
+	}
 	return c.literal(held, c.span)
 }
 

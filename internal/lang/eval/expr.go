@@ -92,7 +92,8 @@ func (in *Interp) compound(x syntax.Expr, s *scope) value.Value {
 
 // importMeta gives paths relative to the file itself: the same source must build the same anywhere.
 func (in *Interp) importMeta(e *syntax.Unsupported) value.Value {
-	here, file := value.String("."), value.String("./"+path.Base(e.File.Name))
+	here := value.String(".")
+	file := value.String("./" + path.Base(e.File.Name))
 	meta := value.Record(value.F("dirname", here), value.F("dir", here), value.F("filename", file), value.F("url", file))
 	return in.computed(meta.Data, e.Span)
 }
@@ -165,9 +166,11 @@ func (in *Interp) template(e *syntax.TemplateLit, s *scope) value.Value {
 	}
 	if e.Tag != nil {
 		tag, this, _ := in.link(e.Tag, s)
-		cooked, raw := &value.Array{}, &value.Array{}
+		cooked := &value.Array{}
+		raw := &value.Array{}
 		for _, t := range e.Texts {
-			cooked.Items, raw.Items = append(cooked.Items, stretch(t, t.Cooked)), append(raw.Items, stretch(t, t.Raw))
+			cooked.Items = append(cooked.Items, stretch(t, t.Cooked))
+			raw.Items = append(raw.Items, stretch(t, t.Raw))
 		}
 		if _, own := tag.Data.(*closure); own || excerptOf(e.Tag) == "String.raw" {
 			in.extra(cooked).hidden.Set("raw", in.computed(raw, e.Span))
@@ -201,7 +204,8 @@ func (in *Interp) part(v value.Value) value.Value {
 
 // join concatenates scalars. The result remembers its parts, so that one of them can be edited.
 func (in *Interp) join(parts []value.Value, at source.Span) value.Value {
-	texts, size := make([]string, len(parts)), 0
+	texts := make([]string, len(parts))
+	size := 0
 	for i, p := range parts {
 		texts[i] = p.Text()
 		size += len(texts[i])
@@ -263,7 +267,9 @@ func (in *Interp) notCallable(callee syntax.Expr, fn, receiver value.Value) *exc
 }
 
 func (in *Interp) conditional(e *syntax.Conditional, s *scope) value.Value {
-	test, branch, other := in.eval(e.Test, s), e.Else, e.Then
+	test := in.eval(e.Test, s)
+	branch := e.Else
+	other := e.Then
 	if truthy(test) {
 		branch, other = other, branch
 	}
@@ -289,7 +295,8 @@ func (in *Interp) place(target syntax.Node, s *scope) (read func() value.Value, 
 		o := in.eval(t.X, s)
 		return func() value.Value { return in.get(o, t.Name, t.Span) }, func(v value.Value) { in.set(o, t.Name, v, t.NameSpan) }
 	case *syntax.Index:
-		o, key := in.eval(t.X, s), in.eval(t.Index, s)
+		o := in.eval(t.X, s)
+		key := in.eval(t.Index, s)
 		return func() value.Value { return in.index(o, key, t.Span) }, func(v value.Value) { in.setIndex(o, key, v, t.Span) }
 	}
 	return nil, func(v value.Value) { in.bind(target.(syntax.Pattern), v, s, assigning) }
@@ -316,7 +323,8 @@ func (in *Interp) assign(e *syntax.Assign, s *scope) value.Value {
 
 func (in *Interp) update(e *syntax.Update, s *scope) value.Value {
 	read, write := in.place(e.Target, s)
-	old, step := read(), 1.0
+	old := read()
+	step := 1.0
 	if e.Op == syntax.Dec {
 		step = -1
 	}

@@ -18,7 +18,10 @@ type closure struct {
 
 func (*closure) Describe() string { return "a function" }
 
-func isClosure(v value.Value) bool { _, ok := v.Data.(*closure); return ok }
+func isClosure(v value.Value) bool {
+	_, ok := v.Data.(*closure)
+	return ok
+}
 
 // A builtin is a function of the language's own library.
 type builtin struct {
@@ -123,7 +126,8 @@ func (in *Interp) enter(at source.Span) {
 
 func (in *Interp) leave() {
 	last := len(in.callers) - 1
-	in.at, in.callers = in.callers[last], in.callers[:last]
+	in.at = in.callers[last]
+	in.callers = in.callers[:last]
 }
 
 func (in *Interp) apply(fn, this value.Value, args []value.Value, at source.Span) value.Value {

@@ -42,7 +42,10 @@ func newMethodTables() methodTables {
 	}
 }
 
-func is[T any](v value.Value) bool { _, ok := v.Data.(T); return ok }
+func is[T any](v value.Value) bool {
+	_, ok := v.Data.(T)
+	return ok
+}
 
 func (t *methodTables) of(v value.Value) map[string]*builtin {
 	switch v.Data.(type) {
@@ -133,7 +136,10 @@ func (in *Interp) newGlobal(name string) any {
 	case "process":
 		return &builtin{name: name, statics: value.NewObject([]value.Field{value.F("env", value.Value{Data: environment{}})})}
 	case "console":
-		return &builtin{name: name, statics: table(map[string]func(*call) any{"log": mute, "info": mute, "warn": mute, "error": mute, "debug": mute})}
+		return &builtin{
+			name:    name,
+			statics: table(map[string]func(*call) any{"log": mute, "info": mute, "warn": mute, "error": mute, "debug": mute}),
+		}
 	}
 	if f := globalFunction(name); f != nil {
 		return &builtin{name: name, call: f}

@@ -143,7 +143,8 @@ func (in *Interp) locate(d *source.Diagnostic) *source.Diagnostic {
 		switch {
 		case caller.IsZero() || caller.File.Builtin || slices.Contains(shown, caller):
 		case d.Span.IsZero() || d.Span.File.Builtin:
-			d.Span, shown[0] = caller, caller
+			d.Span = caller
+			shown[0] = caller
 		case len(shown) <= shownCallers && !caller.Contains(d.Span):
 			d.WithNote(caller, "called from here")
 			shown = append(shown, caller)

@@ -93,7 +93,8 @@ func (c *call) mapped() []value.Value {
 
 func (c *call) reduce(backward bool) any {
 	size := len(c.this.Items())
-	total, started := c.arg(1), len(c.args) > 1
+	total := c.arg(1)
+	started := len(c.args) > 1
 	mark := len(c.held)
 	for n := range size {
 		i := n
@@ -101,7 +102,8 @@ func (c *call) reduce(backward bool) any {
 			i = size - 1 - n
 		}
 		if !started {
-			total, started = element(c.this, i), true
+			total = element(c.this, i)
+			started = true
 		} else if i < len(c.this.Items()) {
 			total = c.invoke(c.arg(0), total, element(c.this, i), c.computed(float64(i), c.span), c.this)
 			c.hold(mark, total) // the earlier totals are garbage
@@ -193,8 +195,11 @@ func reversed(items []value.Value) []value.Value {
 
 func arrayMethods() map[string]func(*call) any {
 	return map[string]func(*call) any{
-		"map":     func(c *call) any { return c.mapped() },
-		"forEach": func(c *call) any { c.mapped(); return nil },
+		"map": func(c *call) any { return c.mapped() },
+		"forEach": func(c *call) any {
+			c.mapped()
+			return nil
+		},
 		"flatMap": func(c *call) any { return c.flatten(nil, c.mapped(), 1) },
 		"flat":    func(c *call) any { return c.flatten(nil, c.items(), c.int(0, 1)) },
 		"concat":  func(c *call) any { return c.flatten(c.items(), c.args, 1) },
@@ -250,7 +255,10 @@ func arrayMethods() map[string]func(*call) any {
 		},
 		"toSorted":   func(c *call) any { return c.sorted() },
 		"toReversed": func(c *call) any { return reversed(c.items()) },
-		"toSpliced":  func(c *call) any { kept, _ := c.spliced(); return kept },
+		"toSpliced": func(c *call) any {
+			kept, _ := c.spliced()
+			return kept
+		},
 		"with": func(c *call) any {
 			items := c.items()
 			i := c.relativeIndex(len(items))
@@ -280,7 +288,8 @@ func arrayMethods() map[string]func(*call) any {
 			return last
 		},
 		"shift": func(c *call) any {
-			a, first := c.mutable(), element(c.this, 0)
+			a := c.mutable()
+			first := element(c.this, 0)
 			a.Items = a.Items[min(1, len(a.Items)):]
 			return first
 		},
@@ -289,11 +298,18 @@ func arrayMethods() map[string]func(*call) any {
 			c.mutable().Items = kept
 			return taken
 		},
-		"sort":    func(c *call) any { c.mutable().Items = c.sorted(); return c.this },
-		"reverse": func(c *call) any { c.mutable().Items = reversed(c.items()); return c.this },
+		"sort": func(c *call) any {
+			c.mutable().Items = c.sorted()
+			return c.this
+		},
+		"reverse": func(c *call) any {
+			c.mutable().Items = reversed(c.items())
+			return c.this
+		},
 		"fill": func(c *call) any {
 			size := len(c.this.Items())
-			from, to := c.position(1, size, 0), c.position(2, size, size)
+			from := c.position(1, size, 0)
+			to := c.position(2, size, size)
 			c.spend(size)
 			for a := c.mutable(); from < min(to, len(a.Items)); from++ {
 				a.Items[from] = c.arg(0)

@@ -48,7 +48,8 @@ func identity(key value.Value) any {
 	type notANumber struct{}
 	if attr, ok := key.Data.(*entity.Attr); ok {
 		return *attr
-	} else if math.IsNaN(key.Num()) {
+	}
+	if math.IsNaN(key.Num()) {
 		return notANumber{}
 	}
 	return key.Data
@@ -84,14 +85,18 @@ func collectionGlobal(name string) *builtin {
 	empty := func() *collection { return &collection{isMap: isMap, index: map[any]int{}} }
 	return &builtin{
 		name: name,
-		is:   func(v value.Value) bool { m, ok := v.Data.(*collection); return ok && m.isMap == isMap },
+		is: func(v value.Value) bool {
+			m, ok := v.Data.(*collection)
+			return ok && m.isMap == isMap
+		},
 		new: func(c *call) any {
 			m := empty()
 			if c.arg(0).Nullish() {
 				return m
 			}
 			for item := range c.stream(c.arg(0), c.span) {
-				if c.spend(2); isMap {
+				c.spend(2)
+				if isMap {
 					m.put(c.get(item, "0", c.span), c.get(item, "1", c.span))
 				} else {
 					m.put(item, item)
@@ -101,7 +106,10 @@ func collectionGlobal(name string) *builtin {
 		},
 		statics: table(map[string]func(*call) any{"groupBy": func(c *call) any {
 			m := empty()
-			c.group(func(key value.Value) value.Value { list, _ := m.find(key); return list }, m.put)
+			c.group(func(key value.Value) value.Value {
+				list, _ := m.find(key)
+				return list
+			}, m.put)
 			return m
 		}}),
 	}
@@ -115,7 +123,8 @@ func (c *call) collection() *collection {
 func (c *call) eachEntry(item func(collectionEntry) value.Value) []value.Value {
 	var items []value.Value
 	for m, i := c.collection(), 0; i < len(m.entries); i++ {
-		if c.spend(1); !m.entries[i].deleted {
+		c.spend(1)
+		if !m.entries[i].deleted {
 			items = append(items, item(m.entries[i]))
 		}
 	}
@@ -134,8 +143,14 @@ func collectionMethods() map[string]func(*call) any {
 		return func(c *call) any { return c.eachEntry(item) }
 	}
 	return map[string]func(*call) any{
-		"get":     func(c *call) any { v, _ := c.collection().find(c.arg(0)); return v },
-		"has":     func(c *call) any { _, ok := c.collection().find(c.arg(0)); return ok },
+		"get": func(c *call) any {
+			v, _ := c.collection().find(c.arg(0))
+			return v
+		},
+		"has": func(c *call) any {
+			_, ok := c.collection().find(c.arg(0))
+			return ok
+		},
 		"set":     put(1),
 		"add":     put(0),
 		"keys":    list(func(e collectionEntry) value.Value { return e.key }),
@@ -156,7 +171,8 @@ func collectionMethods() map[string]func(*call) any {
 		},
 		"clear": func(c *call) any {
 			m := c.collection()
-			m.entries, m.index = nil, map[any]int{}
+			m.entries = nil
+			m.index = map[any]int{}
 			return nil
 		},
 	}

@@ -37,7 +37,10 @@ func (c *call) dateFromParts() float64 {
 }
 
 func parseDate(text string) float64 {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly, "2006-01", "2006"} {
+	for _, layout := range []string{
+		time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04",
+		time.DateOnly, "2006-01", "2006",
+	} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return float64(t.UnixMilli())
 		}
@@ -59,7 +62,11 @@ func dateMethods() map[string]func(*call) any {
 	millis := func(c *call) any { return c.number(c.this) }
 	methods := map[string]func(*call) any{"toISOString": iso, "toJSON": iso, "getTime": millis, "valueOf": millis}
 	for name, part := range map[string]func(time.Time) int{
-		"FullYear": time.Time.Year, "Date": time.Time.Day, "Hours": time.Time.Hour, "Minutes": time.Time.Minute, "Seconds": time.Time.Second,
+		"FullYear":     time.Time.Year,
+		"Date":         time.Time.Day,
+		"Hours":        time.Time.Hour,
+		"Minutes":      time.Time.Minute,
+		"Seconds":      time.Time.Second,
 		"Month":        func(t time.Time) int { return int(t.Month()) - 1 },
 		"Day":          func(t time.Time) int { return int(t.Weekday()) },
 		"Milliseconds": func(t time.Time) int { return t.Nanosecond() / 1e6 },

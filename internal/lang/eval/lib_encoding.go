@@ -86,7 +86,8 @@ func (c *call) decode(text, encoding string) string {
 		bytes, err = hex.DecodeString(text)
 	case "latin1", "binary":
 		for _, r := range text {
-			if bytes = append(bytes, byte(r)); r > 0xFF {
+			bytes = append(bytes, byte(r))
+			if r > 0xFF {
 				panic(c.typeError(c.span, "text holds a character beyond Latin-1").hint(`write Buffer.from(text).toString("base64")`))
 			}
 		}

@@ -34,7 +34,8 @@ func stringify(c *call) any {
 }
 
 func (s *serializer) plain(holder value.Value, key string, v value.Value) value.Value {
-	if s.size += 2 + len(key) + len(v.Str()) + len(s.open)*len(s.indent); s.size > MaxString {
+	s.size += 2 + len(key) + len(v.Str()) + len(s.open)*len(s.indent)
+	if s.size > MaxString {
 		s.reserveText(s.size)
 	}
 	s.reserveItems(len(s.leaves), 2)
@@ -65,7 +66,8 @@ func (s *serializer) plain(holder value.Value, key string, v value.Value) value.
 	default:
 		if Callable(v) {
 			return value.Value{}
-		} else if v.Kind() == value.KindOther {
+		}
+		if v.Kind() == value.KindOther {
 			return value.Record()
 		}
 	}
@@ -82,7 +84,8 @@ func (s *serializer) container(v value.Value) value.Value {
 	if v.Kind() == value.KindArray {
 		items := s.iterate(v, s.span)
 		for i := range items {
-			if items[i] = s.plain(v, strconv.Itoa(i), items[i]); !items[i].Defined() {
+			items[i] = s.plain(v, strconv.Itoa(i), items[i])
+			if !items[i].Defined() {
 				items[i].Data = value.Null{}
 			}
 		}
@@ -97,7 +100,8 @@ func (s *serializer) container(v value.Value) value.Value {
 	}
 	out := &value.Object{}
 	for _, f := range fields {
-		if f.Value = s.plain(v, f.Key, f.Value); f.Value.Defined() {
+		f.Value = s.plain(v, f.Key, f.Value)
+		if f.Value.Defined() {
 			out.Put(f)
 		}
 	}
@@ -111,7 +115,8 @@ func parseJSON(c *call) any {
 	if err != nil {
 		panic(c.raise("SyntaxError", c.span, "JSON.parse was given text that is not JSON"))
 	}
-	if v = c.result(v); Callable(c.arg(1)) {
+	v = c.result(v)
+	if Callable(c.arg(1)) {
 		return c.revive(value.Record(value.F("", v)), "", v)
 	}
 	return v

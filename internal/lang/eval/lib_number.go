@@ -18,7 +18,8 @@ func finite(n float64) bool { return !math.IsNaN(n) && !math.IsInf(n, 0) }
 func sign(n, otherwise float64) float64 {
 	if n < 0 {
 		return -1
-	} else if n > 0 {
+	}
+	if n > 0 {
 		return 1
 	}
 	return otherwise
@@ -56,7 +57,8 @@ func (c *call) numeral(n float64) any {
 	from := c.arg(0)
 	if is[float64](from) && from.Num() == n {
 		return from
-	} else if from.Str() != value.FormatNumber(n) {
+	}
+	if from.Str() != value.FormatNumber(n) {
 		return n
 	}
 	return value.Number(n).From(value.Convert(from.Origin, func(v value.Value) (value.Value, bool) {
@@ -70,14 +72,16 @@ func parseFloat(c *call) any {
 }
 
 func parseInt(c *call) any {
-	text, radix := strings.ToLower(strings.TrimLeftFunc(c.str(0), isSpace)), c.int(1, 0)
+	text := strings.ToLower(strings.TrimLeftFunc(c.str(0), isSpace))
+	radix := c.int(1, 0)
 	c.spend(len(text) / 16)
 	text, negative := strings.CutPrefix(text, "-")
 	if !negative {
 		text = strings.TrimPrefix(text, "+")
 	}
 	if hex, ok := strings.CutPrefix(text, "0x"); ok && (radix == 0 || radix == 16) {
-		text, radix = hex, 16
+		text = hex
+		radix = 16
 	} else if radix == 0 {
 		radix = 10
 	}
@@ -135,12 +139,15 @@ func numberMethods() map[string]func(*call) any {
 	}
 	return map[string]func(*call) any{
 		"toString": func(c *call) any {
-			radix, n := c.int(0, 10), c.this.Num()
+			radix := c.int(0, 10)
+			n := c.this.Num()
 			if radix < 2 || radix > 36 {
 				panic(c.raise("RangeError", c.span, "the radix must be between 2 and 36"))
-			} else if radix == 10 || !finite(n) {
+			}
+			if radix == 10 || !finite(n) {
 				return c.join([]value.Value{c.this}, c.span)
-			} else if n != math.Trunc(n) {
+			}
+			if n != math.Trunc(n) {
 				panic(c.refuse(c.span, "round it first", "a fraction can be written only in base 10"))
 			}
 			whole, _ := big.NewFloat(n).Int(nil)
@@ -175,7 +182,8 @@ func mathGlobal() *builtin {
 		return func(c *call) any {
 			n := start
 			for i := range c.args {
-				if n = pick(n, c.num(i)); math.IsNaN(c.num(i)) {
+				n = pick(n, c.num(i))
+				if math.IsNaN(c.num(i)) {
 					return math.NaN()
 				}
 			}
@@ -197,7 +205,8 @@ func mathGlobal() *builtin {
 		"imul":  func(c *call) any { return int(toInt32(c.num(0)) * toInt32(c.num(1))) },
 		"clz32": func(c *call) any { return bits.LeadingZeros32(uint32(toInt32(c.num(0)))) },
 		"random": func(c *call) any {
-			panic(c.refuse(c.span, "a build gives the same bytes every time: pass the value in as a build parameter", "Math.random is not available in a build"))
+			panic(c.refuse(c.span, "a build gives the same bytes every time: pass the value in as a build parameter",
+				"Math.random is not available in a build"))
 		},
 	}
 	for name, f := range map[string]func(float64) float64{
@@ -217,7 +226,13 @@ func mathGlobal() *builtin {
 	}
 	statics := table(functions)
 	for name, n := range map[string]float64{
-		"PI": math.Pi, "E": math.E, "LN2": math.Ln2, "LN10": math.Ln10, "LOG2E": math.Log2E, "LOG10E": math.Log10E, "SQRT2": math.Sqrt2,
+		"PI":     math.Pi,
+		"E":      math.E,
+		"LN2":    math.Ln2,
+		"LN10":   math.Ln10,
+		"LOG2E":  math.Log2E,
+		"LOG10E": math.Log10E,
+		"SQRT2":  math.Sqrt2,
 	} {
 		statics.Set(name, value.Number(n))
 	}

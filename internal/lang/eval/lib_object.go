@@ -86,7 +86,8 @@ func (in *Interp) objectGlobal() *builtin {
 		},
 		"hasOwn": func(c *call) any { return c.hasOwn(c.subject(), c.str(1)) },
 		"is": func(c *call) any {
-			a, b := c.arg(0), c.arg(1)
+			a := c.arg(0)
+			b := c.arg(1)
 			return sameValue(a, b) && (a.Num() != 0 || math.Signbit(a.Num()) == math.Signbit(b.Num()))
 		},
 		"groupBy": func(c *call) any {
@@ -98,7 +99,12 @@ func (in *Interp) objectGlobal() *builtin {
 	})
 	statics.Set("prototype", prototype(in.methods.object))
 	empty := func(*call) any { return &value.Object{} }
-	return &builtin{name: "Object", statics: statics, new: empty, is: func(v value.Value) bool { return v.Kind() > value.KindString }}
+	return &builtin{
+		name:    "Object",
+		statics: statics,
+		new:     empty,
+		is:      func(v value.Value) bool { return v.Kind() > value.KindString },
+	}
 }
 
 // group is groupBy over a table that find and add give access to.

@@ -112,7 +112,8 @@ func regexpMethods() map[string]func(*call) any {
 	return map[string]func(*call) any{
 		"test": func(c *call) any { return c.advance(c.this.Data.(*regexpValue), c.str(0)) != nil },
 		"exec": func(c *call) any {
-			re, text := c.this.Data.(*regexpValue), c.str(0)
+			re := c.this.Data.(*regexpValue)
+			text := c.str(0)
 			return c.matchResult(re, text, c.advance(re, text))
 		},
 	}
@@ -204,7 +205,8 @@ func (c *call) matchResult(re *regexpValue, text string, m []int) value.Value {
 }
 
 func (c *call) match() any {
-	re, text := c.pattern(), c.self()
+	re := c.pattern()
+	text := c.self()
 	if !is[*regexpValue](c.arg(0)) || !re.has('g') {
 		return c.matchResult(re, text, c.matchFrom(re, text, 0))
 	}
@@ -235,7 +237,8 @@ func (c *call) replace(all bool) any {
 		matches = c.occurrences(text, c.str(0), all)
 	}
 	var b strings.Builder
-	inputs, last := append([]value.Value{c.this}, c.args...), 0
+	inputs := append([]value.Value{c.this}, c.args...)
+	last := 0
 	for _, m := range matches {
 		b.WriteString(text[last:m[0]])
 		last = m[1]
@@ -259,7 +262,8 @@ func (c *call) replace(all bool) any {
 }
 
 func (in *Interp) checkGrowth(b *strings.Builder) {
-	if in.spend(1); b.Len() > MaxString {
+	in.spend(1)
+	if b.Len() > MaxString {
 		in.reserveText(b.Len())
 	}
 }
@@ -284,10 +288,12 @@ func (c *call) occurrences(text, wanted string, all bool) (matches [][]int) {
 func (c *call) substitute(b *strings.Builder, replacement, text string, m []int, captured []value.Value, named value.Value) {
 	for {
 		before, after, found := strings.Cut(replacement, "$")
-		if b.WriteString(before); !found {
+		b.WriteString(before)
+		if !found {
 			return
 		}
-		piece, used := "$", 0
+		piece := "$"
+		used := 0
 		group := func(digits int) int {
 			if n, size := leadingNumber(after[:min(digits, len(after))]); size == digits && after[0] >= '0' && int(n) < len(captured) {
 				return int(n)
@@ -299,17 +305,23 @@ func (c *call) substitute(b *strings.Builder, replacement, text string, m []int,
 		case after[0] == '$':
 			used = 1
 		case after[0] == '&':
-			piece, used = text[m[0]:m[1]], 1
+			piece = text[m[0]:m[1]]
+			used = 1
 		case after[0] == '`':
-			piece, used = text[:m[0]], 1
+			piece = text[:m[0]]
+			used = 1
 		case after[0] == '\'':
-			piece, used = text[m[1]:], 1
+			piece = text[m[1]:]
+			used = 1
 		case after[0] == '<' && end > 0 && named.Defined():
-			piece, used = named.Get(after[1:end]).Str(), end+1
+			piece = named.Get(after[1:end]).Str()
+			used = end + 1
 		case group(2) > 0 && after[1] != '.':
-			piece, used = captured[group(2)].Str(), 2
+			piece = captured[group(2)].Str()
+			used = 2
 		case group(1) > 0:
-			piece, used = captured[group(1)].Str(), 1
+			piece = captured[group(1)].Str()
+			used = 1
 		}
 		b.WriteString(piece)
 		c.checkGrowth(b)

@@ -106,7 +106,8 @@ func (c *call) selfUnits() units { return c.units(c.this.Str()) }
 func (c *call) tail(i int) string { return c.selfUnits().slice(c.int(i, 0), math.MaxInt32) }
 
 func (c *call) padding() string {
-	missing, filler := c.int(0, 0)-c.selfUnits().len(), " "
+	missing := c.int(0, 0) - c.selfUnits().len()
+	filler := " "
 	if c.arg(1).Defined() {
 		filler = c.str(1)
 	}
@@ -118,7 +119,8 @@ func (c *call) padding() string {
 }
 
 func (c *call) split() any {
-	limit, text := c.int(1, -1), c.self()
+	limit := c.int(1, -1)
+	text := c.self()
 	var pieces []value.Value
 	add := func(piece string) {
 		c.reserveItems(len(pieces), 1)
@@ -199,7 +201,8 @@ func stringMethods() map[string]func(*call) any {
 			return u.slice(c.position(0, u.len(), 0), c.position(1, u.len(), u.len()))
 		},
 		"substring": func(c *call) any {
-			from, to := c.int(0, 0), c.int(1, math.MaxInt32)
+			from := c.int(0, 0)
+			to := c.int(1, math.MaxInt32)
 			return c.selfUnits().slice(min(from, to), max(from, to))
 		},
 		"substr": func(c *call) any {
@@ -210,10 +213,12 @@ func stringMethods() map[string]func(*call) any {
 		"charAt":     func(c *call) any { return c.selfUnits().slice(c.int(0, 0), c.int(0, 0)+1) },
 		"charCodeAt": func(c *call) any { return c.selfUnits().at(c.int(0, 0)) },
 		"codePointAt": func(c *call) any {
-			u, i := c.selfUnits(), c.int(0, 0)
+			u := c.selfUnits()
+			i := c.int(0, 0)
 			if math.IsNaN(u.at(i)) {
 				return nil
-			} else if r := utf16.DecodeRune(toInt32(u.at(i)), toInt32(u.at(i+1))); r != utf8.RuneError {
+			}
+			if r := utf16.DecodeRune(toInt32(u.at(i)), toInt32(u.at(i+1))); r != utf8.RuneError {
 				return int(r)
 			}
 			return u.at(i)
@@ -244,7 +249,8 @@ func stringMethods() map[string]func(*call) any {
 		"replaceAll":    func(c *call) any { return c.replace(true) },
 		"match":         (*call).match,
 		"matchAll": func(c *call) any {
-			re, text := c.pattern(), c.self()
+			re := c.pattern()
+			text := c.self()
 			var results []value.Value
 			for _, m := range c.matchAll(re, text) {
 				results = append(results, c.matchResult(re, text, m))

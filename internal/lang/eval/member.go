@@ -51,7 +51,8 @@ func (in *Interp) read(v, this value.Value, at source.Span) value.Value {
 	a, ok := v.Data.(*accessor)
 	if !ok {
 		return v
-	} else if !a.get.Defined() {
+	}
+	if !a.get.Defined() {
 		return value.Value{}
 	}
 	return in.apply(a.get, this, nil, at)
@@ -103,13 +104,15 @@ func (in *Interp) get(v value.Value, key string, at source.Span) value.Value {
 	case *value.Array:
 		if key == "length" {
 			return in.computed(float64(len(d.Items)), at, v)
-		} else if i, ok := arrayIndex(key); ok {
+		}
+		if i, ok := arrayIndex(key); ok {
 			return element(v, i)
 		}
 	case string:
 		if key == "length" {
 			return in.computed(float64(in.units(d).len()), at, v)
-		} else if i, ok := arrayIndex(key); ok {
+		}
+		if i, ok := arrayIndex(key); ok {
 			if u := in.units(d); i < u.len() {
 				return in.computed(u.slice(i, i+1), at, v)
 			}
@@ -136,7 +139,8 @@ func (in *Interp) get(v value.Value, key string, at source.Span) value.Value {
 	}
 	if m := in.methods.of(v)[key]; m != nil {
 		return value.Value{Data: m}
-	} else if m := in.methods.object[key]; m != nil {
+	}
+	if m := in.methods.object[key]; m != nil {
 		return value.Value{Data: m}
 	}
 	return lacking(v, key)
@@ -155,9 +159,11 @@ func (in *Interp) inherited(v value.Value, key string, at source.Span) (value.Va
 	x := in.extras[v.Data]
 	if x == nil {
 		return value.Value{}, false
-	} else if x.hidden.Find(key) >= 0 {
+	}
+	if x.hidden.Find(key) >= 0 {
 		return x.hidden.Get(key), true
-	} else if x.class != nil && key == "constructor" {
+	}
+	if x.class != nil && key == "constructor" {
 		return in.computed(x.class, at), true
 	}
 	m := x.class.method(key)
@@ -167,7 +173,8 @@ func (in *Interp) inherited(v value.Value, key string, at source.Span) (value.Va
 func (in *Interp) memberNames(v value.Value) iter.Seq[string] {
 	if b, ok := v.Data.(*builtin); ok {
 		return b.statics.Keys()
-	} else if v.Object() != nil {
+	}
+	if v.Object() != nil {
 		return v.Object().Keys()
 	}
 	return slices.Values(slices.Sorted(maps.Keys(in.methods.of(v))))
@@ -189,7 +196,8 @@ func (in *Interp) set(v value.Value, key string, to value.Value, at source.Span)
 	switch d := v.Data.(type) {
 	case *value.Object:
 		in.checkWritable(d.Frozen, at)
-		old, x := d.Get(key), in.extras[d]
+		old := d.Get(key)
+		x := in.extras[d]
 		if x != nil && !old.Defined() {
 			old = x.class.method(key)
 		}

@@ -108,7 +108,8 @@ func (in *Interp) follow(l *link) value.Value {
 		return v
 	}
 	if local, declared := l.from.locals[l.name]; declared {
-		panic(in.refuse(l.span, "move what both files need to a third", "%s is a type, or a cycle of imports uses it before %s has defined it", local, l.from.name))
+		panic(in.refuse(l.span, "move what both files need to a third",
+			"%s is a type, or a cycle of imports uses it before %s has defined it", local, l.from.name))
 	}
 	hint := source.DidYouMean(l.name, slices.Values(in.exportNames(l.from, nil)))
 	if l.from.provide != nil {
@@ -132,7 +133,8 @@ func (in *Interp) export(m *Module, name string, at source.Span, seen []link) (v
 		v := m.scope.own(local)
 		if v == nil {
 			return value.Value{}, false
-		} else if l, ok = v.value.Data.(*link); !ok {
+		}
+		if l, ok = v.value.Data.(*link); !ok {
 			return v.value, true
 		}
 	}
@@ -150,7 +152,8 @@ func (in *Interp) export(m *Module, name string, at source.Span, seen []link) (v
 	v, err := m.provide(name)
 	if err != nil {
 		panic(fatal{in.failure(err, at).diagnostic})
-	} else if v.Defined() {
+	}
+	if v.Defined() {
 		m.cache[name] = v
 	}
 	return v, v.Defined()
@@ -182,7 +185,9 @@ func (in *Interp) runModule(m *Module) {
 	in.allowFor(len(tree.File.Text))
 	in.modules = append(in.modules, m)
 
-	m.scope, m.locals, m.links = &scope{}, map[string]string{}, map[string]*link{}
+	m.scope = &scope{}
+	m.locals = map[string]string{}
+	m.links = map[string]*link{}
 	m.scope.hoist(varNames(nil, tree.Body...))
 	in.hoistFunctions(tree.Body, m.scope)
 	var imported []*Module
@@ -215,7 +220,8 @@ func (in *Interp) wire(m *Module, stmt syntax.Stmt) (from *Module) {
 			m.scope.define(n.Local.Name, value.Value{Data: &link{from, n.Imported, n.Span}}, true)
 		}
 	case *syntax.ExportAll:
-		if from = in.resolve(st.From); st.As == nil {
+		from = in.resolve(st.From)
+		if st.As == nil {
 			m.stars = append(m.stars, from)
 		} else {
 			m.locals[st.As.Name] = "*" + st.As.Name

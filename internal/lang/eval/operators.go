@@ -89,7 +89,8 @@ func (in *Interp) binary(e *syntax.Binary, s *scope) value.Value {
 				return left.From(value.Wrap(value.Chosen, left.Origin.Span, value.Detail{From: left.Origin, Passed: e.Y.Pos()}))
 			}
 			return left
-		} else if e.Op == syntax.And {
+		}
+		if e.Op == syntax.And {
 			return in.eval(e.Y, s)
 		}
 		return orElse(left, in.eval(e.Y, s))
@@ -103,7 +104,8 @@ func (in *Interp) operate(op syntax.Op, a, b value.Value, at source.Span) value.
 	var result any
 	switch op {
 	case syntax.Add:
-		a, b = in.primitive(a), in.primitive(b)
+		a = in.primitive(a)
+		b = in.primitive(b)
 		if a.Kind() == value.KindString || b.Kind() == value.KindString {
 			return in.join([]value.Value{in.part(a), in.part(b)}, at)
 		}
@@ -137,7 +139,8 @@ func arithmetic(op syntax.Op, a, b float64) float64 {
 	case syntax.Pow:
 		return power(a, b)
 	}
-	x, y := toInt32(a), toInt32(b)
+	x := toInt32(a)
+	y := toInt32(b)
 	switch op {
 	case syntax.Shl:
 		return float64(x << (y & 31))
@@ -169,13 +172,15 @@ func toInt32(n float64) int32 {
 
 func (in *Interp) ordered(op syntax.Op, a, b value.Value) bool {
 	if a.Container() || b.Container() {
-		a, b = in.primitive(a), in.primitive(b)
+		a = in.primitive(a)
+		b = in.primitive(b)
 	}
 	var order int
 	if a.Kind() == value.KindString && b.Kind() == value.KindString {
 		order = compareText(a.Str(), b.Str())
 	} else {
-		x, y := in.number(a), in.number(b)
+		x := in.number(a)
+		y := in.number(b)
 		if math.IsNaN(x) || math.IsNaN(y) {
 			return false
 		}
@@ -214,7 +219,8 @@ func sameValue(a, b value.Value) bool {
 }
 
 func (in *Interp) looseEqual(a, b value.Value) bool {
-	scalarA, scalarB := a.Kind() <= value.KindString, b.Kind() <= value.KindString
+	scalarA := a.Kind() <= value.KindString
+	scalarB := b.Kind() <= value.KindString
 	switch {
 	case a.Nullish() || b.Nullish():
 		return a.Nullish() && b.Nullish()

@@ -98,7 +98,8 @@ func (in *Interp) declare(s *scope, id *syntax.Ident, v value.Value, constant bo
 		if _, imported := old.value.Data.(*link); !imported {
 			panic(in.refuse(id.Span, "", "%s is already declared", id.Name))
 		}
-		old.value, old.constant = v, constant
+		old.value = v
+		old.constant = constant
 		return
 	}
 	s.define(id.Name, v, constant)

@@ -77,7 +77,8 @@ func (in *Interp) statement(stmt syntax.Stmt, s *scope, labels []string) (flow, 
 	case *syntax.If:
 		if truthy(in.eval(st.Test, s)) {
 			return in.exec(st.Then, s, nil)
-		} else if st.Else != nil {
+		}
+		if st.Else != nil {
 			return in.exec(st.Else, s, nil)
 		}
 	case *syntax.Block:
@@ -253,7 +254,9 @@ func (in *Interp) attempt(run func() (flow, value.Value)) (f flow, result value.
 }
 
 func (in *Interp) enum(st *syntax.EnumDecl, s *scope) value.Value {
-	members, inner, next := &value.Object{}, &scope{parent: s}, 0.0
+	members := &value.Object{}
+	inner := &scope{parent: s}
+	next := 0.0
 	enum := in.literal(members, st.Span)
 	inner.define(st.Name.Name, enum, true)
 	inner = &scope{parent: inner}

@@ -48,7 +48,8 @@ func (w *Writer) Add(name string, t *Type, meta []byte) error {
 		if err != nil {
 			return err
 		}
-		w.entries, w.deflate = map[string][]byte{}, deflate
+		w.entries = map[string][]byte{}
+		w.deflate = deflate
 	}
 	w.deflate.Reset(&packed)
 	_, err := w.deflate.Write(encodeEntry(t, meta))
@@ -68,7 +69,8 @@ func (w *Writer) Bytes() []byte {
 		packed := w.entries[name]
 		offset, ok := offsets[string(packed)]
 		if !ok {
-			offset, body = len(body), append(body, packed...)
+			offset = len(body)
+			body = append(body, packed...)
 			offsets[string(packed)] = offset
 		}
 		rows = append(rows, []string{name, strconv.Itoa(offset), strconv.Itoa(len(packed))})
@@ -94,7 +96,8 @@ func (a *Archive) parts() (index Table, body string, err error) {
 	if len(a.data) < headerSize || !strings.HasPrefix(a.data, magic) {
 		return "", "", errDamaged
 	}
-	size, rest := int(binary.BigEndian.Uint32([]byte(a.data[len(magic):headerSize]))), a.data[headerSize:]
+	size := int(binary.BigEndian.Uint32([]byte(a.data[len(magic):headerSize])))
+	rest := a.data[headerSize:]
 	if size > len(rest) {
 		return "", "", errDamaged
 	}

@@ -36,8 +36,10 @@ func (t Table) Lookup(key string) (Row, bool) {
 
 // seek returns the offset of the first row whose key is not less than key.
 func (t Table) seek(key string) int {
-	low, high := 0, len(t)
+	low := 0
+	high := len(t)
 	for low < high {
+		// Halve by bytes, and back up to the start of that line.
 		start := low + strings.LastIndexByte(string(t[low:(low+high)/2]), '\n') + 1
 		line, _, _ := strings.Cut(string(t[start:]), "\n")
 		if Row(line).Key() < key {

@@ -1,10 +1,13 @@
 // Package schema describes the shape of resources, stores those descriptions
 // compactly for embedding, and checks values against them.
+//
+// Each provider's generator turns its vendor's schemas into [Type]s and writes an
+// [Archive], from which a build decodes only the types that it uses. [Validate]
+// checks a value against a type, with [Options] for each service's leniencies.
 package schema
 
 import (
 	"iter"
-	"math"
 	"slices"
 	"strings"
 
@@ -101,7 +104,8 @@ func (t *Type) Field(name string) *Field {
 	if t == nil {
 		return nil
 	}
-	low, high := 0, len(t.Fields)
+	low := 0
+	high := len(t.Fields)
 	for low < high {
 		mid := (low + high) / 2
 		switch c := strings.Compare(t.Fields[mid].Name, name); {
@@ -148,84 +152,3 @@ func (t *Type) Element() *Type {
 	}
 	return t.Elem
 }
-
-// For returns the variant of a union that v is. For any other type, and for a
-// value that is none of the variants, it returns t.
-func (t *Type) For(v value.Value) *Type { return t.resolve(v, maxUnionNesting) }
-
-// maxUnionNesting ends the search in a union that is its own variant.
-const maxUnionNesting = 8
-
-func (t *Type) resolve(v value.Value, depth int) *Type {
-	if t == nil || t.Kind != Union || depth == 0 {
-		return t
-	}
-	if t.Discriminator != "" {
-		tag := v.Get(t.Discriminator).Text()
-		for _, variant := range t.Variants {
-			if variant != nil && tag != "" && strings.EqualFold(variant.Tag, tag) {
-				return variant.resolve(v, depth-1)
-			}
-		}
-		return t
-	}
-	best, bestFit := t, 0
-	for _, variant := range t.Variants {
-		variant = variant.resolve(v, depth-1)
-		if fit := variant.fit(v); fit > bestFit {
-			best, bestFit = variant, fit
-		}
-	}
-	return best
-}
-
-// fit scores how well the top of v matches t: 0 is not at all, and more is better.
-func (t *Type) fit(v value.Value) int {
-	const perfect = 1 << 16
-	switch {
-	case t == nil || t.Kind == Any:
-		return perfect - 1
-	case !t.admits(v):
-		return 0
-	case len(t.Enum) > 0 && !slices.Contains(t.Enum, v.Text()):
-		return 1
-	case t.Kind != Object:
-		return perfect
-	}
-	score := perfect
-	for _, given := range v.Fields() {
-		if f := t.Field(given.Key); f == nil {
-			score -= 4
-		} else if f.Type != nil && len(f.Type.Enum) > 0 && !slices.Contains(f.Type.Enum, given.Value.Text()) {
-			score -= 2
-		}
-	}
-	for i := range t.Fields {
-		if t.Fields[i].Flags.Has(Required) && !v.Get(t.Fields[i].Name).Defined() {
-			score--
-		}
-	}
-	return max(score, 1)
-}
-
-// admits reports whether v is the kind of data that t, which is no union, describes.
-func (t *Type) admits(v value.Value) bool {
-	switch kind := v.Kind(); {
-	case t.Kind == Any:
-		return true
-	case t.Format == FormatQuantity:
-		return kind == value.KindString || kind == value.KindNumber
-	case kind == value.KindString:
-		return t.Kind == String || t.Kind == IntOrString
-	case kind == value.KindNumber:
-		return t.Kind == Number || (t.Kind == Integer || t.Kind == IntOrString) && whole(v.Num())
-	case kind == value.KindBool:
-		return t.Kind == Boolean
-	case kind == value.KindArray:
-		return t.Kind == Array
-	default:
-		return kind == value.KindObject && (t.Kind == Object || t.Kind == Map)
-	}
-}
-
-func whole(n float64) bool { return n == math.Trunc(n) }

@@ -3,11 +3,8 @@ package schema
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -99,7 +96,8 @@ func (c *validator) check(v value.Value, t *Type) {
 	if t == nil || t.Kind == Any || v.Nullish() || c.deferred(v) || c.skipped(c.path) {
 		return
 	}
-	if t = t.For(v); t == nil || t.Kind == Any {
+	t = t.For(v)
+	if t == nil || t.Kind == Any {
 		return
 	}
 	c.around = append(c.around, v.Origin)
@@ -123,30 +121,14 @@ func (c *validator) check(v value.Value, t *Type) {
 	c.around = c.around[:len(c.around)-1]
 }
 
-// convertible reports whether the provider would turn the scalar v into a t.
-func (c *validator) convertible(v value.Value, t *Type) bool {
-	if !c.LooseScalars || t == nil {
-		return false
-	}
-	switch t.Kind {
-	case String, IntOrString:
-		return v.Kind() == value.KindNumber || v.Kind() == value.KindBool
-	case Boolean:
-		return strings.EqualFold(v.Str(), "true") || strings.EqualFold(v.Str(), "false")
-	case Integer, Number:
-		n, err := strconv.ParseFloat(v.Str(), 64)
-		return err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) && (t.Kind == Number || whole(n))
-	}
-	return false
-}
-
 func (c *validator) wrongKind(t *Type, at value.Value) {
 	got := article(at.Kind().String())
 	if at.Kind() == value.KindNumber && !whole(at.Num()) {
 		got = "a fraction"
 	}
 	d := c.report(c.span(at), "%s must be %s, not %s", c.where(), t.describe(), got)
-	if t.Kind == String && (at.Kind() == value.KindNumber || at.Kind() == value.KindBool) {
+	unquoted := at.Kind() == value.KindNumber || at.Kind() == value.KindBool
+	if t.Kind == String && unquoted {
 		d.Hint = "write it as a string, in quotes"
 	}
 }
@@ -202,14 +184,15 @@ func (c *validator) noVariant(t *Type, at value.Value) {
 }
 
 func (c *validator) object(t *Type, at value.Value) {
-	var misspelt []string
+	takesAnyKey := t.Kind == Map || t.Open
+	var misspelt []string // each is reported already, as the unknown field that resembles it
 	for _, given := range at.Fields() {
 		if given.Value.Nullish() {
 			continue
 		}
 		c.path = append(c.path, value.Step{Key: given.Key})
 		switch f := t.Field(given.Key); {
-		case f == nil && (t.Kind == Map || t.Open):
+		case f == nil && takesAnyKey:
 			c.check(given.Value, t.Elem)
 		case f == nil:
 			if meant := c.unknown(t, given, at); meant != "" {
@@ -224,7 +207,8 @@ func (c *validator) object(t *Type, at value.Value) {
 	}
 	for i := range t.Fields {
 		f := &t.Fields[i]
-		if f.Flags&(Required|ReadOnly) != Required || !at.Get(f.Name).Nullish() || slices.Contains(misspelt, f.Name) {
+		mustBeGiven := f.Flags.Has(Required) && !f.Flags.Has(ReadOnly)
+		if !mustBeGiven || !at.Get(f.Name).Nullish() || slices.Contains(misspelt, f.Name) {
 			continue
 		}
 		c.path = append(c.path, value.Step{Key: f.Name})
@@ -237,7 +221,8 @@ func (c *validator) object(t *Type, at value.Value) {
 
 // unknown reports a field that t lacks. If that is an error, it returns the field that was probably meant.
 func (c *validator) unknown(t *Type, given value.Field, at value.Value) (meant string) {
-	if c.skipped(c.path) || c.AllowUnknown != nil && c.AllowUnknown(c.path[:len(c.path)-1], given.Key) {
+	allowed := c.AllowUnknown != nil && c.AllowUnknown(c.path[:len(c.path)-1], given.Key)
+	if allowed || c.skipped(c.path) {
 		return ""
 	}
 	d := c.report(given.Span().Or(c.span(at)), "unknown field %s", c.where())
@@ -247,67 +232,4 @@ func (c *validator) unknown(t *Type, given value.Field, at value.Value) (meant s
 		return ""
 	}
 	return source.Nearest(given.Key, t.FieldNames(ReadOnly))
-}
-
-func (c *validator) scalar(t *Type, at value.Value) {
-	switch {
-	case len(t.Enum) > 0:
-		c.enum(t, at)
-	case !t.Min.Set && !t.Max.Set:
-	case t.Kind == String:
-		c.bounds(t, float64(utf8.RuneCountInString(at.Text())), "characters", at)
-	case at.Kind() == value.KindNumber:
-		c.bounds(t, at.Num(), "", at)
-	default:
-		if n, err := strconv.ParseFloat(at.Str(), 64); err == nil {
-			c.bounds(t, n, "", at)
-		}
-	}
-}
-
-func (c *validator) enum(t *Type, at value.Value) {
-	text := at.Text()
-	for _, allowed := range t.Enum {
-		if allowed == text || c.EmptyEnums && text == "" || c.FoldEnums && strings.EqualFold(allowed, text) {
-			return
-		}
-	}
-	d := c.report(c.span(at), "%s is %q, but must be one of %s", c.where(), text, choices(t.Enum))
-	d.Hint = source.DidYouMean(text, slices.Values(t.Enum))
-	if c.WarnEnums {
-		d.Severity = source.Warning
-	}
-}
-
-func choices(enum []string) string {
-	const most = 12
-	quoted := make([]string, min(len(enum), most))
-	for i := range quoted {
-		quoted[i] = strconv.Quote(enum[i])
-	}
-	if len(enum) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(enum)-most)
-	}
-	return strings.Join(quoted, ", ")
-}
-
-func (c *validator) bounds(t *Type, n float64, unit string, at value.Value) {
-	side, bound := "least", t.Min
-	if !t.Min.Set || n >= t.Min.Value {
-		if side, bound = "most", t.Max; !t.Max.Set || n <= t.Max.Value {
-			return
-		}
-	}
-	limit := value.FormatNumber(bound.Value)
-	if bound.Value == 1 {
-		unit = strings.TrimSuffix(unit, "s")
-	}
-	verb := "have"
-	if unit == "" {
-		verb = "be"
-	}
-	d := c.report(c.span(at), "%s must %s at %s %s", c.where(), verb, side, strings.TrimSpace(limit+" "+unit))
-	if c.WarnBounds {
-		d.Severity = source.Warning
-	}
 }

@@ -29,7 +29,8 @@ func (p *parser) data() Expr {
 	if r == nil || !p.runsOnce || p.start < r.from {
 		return nil
 	}
-	tok, comments := p.token, len(p.comments)
+	tok := p.token
+	comments := len(p.comments)
 	r.scalars = 0
 	// Without a scalar it may yet turn out to be a pattern, as in [{}, []] = pair.
 	if v, ok := p.datum(0); ok && r.scalars > 0 {
@@ -38,7 +39,8 @@ func (p *parser) data() Expr {
 	r.from = p.start
 	r.fields.drop(0)
 	r.items.drop(0)
-	p.token, p.comments = tok, p.comments[:comments]
+	p.token = tok
+	p.comments = p.comments[:comments]
 	return nil
 }
 
@@ -86,7 +88,7 @@ func (p *parser) dataObject(depth int) (*value.Object, bool) {
 		if ok {
 			field.Value, ok = p.datum(depth)
 		}
-		if !ok || p.kind != tRBrace && !p.eat(tComma) {
+		if !ok || !p.endsDataItem(tRBrace) {
 			return nil, false
 		}
 		r.fields.push(field)
@@ -101,10 +103,13 @@ func (p *parser) dataArray(depth int) (*value.Array, bool) {
 	mark := r.items.mark()
 	for p.next(); p.kind != tRBracket; {
 		item, ok := p.datum(depth)
-		if !ok || p.kind != tRBracket && !p.eat(tComma) {
+		if !ok || !p.endsDataItem(tRBracket) {
 			return nil, false
 		}
 		r.items.push(item)
 	}
 	return r.arrays.put(value.Array{Items: r.items.finish(mark)}), true
 }
+
+// endsDataItem is [parser.separator] that reports a failure, and does not raise it.
+func (p *parser) endsDataItem(closer kind) bool { return p.kind == closer || p.eat(tComma) }

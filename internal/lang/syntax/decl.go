@@ -22,14 +22,14 @@ func (p *parser) declaration() (s Stmt, ok bool) {
 	}
 	ahead := p.peek(1)
 	switch {
-	case p.text == "enum" || p.text == "const" && ahead.isWord("enum"):
+	case p.text == "enum", p.text == "const" && ahead.isWord("enum"):
 		return p.enum(), true
 	case p.atVariables():
 		decl := p.variables(0)
 		p.semicolon()
 		decl.Span = p.from(start)
 		return decl, true
-	case ahead.newline:
+	case ahead.newline: // the words below are keywords only before something on the same line
 	case p.text == "declare" && ahead.kind == tName:
 		p.next()
 		outer := p.scope
@@ -37,11 +37,10 @@ func (p *parser) declaration() (s Stmt, ok bool) {
 		p.statement()
 		p.scope = outer
 		return nil, true
-	case (p.text == "type" || p.text == "interface") && ahead.isIdent():
+	case p.text == "type" && ahead.isIdent(), p.text == "interface" && ahead.isIdent():
 		p.skipTypeDeclaration()
 		return nil, true
-	case (p.text == "namespace" || p.text == "module") && (ahead.isIdent() || ahead.kind == tString),
-		p.text == "global" && ahead.kind == tLBrace && p.ambient:
+	case p.atNamespace(ahead):
 		return p.namespace(), true
 	case p.text == "using" && ahead.isIdent():
 		p.variables(0)
@@ -51,6 +50,15 @@ func (p *parser) declaration() (s Stmt, ok bool) {
 	return nil, false
 }
 
+func (p *parser) atNamespace(ahead token) bool {
+	switch p.text {
+	case "namespace", "module":
+		return ahead.isIdent() || ahead.kind == tString
+	case "global":
+		return p.ambient && ahead.kind == tLBrace
+	}
+	return false
+}
 func (p *parser) atClass() bool {
 	if p.isWord("abstract") {
 		ahead := p.peek(1)
@@ -62,7 +70,8 @@ func (p *parser) atClass() bool {
 func (p *parser) atVariables() bool { return p.isWord("const") || p.isWord("let") || p.isWord("var") }
 
 func (p *parser) variables(at place) *VarDecl {
-	start, s := p.start, &VarDecl{}
+	start := p.start
+	s := &VarDecl{}
 	switch p.text {
 	case "let":
 		s.Kind = Let
@@ -71,14 +80,16 @@ func (p *parser) variables(at place) *VarDecl {
 	}
 	p.next()
 	for more := true; more; more = p.eat(tComma) {
-		first, d := p.start, Declarator{}
+		first := p.start
+		d := Declarator{}
 		d.Target = p.binding()
 		p.nextIf(p.isOp(Not) && !p.newline)
 		p.skipAnnotation()
 		d.Init = p.initializer(at)
 		_, simple := d.Target.(*Ident)
-		iterates := at&forHead != 0 && (p.isWord("of") || p.isWord("in"))
-		if d.Init == nil && (s.Kind == Const || !simple) && !iterates && !p.ambient {
+		needsValue := s.Kind == Const || !simple
+		getsValueFromLoop := at&forHead != 0 && p.atOfOrIn()
+		if d.Init == nil && needsValue && !getsValueFromLoop && !p.ambient {
 			p.expected(`"=" and a value`)
 		}
 		d.Span = p.from(first)
@@ -94,7 +105,8 @@ func (p *parser) enum() Stmt {
 	p.next()
 	s := &EnumDecl{Name: p.ident("an enum name")}
 	for p.expect(tLBrace); !p.eat(tRBrace); p.separator(tRBrace) {
-		first, name := p.start, p.text
+		first := p.start
+		name := p.text
 		if !p.eat(tName) && !p.eat(tString) {
 			p.expected("a member name")
 		}

@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // A place says what would end an expression early.
 type place uint8
 
@@ -77,7 +79,7 @@ func (p *parser) binary(start int, x Expr, floor int, at place) Expr {
 			op = In
 		case p.isWord("instanceof"):
 			op = Instanceof
-		case (p.isWord("as") || p.isWord("satisfies")) && !p.newline && relational > floor:
+		case p.atTypeAssertion() && relational > floor:
 			p.next()
 			p.skipType()
 			continue
@@ -94,7 +96,8 @@ func (p *parser) binary(start int, x Expr, floor int, at place) Expr {
 		}
 		p.next()
 		p.link()
-		outer, right := p.enter(), p.start
+		outer := p.enter()
+		right := p.start
 		y := p.binary(right, p.unary(), level, at)
 		p.leave(outer)
 		p.checkOperand(op, y, right, false)
@@ -103,12 +106,21 @@ func (p *parser) binary(start int, x Expr, floor int, at place) Expr {
 	return x
 }
 
+// atTypeAssertion reports whether as or satisfies follows an operand. On a new line they are names.
+func (p *parser) atTypeAssertion() bool {
+	if p.newline {
+		return false
+	}
+	return p.isWord("as") || p.isWord("satisfies")
+}
+
 // checkOperand refuses the mixtures of operators that need parentheses. An
 // operand without them begins at start.
 func (p *parser) checkOperand(op Op, x Expr, start int, left bool) {
 	switch x := x.(type) {
 	case *Binary:
-		if op == Nullish && (x.Op == And || x.Op == Or) && int(x.Start) == start {
+		logical := x.Op == And || x.Op == Or
+		if op == Nullish && logical && int(x.Start) == start {
 			p.failIn(x.Span, "expected parentheses around %s where it is mixed with ??", x.Op)
 		}
 	case *Unary:
@@ -161,7 +173,10 @@ func (p *parser) unary() Expr {
 		return &Unary{Span: p.from(start), Op: op, X: x}
 	}
 	x := p.suffixes(start, p.primary(), true)
-	if op := p.op; p.kind == tOp && (op == Inc || op == Dec) && !p.newline {
+	// On a new line, ++ and -- belong to the next statement.
+	postfix := p.isOp(Inc) || p.isOp(Dec)
+	if postfix && !p.newline {
+		op := p.op
 		p.toTarget(x)
 		p.next()
 		return &Update{Span: p.from(start), Op: op, Target: x}
@@ -199,7 +214,7 @@ func (p *parser) suffixes(start int, x Expr, calls bool) Expr {
 			p.next()
 		case p.kind == tBacktick:
 			x = p.template(start, x)
-		case p.isOp(Not) && !p.newline:
+		case p.isOp(Not) && !p.newline: // x!, which only the type checker reads
 			p.next()
 			continue
 		case p.isOp(Less) && p.attempt(asTypeArguments, p.typeArgumentsInExpression):
@@ -223,9 +238,15 @@ func (p *parser) typeArgumentsInExpression() bool {
 	case tLParen, tBacktick:
 		return true
 	case tOp:
-		return p.op != Add && p.op != Sub && p.op != Less && p.op != Greater && (p.newline || p.op != Div && precedence[p.op] > 0)
+		switch p.op {
+		case Add, Sub, Less, Greater: // each could begin the right operand, or continue the operator
+			return false
+		case Div: // it could begin a regular expression
+			return p.newline
+		}
+		return p.newline || precedence[p.op] > 0
 	case tName:
-		return p.newline || p.text == "as" || p.text == "satisfies" || p.text == "instanceof" || p.text == "in" || p.text == "implements"
+		return p.newline || slices.Contains([]string{"as", "satisfies", "instanceof", "in", "implements"}, p.text)
 	case tString, tNumber, tBigInt, tLBracket, tLBrace, tPrivate:
 		return p.newline
 	}
@@ -249,157 +270,4 @@ func (p *parser) element() Expr {
 	}
 	x := p.assignment(0)
 	return &Spread{Span: p.from(start), X: x}
-}
-
-func (p *parser) primary() Expr {
-	start := p.start
-	switch p.kind {
-	case tName:
-		return p.word()
-	case tString:
-		return p.stringLit()
-	case tNumber:
-		return p.numberLit()
-	case tLBrace:
-		return p.object()
-	case tLBracket:
-		return p.array()
-	case tBacktick:
-		return p.template(start, nil)
-	case tLParen:
-		return p.parenthesized()
-	case tBigInt:
-		p.next()
-		return p.unsupported(start, "a BigInt literal", "write a number, or a string if it is too large for one")
-	case tAt:
-		return p.class(false)
-	case tPrivate:
-		if ahead := p.peek(1); ahead.isWord("in") {
-			x := &StringLit{Span: p.here(), Value: p.text}
-			p.next()
-			return x
-		}
-	case tOp, tAssign:
-		if p.op == Div {
-			return p.regexp()
-		}
-	}
-	p.expected("an expression")
-	return nil
-}
-
-func (p *parser) parenthesized() Expr {
-	p.expect(tLParen)
-	x := p.expression(0)
-	p.expect(tRParen)
-	return x
-}
-
-// word parses an expression that begins with a name or a keyword.
-func (p *parser) word() Expr {
-	start, span := p.start, p.here()
-	var x Expr
-	switch p.text {
-	case "true", "false":
-		x = p.bools.put(BoolLit{Span: span, Value: p.text == "true"})
-	case "null":
-		x = &NullLit{span}
-	case "this":
-		x = &This{span}
-	case "super":
-		x = &Super{span}
-	case "function":
-		return p.function(false)
-	case "class":
-		return p.class(false)
-	case "new":
-		return p.construct()
-	case "import":
-		return p.importExpression()
-	case "await":
-		p.next()
-		p.operand()
-		return p.unsupported(start, "await", hintSynchronous)
-	case "yield":
-		p.next()
-		if p.eatOp(Mul) || !p.atStatementEnd() && p.kind != tRParen && p.kind != tRBracket && p.kind != tComma && p.kind != tColon {
-			p.assignment(0)
-		}
-		return p.unsupported(start, "yield", "return an array")
-	default:
-		if p.atAsyncFunction() {
-			return p.function(false)
-		}
-		return p.ident("an expression")
-	}
-	p.next()
-	return x
-}
-
-func (p *parser) importExpression() Expr {
-	start := p.start
-	p.next()
-	if p.eat(tDot) {
-		p.expectWord("meta")
-		return p.unsupported(start, "import.meta", "a build does not depend on where its files are: use a relative import or a build parameter")
-	}
-	p.arguments()
-	return p.unsupported(start, "dynamic import()", "use an import declaration at the top of the file")
-}
-
-func (p *parser) construct() Expr {
-	defer p.leave(p.enter())
-	start := p.start
-	p.next()
-	if p.eat(tDot) {
-		p.expectWord("target")
-		return p.unsupported(start, "new.target", "pass what the constructor needs as an argument")
-	}
-	callee := p.start
-	x := &New{Callee: p.suffixes(callee, p.primary(), false)}
-	if p.kind == tLParen {
-		x.Args = p.arguments()
-	}
-	x.Span = p.from(start)
-	return x
-}
-
-func (p *parser) ident(what string) *Ident {
-	if !p.isIdent() {
-		p.expected(what)
-	}
-	x := p.idents.put(Ident{Span: p.here(), Name: p.text})
-	p.next()
-	return x
-}
-
-func (p *parser) stringLit() *StringLit {
-	if p.kind != tString {
-		p.expected("a string")
-	}
-	x := p.strings.put(StringLit{Span: p.here(), Value: p.text})
-	p.next()
-	return x
-}
-
-func (p *parser) numberLit() *NumberLit {
-	x := p.numbers.put(NumberLit{Span: p.here(), Value: p.number})
-	p.next()
-	return x
-}
-
-func (p *parser) array() Expr {
-	if x := p.data(); x != nil {
-		return x
-	}
-	start, mark := p.start, p.exprs.mark()
-	for p.next(); !p.eat(tRBracket); {
-		if p.eat(tComma) {
-			p.exprs.push(nil)
-			continue
-		}
-		p.exprs.push(p.element())
-		p.separator(tRBracket)
-	}
-	return p.arrays.put(ArrayLit{Span: p.from(start), Elems: p.exprs.finish(mark)})
 }

@@ -21,12 +21,14 @@ func (p *parser) atAsyncFunction() bool {
 // function parses a function from its keyword. A declaration may be a
 // signature alone, which has a nil Body.
 func (p *parser) function(declaration bool) *Function {
-	start, f := p.start, &Function{}
+	start := p.start
+	f := &Function{}
 	if p.isWord("async") {
 		f.Unsupported = p.asyncMark()
 		p.next()
 	}
-	if p.next(); p.isOp(Mul) {
+	p.next()
+	if p.isOp(Mul) {
 		f.Unsupported = p.generatorMark()
 		p.next()
 	}
@@ -55,7 +57,8 @@ func (p *parser) finishFunction(start int, f *Function) bool {
 func (p *parser) signature(f *Function) (hasReturnType bool) {
 	p.skipTypeParameters()
 	p.parameters(f)
-	if hasReturnType = p.eat(tColon); hasReturnType {
+	hasReturnType = p.eat(tColon)
+	if hasReturnType {
 		p.skipReturnType()
 	}
 	return hasReturnType
@@ -82,7 +85,8 @@ func (p *parser) parameters(f *Function) {
 			p.skipAnnotation()
 			continue
 		}
-		rest, start := p.eat(tEllipsis), p.start
+		rest := p.eat(tEllipsis)
+		start := p.start
 		target := p.binding()
 		p.eat(tQuestion)
 		p.skipAnnotation()
@@ -104,7 +108,8 @@ func (p *parser) arrow(at place) Expr {
 	if !p.mayBeArrow() {
 		return nil
 	}
-	start, f := p.start, &Function{Arrow: true}
+	start := p.start
+	f := &Function{Arrow: true}
 	as := asArrow
 	if at&branch != 0 {
 		as = asBranchArrow
@@ -139,8 +144,11 @@ func (p *parser) mayBeArrow() bool {
 			return false
 		}
 		ahead := p.peek(1)
-		return ahead.kind == tArrow ||
-			p.text == "async" && !ahead.newline && (ahead.isIdent() || ahead.kind == tLParen || ahead.isOp(Less))
+		if ahead.kind == tArrow {
+			return true
+		}
+		beginsParameters := ahead.isIdent() || ahead.kind == tLParen || ahead.isOp(Less)
+		return p.text == "async" && !ahead.newline && beginsParameters
 	case tLParen:
 		switch p.peek(1).kind {
 		case tRParen, tEllipsis, tLBrace, tLBracket:

@@ -1,8 +1,6 @@
 package syntax
 
 import (
-	"errors"
-	"math/big"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,18 +9,22 @@ import (
 )
 
 func (p *parser) scanString(quote byte) {
-	src, escaped := p.src, false
+	src := p.src
+	escaped := false
 	for i := p.start + 1; i < len(src) && src[i] != '\n' && src[i] != '\r'; i++ {
 		switch src[i] {
 		case quote:
-			p.kind, p.end, p.text = tString, i+1, src[p.start+1:i]
+			p.kind = tString
+			p.end = i + 1
+			p.text = src[p.start+1 : i]
 			if escaped {
 				p.text = p.cook(p.start+1, i, false)
 			}
 			return
 		case '\\':
 			escaped = true
-			if i++; p.at(i) == '\r' && p.at(i+1) == '\n' {
+			i++
+			if p.at(i) == '\r' && p.at(i+1) == '\n' {
 				i++
 			}
 		}
@@ -32,8 +34,9 @@ func (p *parser) scanString(quote byte) {
 
 // templateText reads from the current ` or } up to the next ${ or `, and moves past it.
 func (p *parser) templateText(open int, tagged bool) (text TemplateText, last bool) {
-	start, i := p.end, p.end
-	for ; p.at(i) != '`' && (p.at(i) != '$' || p.at(i+1) != '{'); i++ {
+	start := p.end
+	i := p.end
+	for ; !p.endsTemplateText(i); i++ {
 		if i >= len(p.src) {
 			p.failAt(open, open+1, "template is not closed: expected `")
 		}
@@ -46,12 +49,18 @@ func (p *parser) templateText(open int, tagged bool) (text TemplateText, last bo
 	if strings.Contains(raw, `\`) {
 		text.Cooked = p.cook(start, i, tagged)
 	}
-	last, p.end = p.src[i] == '`', i+1
+	last = p.src[i] == '`'
+	p.end = i + 1
 	if !last {
 		p.end++
 	}
 	p.next()
 	return text, last
+}
+
+func (p *parser) endsTemplateText(i int) bool {
+	opensHole := p.at(i) == '$' && p.at(i+1) == '{'
+	return opensHole || p.at(i) == '`'
 }
 
 // cook resolves the escapes between start and end. A tagged template is
@@ -61,7 +70,8 @@ func (p *parser) cook(start, end int, lenient bool) string {
 	for i := start; i < end; {
 		switch c := p.src[i]; c {
 		case '\r':
-			if i++; p.at(i) != '\n' {
+			i++
+			if p.at(i) != '\n' {
 				out = append(out, '\n')
 			}
 		case '\\':
@@ -70,7 +80,8 @@ func (p *parser) cook(start, end int, lenient bool) string {
 			case r == badEscape && !lenient:
 				p.failAt(i, i+2, `malformed escape: expected \xHH, \uHHHH or \u{H}; write a backslash as \\`)
 			case r == badEscape:
-				r, after = '\\', i+1
+				r = '\\'
+				after = i + 1
 			}
 			if r != lineContinuation {
 				out = utf8.AppendRune(out, r)
@@ -107,6 +118,7 @@ func (p *parser) escape(i int) (r rune, end int) {
 	case r == 'x':
 		return p.hex(end, end+2), end + 2
 	case r == 'u':
+		// Two escapes in a row may be the halves of one character.
 		r, end = p.unicodeEscape(i)
 		if utf16.IsSurrogate(r) && strings.HasPrefix(p.src[end:], `\u`) {
 			low, after := p.unicodeEscape(end)
@@ -142,98 +154,27 @@ func (p *parser) hex(start, end int) rune {
 	return rune(n)
 }
 
-func digitValue(c byte) int {
-	switch {
-	case isDigit(c):
-		return int(c - '0')
-	case (c|0x20)-'a' < 6:
-		return int((c|0x20)-'a') + 10
-	}
-	return 16
-}
-
-// digits returns the end of the one or more digits, with separators, at i.
-func (p *parser) digits(i, base int) int {
-	for {
-		if digitValue(p.at(i)) >= base {
-			p.failAt(p.start, i, "malformed number: expected a digit")
-		}
-		for digitValue(p.at(i)) < base {
-			i++
-		}
-		if p.at(i) != '_' {
-			return i
-		}
-		i++
-	}
-}
-
-const maxNumberLength = 2000
-
-func (p *parser) scanNumber() {
-	i, base, whole := p.start, 10, true
-	if p.src[i] == '0' {
-		if n := strings.IndexByte("box", p.at(i+1)|0x20); n >= 0 {
-			base, i = [...]int{2, 8, 16}[n], i+2
-		} else if isDigit(p.at(i+1)) || p.at(i+1) == '_' {
-			p.failAt(i, i+2, "a number cannot begin with 0: write octal as 0o644, and text in quotes")
-		}
-	}
-	first := i
-	if base != 10 || p.src[i] != '.' {
-		i = p.digits(i, base)
-	}
-	if base == 10 && p.at(i) == '.' {
-		if i, whole = i+1, false; isDigit(p.at(i)) {
-			i = p.digits(i, base)
-		}
-	}
-	if c := p.at(i + 1); base == 10 && p.at(i)|0x20 == 'e' {
-		if c == '+' || c == '-' {
-			i++
-		}
-		i, whole = p.digits(i+1, base), false
-	}
-	if i-first > maxNumberLength {
-		p.failAt(p.start, i, "number is longer than the limit of %d digits", maxNumberLength)
-	}
-	p.kind, p.number = tNumber, numberValue(strings.ReplaceAll(p.src[first:i], "_", ""), base)
-	if whole && p.at(i) == 'n' {
-		p.kind, i = tBigInt, i+1
-	}
-	if c := p.at(i); isLetter(c) || isDigit(c) {
-		p.failAt(p.start, i+1, "malformed number: expected a space or an operator after it; put text in quotes")
-	}
-	p.end = i
-}
-
-func numberValue(digits string, base int) float64 {
-	if base == 10 {
-		f, err := strconv.ParseFloat(digits, 64)
-		if err == nil || errors.Is(err, strconv.ErrRange) { // out of range is Infinity
-			return f
-		}
-	}
-	n, _ := new(big.Int).SetString(digits, base)
-	f, _ := n.Float64()
-	return f
-}
-
 // regexp rereads the current / or /= as the start of a regular expression.
 func (p *parser) regexp() Expr {
-	start, i, inClass := p.start, p.start+1, false
+	start := p.start
+	i := p.start + 1
+	inClass := false
 	for escaped := false; escaped || inClass || p.at(i) != '/'; i++ {
 		c := p.at(i)
 		if i >= len(p.src) || c == '\n' || c == '\r' {
 			p.failAt(start, start+1, "regular expression is not closed: expected / before the end of the line")
 		}
-		if !escaped && (c == '[' || c == ']') {
+		isBracket := c == '[' || c == ']'
+		if isBracket && !escaped {
 			inClass = c == '['
 		}
 		escaped = !escaped && c == '\\'
 	}
 	for p.end = i + 1; isLetter(p.at(p.end)); p.end++ {
-		if c := p.src[p.end]; strings.IndexByte("dgimsuvy", c) < 0 || strings.IndexByte(p.src[i+1:p.end], c) >= 0 {
+		flag := p.src[p.end]
+		known := strings.IndexByte("dgimsuvy", flag) >= 0
+		repeated := strings.IndexByte(p.src[i+1:p.end], flag) >= 0
+		if !known || repeated {
 			p.failAt(p.end, p.end+1, "expected a regular expression flag, each of dgimsuvy at most once")
 		}
 	}
@@ -243,14 +184,17 @@ func (p *parser) regexp() Expr {
 }
 
 func (p *parser) template(start int, tag Expr) Expr {
-	x, open := &TemplateLit{Tag: tag}, p.start
+	x := &TemplateLit{Tag: tag}
+	open := p.start
 	for {
 		text, last := p.templateText(open, tag != nil)
-		if x.Texts = append(x.Texts, text); last {
+		x.Texts = append(x.Texts, text)
+		if last {
 			x.Span = p.from(start)
 			return x
 		}
-		if x.Exprs = append(x.Exprs, p.expression(0)); p.kind != tRBrace {
+		x.Exprs = append(x.Exprs, p.expression(0))
+		if p.kind != tRBrace {
 			p.expected(`"}"`)
 		}
 	}

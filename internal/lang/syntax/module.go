@@ -25,7 +25,8 @@ func (p *parser) moduleItem() Stmt {
 		found := false
 		Inspect(s, func(n Node) bool {
 			if c, ok := n.(*Class); ok && !found {
-				c.Unsupported, found = decorator, true
+				c.Unsupported = decorator
+				found = true
 			}
 			return !found
 		})
@@ -52,16 +53,15 @@ func (p *parser) atImportDeclaration() bool {
 const hintModules = `use import { name } from "./file" and export`
 
 func (p *parser) importDeclaration() Stmt {
-	start, s := p.start, &Import{}
+	start := p.start
+	s := &Import{}
 	p.next()
-	typeOnly, dropped := false, false
-	if p.isWord("type") {
-		ahead := p.peek(1)
-		typeOnly = p.nextIf(ahead.kind != tComma && !ahead.isEquals() && (!ahead.isWord("from") || p.peek(2).kind != tString))
-	}
+	typeOnly := p.nextIf(p.atTypeImport())
+	dropped := false
 	if p.kind != tString {
 		if p.kind == tName {
-			if s.Default = p.ident("a name to import"); p.initializer(0) != nil {
+			s.Default = p.ident("a name to import")
+			if p.initializer(0) != nil {
 				p.semicolon()
 				if typeOnly {
 					return nil
@@ -76,10 +76,21 @@ func (p *parser) importDeclaration() Stmt {
 	}
 	s.From = p.specifier()
 	s.Span = p.from(start)
-	if typeOnly || dropped && s.Default == nil && len(s.Names) == 0 {
+	onlyTypesNamed := dropped && s.Default == nil && len(s.Names) == 0
+	if typeOnly || onlyTypesNamed {
 		return nil
 	}
 	return s
+}
+
+// atTypeImport tells the keyword in import type … from a default import that is named type.
+func (p *parser) atTypeImport() bool {
+	if !p.isWord("type") {
+		return false
+	}
+	ahead := p.peek(1)
+	beforeFrom := ahead.isWord("from") && p.peek(2).kind == tString
+	return ahead.kind != tComma && !ahead.isEquals() && !beforeFrom
 }
 
 // importBindings parses * as a or {a, b}, and reports whether it dropped a type.
@@ -90,14 +101,16 @@ func (p *parser) importBindings(s *Import, typeOnly bool) (dropped bool) {
 		return false
 	}
 	for p.expect(tLBrace); !p.eat(tRBrace); p.separator(tRBrace) {
-		isType, first := p.typeModifier() || typeOnly, p.start
+		isType := p.typeModifier() || typeOnly
+		first := p.start
 		name := ImportName{Imported: p.text}
 		if ahead := p.peek(1); ahead.isWord("as") {
 			p.exportedName()
 			p.next()
 		}
 		name.Local = p.ident(`a name to import or "}"`)
-		if name.Span = p.from(first); isType {
+		name.Span = p.from(first)
+		if isType {
 			dropped = true
 		} else {
 			s.Names = append(s.Names, name)
@@ -112,7 +125,9 @@ func (p *parser) typeModifier() bool {
 		return false
 	}
 	ahead := p.peek(1)
-	return p.nextIf(ahead.kind == tString || ahead.kind == tName && (ahead.text != "as" || p.peek(2).kind != tName))
+	isRenamed := ahead.isWord("as") && p.peek(2).kind == tName
+	beforeName := ahead.kind == tString || ahead.kind == tName
+	return p.nextIf(beforeName && !isRenamed)
 }
 
 func (p *parser) exportedName() string {
@@ -126,7 +141,8 @@ func (p *parser) exportedName() string {
 // specifier parses the end of an import or a re-export: "./file" with {…};
 func (p *parser) specifier() *StringLit {
 	from := p.stringLit()
-	if p.eatWord("with") || !p.newline && p.eatWord("assert") {
+	oldAttributes := p.isWord("assert") && !p.newline
+	if p.nextIf(p.isWord("with") || oldAttributes) {
 		for p.expect(tLBrace); !p.eat(tRBrace); p.separator(tRBrace) {
 			p.exportedName()
 			p.expect(tColon)
@@ -154,7 +170,8 @@ func (p *parser) export(start int) Stmt {
 		}
 		p.expectWord("from")
 		s.From = p.specifier()
-		if s.Span = p.from(start); typeOnly {
+		s.Span = p.from(start)
+		if typeOnly {
 			return nil
 		}
 		return s
@@ -182,14 +199,18 @@ func (p *parser) export(start int) Stmt {
 }
 
 func (p *parser) exportNames(start int, typeOnly bool) Stmt {
-	s, dropped := &ExportNames{}, typeOnly
+	s := &ExportNames{}
+	dropped := typeOnly
 	for p.next(); !p.eat(tRBrace); p.separator(tRBrace) {
-		isType, first := p.typeModifier() || typeOnly, p.start
+		isType := p.typeModifier() || typeOnly
+		first := p.start
 		name := ExportName{Local: p.exportedName()}
-		if name.Exported = name.Local; p.eatWord("as") {
+		name.Exported = name.Local
+		if p.eatWord("as") {
 			name.Exported = p.exportedName()
 		}
-		if name.Span = p.from(first); isType {
+		name.Span = p.from(first)
+		if isType {
 			dropped = true
 		} else {
 			s.Names = append(s.Names, name)
@@ -200,7 +221,8 @@ func (p *parser) exportNames(start int, typeOnly bool) Stmt {
 	} else {
 		p.semicolon()
 	}
-	if s.Span = p.from(start); dropped && len(s.Names) == 0 {
+	s.Span = p.from(start)
+	if dropped && len(s.Names) == 0 {
 		return nil
 	}
 	return s
@@ -215,14 +237,17 @@ func (p *parser) exportDefault(start int) Stmt {
 		return nil
 	case p.isWord("function") || p.atAsyncFunction():
 		f := p.function(true)
-		if x = f; f.Body == nil {
+		x = f
+		if f.Body == nil {
 			return nil
-		} else if f.Name != nil {
+		}
+		if f.Name != nil {
 			decl = &FuncDecl{Span: f.Span, Func: f}
 		}
 	case p.atClass():
 		c := p.class(false)
-		if x = c; c.Name != nil {
+		x = c
+		if c.Name != nil {
 			decl = &ClassDecl{Span: c.Span, Class: c}
 		}
 	default:

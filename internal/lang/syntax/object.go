@@ -4,7 +4,8 @@ func (p *parser) object() Expr {
 	if x := p.data(); x != nil {
 		return x
 	}
-	start, mark := p.start, p.props.mark()
+	start := p.start
+	mark := p.props.mark()
 	for p.next(); !p.eat(tRBrace); {
 		var prop Property
 		p.property(&prop)
@@ -17,7 +18,8 @@ func (p *parser) object() Expr {
 func (p *parser) property(prop *Property) {
 	start := p.start
 	if p.eat(tEllipsis) {
-		prop.Kind, prop.Value = SpreadProp, p.assignment(0)
+		prop.Kind = SpreadProp
+		prop.Value = p.assignment(0)
 		prop.Span = p.from(start)
 		return
 	}
@@ -34,11 +36,13 @@ func (p *parser) property(prop *Property) {
 		p.expected(`":"`)
 	default:
 		name := p.idents.put(Ident{Span: prop.KeySpan, Name: prop.Key})
-		prop.Kind, prop.Value = Shorthand, name
+		prop.Kind = Shorthand
+		prop.Value = name
 		if p.isEquals() {
 			withDefault := &Assign{Target: name, Value: p.initializer(0)}
 			withDefault.Span = p.from(start)
-			prop.Value, p.shorthandDefaults = withDefault, append(p.shorthandDefaults, withDefault)
+			prop.Value = withDefault
+			p.shorthandDefaults = append(p.shorthandDefaults, withDefault)
 		}
 	}
 	prop.Span = p.from(start)
@@ -47,19 +51,22 @@ func (p *parser) property(prop *Property) {
 // memberHead parses a key and the get, set, async or * before it. The result
 // is set if the member is a method that cannot be called.
 func (p *parser) memberHead(prop *Property) (special *Unsupported) {
-	if p.kind == tName && (p.text == "get" || p.text == "set" || p.text == "async") && p.keyFollows() {
+	isPrefix := p.isWord("get") || p.isWord("set") || p.isWord("async")
+	if isPrefix && p.keyFollows() {
 		switch p.text {
 		case "get":
 			prop.Kind = Getter
 		case "set":
 			prop.Kind = Setter
 		default:
-			prop.Kind, special = Method, p.asyncMark()
+			prop.Kind = Method
+			special = p.asyncMark()
 		}
 		p.next()
 	}
 	if p.isOp(Mul) {
-		prop.Kind, special = Method, p.generatorMark()
+		prop.Kind = Method
+		special = p.generatorMark()
 		p.next()
 	}
 	p.key(prop)
@@ -70,6 +77,7 @@ func (p *parser) memberHead(prop *Property) (special *Unsupported) {
 func (p *parser) keyFollows() bool {
 	switch ahead := p.peek(1); ahead.kind {
 	case tName, tPrivate, tString, tNumber, tLBracket:
+		// After any other modifier, a new line ends a field of that name.
 		return !ahead.newline || p.text == "get" || p.text == "set" || p.text == "static"
 	default:
 		return ahead.isOp(Mul)
@@ -97,110 +105,9 @@ func (p *parser) key(prop *Property) {
 // method parses what follows a method's key, and reports whether it has a body.
 func (p *parser) method(prop *Property, special *Unsupported) bool {
 	f := &Function{Unsupported: special}
-	if prop.Value = f; prop.Kind == Field {
+	prop.Value = f
+	if prop.Kind == Field {
 		prop.Kind = Method
 	}
 	return p.finishFunction(p.start, f)
-}
-
-// class parses a class, from its first decorator.
-func (p *parser) class(needsName bool) *Class {
-	defer p.leave(p.enter())
-	start := p.start
-	p.runsOnce = false
-	c := &Class{Unsupported: p.decorators()}
-	p.eatWord("abstract")
-	p.expectWord("class")
-	if needsName || p.isIdent() && !p.isWord("implements") {
-		c.Name = p.ident("a class name")
-	}
-	p.skipTypeParameters()
-	if p.eatWord("extends") {
-		base := p.start
-		if c.Extends = p.suffixes(base, p.primary(), true); p.isOp(Less) {
-			p.skipTypeArguments()
-		}
-	}
-	if p.eatWord("implements") {
-		p.skipTypeList()
-	}
-	for p.expect(tLBrace); !p.eat(tRBrace); {
-		if p.eat(tSemicolon) {
-			continue
-		}
-		if decorator := p.decorators(); decorator != nil {
-			c.Unsupported = decorator
-		}
-		if m, real := p.classMember(); real {
-			c.Members = append(c.Members, m)
-		}
-	}
-	c.Span = p.from(start)
-	return c
-}
-
-func (p *parser) decorators() (last *Unsupported) {
-	for start := p.start; p.eat(tAt); start = p.start {
-		if p.kind == tLParen {
-			p.parenthesized()
-		} else {
-			p.skipQualifiedName()
-		}
-		if p.isOp(Less) {
-			p.skipTypeArguments()
-		}
-		if p.kind == tLParen {
-			p.arguments()
-		}
-		last = p.unsupported(start, "a decorator", "call the function directly")
-	}
-	return last
-}
-
-func (t *token) isModifier() bool {
-	if t.kind != tName {
-		return false
-	}
-	switch t.text {
-	case "public", "private", "protected", "readonly", "override", "static", "abstract", "declare", "accessor":
-		return true
-	}
-	return false
-}
-
-// classMember parses one member, and reports whether it exists at run time.
-func (p *parser) classMember() (m ClassMember, real bool) {
-	start, real := p.start, true
-	for p.isModifier() && p.keyFollows() {
-		m.Static = m.Static || p.text == "static"
-		real = real && p.text != "abstract" && p.text != "declare"
-		p.next()
-	}
-	if p.isWord("static") && p.peek(1).kind == tLBrace {
-		p.next()
-		body := p.functionBody()
-		m.Span, m.Static, m.Kind, m.Value = p.from(start), true, StaticBlock, &Function{Span: body.Span, Body: body}
-		return m, true
-	}
-	if p.kind == tLBracket && p.peek(1).kind == tName && p.peek(2).kind == tColon {
-		p.skipTypeMember()
-		return m, false
-	}
-	special := p.memberHead(&m.Property)
-	_ = p.eat(tQuestion) || p.eatOp(Not)
-	if m.Kind != Field || p.kind == tLParen || p.isOp(Less) {
-		if m.Key == "constructor" && m.Kind == Field && !m.Static {
-			m.Kind = Constructor
-		}
-		if !p.method(&m.Property, special) {
-			p.semicolon()
-			return m, false
-		}
-	} else {
-		p.skipAnnotation()
-		m.Value = p.initializer(0)
-		p.semicolon()
-	}
-	m.Span = p.from(start)
-	return m, real
 }

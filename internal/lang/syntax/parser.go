@@ -77,15 +77,16 @@ func Parse(file *source.File) (*Module, error) { return parse(file, nil) }
 func ParseToRun(file *source.File) (*Module, error) { return parse(file, &dataReader{}) }
 
 func parse(file *source.File, reader *dataReader) (m *Module, err error) {
-	p := &parser{reader: reader, file: file, src: file.Text, budget: 1<<20 + 8*len(file.Text)}
-	if f := catch(func() { m = p.module() }); f.Diagnostic != nil {
+	p := &parser{reader: reader, file: file, src: file.Text, budget: rereadAllowance + rereadsPerByte*len(file.Text)}
+	f := catch(func() { m = p.module() })
+	switch {
+	case f.Diagnostic == nil:
+		return m, nil
+	case !f.fatal && p.furthest.wentPast(f.Span.Start):
 		// The reading that got furthest is the one that the author meant.
-		if far := p.furthest; !f.fatal && far.err != nil && far.from <= f.Span.Start && f.Span.Start < far.err.Span.Start {
-			return nil, far.err
-		}
-		return nil, f.Diagnostic
+		return nil, p.furthest.err
 	}
-	return m, nil
+	return nil, f.Diagnostic
 }
 
 func (p *parser) module() *Module {
@@ -115,73 +116,10 @@ func catch(parse func()) (f failure) {
 	return f
 }
 
-// A reading names what an attempt tries to parse.
-type reading uint8
-
-const (
-	asArrow reading = iota
-	asBranchArrow
-	asTypeArguments
-	asFunctionType
-	asInferConstraint
-)
-
-type attemptKey struct {
-	start int
-	as    reading
-}
-
-type attemptFailure struct {
-	from int32
-	err  *source.Diagnostic
-}
-
-// attempt runs parse, and undoes it if it fails or returns false.
-func (p *parser) attempt(as reading, parse func() bool) (ok bool) {
-	key := attemptKey{p.start, as}
-	if p.failed[key] {
-		return false
-	}
-	tok, sc, depth, height := p.token, p.scope, p.depth, p.height
-	comments, defaults, props, exprs := len(p.comments), len(p.shorthandDefaults), p.props.mark(), p.exprs.mark()
-	f := catch(func() { ok = parse() })
-	switch {
-	case ok:
-		return true
-	case f.fatal:
-		panic(f)
-	case f.Diagnostic != nil && (p.furthest.err == nil || f.Span.Start > p.furthest.err.Span.Start):
-		p.furthest = attemptFailure{int32(tok.start), f.Diagnostic}
-	}
-	if p.budget -= p.end - tok.start; p.budget < 0 {
-		panic(failure{source.Errorf(p.file.Span(tok.start, tok.end), "expression is nested too ambiguously to parse").
-			WithHint("move its inner parts into constants"), true})
-	}
-	if p.failed == nil {
-		p.failed = map[attemptKey]bool{}
-	}
-	p.failed[key] = true
-	p.token, p.scope, p.depth, p.height = tok, sc, depth, height
-	p.comments, p.shorthandDefaults = p.comments[:comments], p.shorthandDefaults[:defaults]
-	p.props.drop(props)
-	p.exprs.drop(exprs)
-	return false
-}
-
-// peek returns the token n places after the current one.
-func (p *parser) peek(n int) token {
-	tok, comments := p.token, len(p.comments)
-	for range n {
-		p.next()
-	}
-	ahead := p.token
-	p.token, p.comments = tok, p.comments[:comments]
-	return ahead
-}
-
 // enter begins a nested node. Its result goes to leave.
 func (p *parser) enter() (outer int) {
-	outer, p.height = p.height, p.depth
+	outer = p.height
+	p.height = p.depth
 	p.depth++
 	p.link()
 	return outer
@@ -194,7 +132,8 @@ func (p *parser) leave(outer int) {
 
 // link notes that what has been parsed is about to become a child.
 func (p *parser) link() {
-	if p.height++; p.height > MaxDepth {
+	p.height++
+	if p.height > MaxDepth {
 		p.tooDeep()
 	}
 }

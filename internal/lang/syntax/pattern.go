@@ -33,7 +33,8 @@ func (p *parser) bindingElement() Pattern {
 
 func (p *parser) arrayBinding() Pattern {
 	defer p.leave(p.enter())
-	start, x := p.start, &ArrayPattern{}
+	start := p.start
+	x := &ArrayPattern{}
 	for p.next(); p.kind != tRBracket && x.Rest == nil; {
 		switch {
 		case p.eat(tComma):
@@ -52,14 +53,16 @@ func (p *parser) arrayBinding() Pattern {
 
 func (p *parser) objectBinding() Pattern {
 	defer p.leave(p.enter())
-	start, x := p.start, &ObjectPattern{}
+	start := p.start
+	x := &ObjectPattern{}
 	for p.next(); p.kind != tRBrace; p.separator(tRBrace) {
 		if p.eat(tEllipsis) {
 			x.Rest = p.ident("a variable name")
 			break
 		}
 		var key Property
-		first, named := p.start, p.isIdent()
+		first := p.start
+		named := p.isIdent()
 		p.key(&key)
 		prop := PatternProp{KeySpan: key.KeySpan, Key: key.Key, Computed: key.Computed}
 		if named && p.kind != tColon {
@@ -103,7 +106,13 @@ func (p *parser) toPattern(x Expr) Pattern {
 		for i, prop := range x.Props {
 			switch {
 			case prop.Kind != SpreadProp:
-				out.Props = append(out.Props, PatternProp{prop.Span, prop.KeySpan, prop.Key, prop.Computed, p.toElement(prop.Value)})
+				out.Props = append(out.Props, PatternProp{
+					prop.Span,
+					prop.KeySpan,
+					prop.Key,
+					prop.Computed,
+					p.toElement(prop.Value),
+				})
 			case i == len(x.Props)-1:
 				out.Rest = p.toTarget(prop.Value)
 			default:

@@ -14,7 +14,7 @@ func Quote(s string, quote byte) string {
 	for i, r := range s {
 		opensSubstitution := r == '$' && strings.HasPrefix(s[i+1:], "{")
 		switch n := strings.IndexRune("\n\r\t", r); {
-		case r == rune(quote) || r == '\\' || quote == '`' && opensSubstitution:
+		case r == rune(quote), r == '\\', quote == '`' && opensSubstitution:
 			b.WriteByte('\\')
 			b.WriteRune(r)
 		case n >= 0:
@@ -35,7 +35,7 @@ func Quote(s string, quote byte) string {
 // IsPropertyName reports whether s can be written without quotes as a key, or after a dot.
 func IsPropertyName(s string) bool {
 	for i, r := range s {
-		if !isNamePart(r) || i == 0 && !isNameStart(r) {
+		if !fitsName(r, i == 0) {
 			return false
 		}
 	}

@@ -69,8 +69,10 @@ func (p *parser) at(i int) byte {
 
 // next moves to the following token.
 func (p *parser) next() {
-	src, i := p.src, p.end
-	p.prevEnd, p.newline = i, false
+	src := p.src
+	i := p.end
+	p.prevEnd = i
+	p.newline = false
 	for i < len(src) {
 		c := src[i]
 		switch {
@@ -80,7 +82,9 @@ func (p *parser) next() {
 			p.newline = true
 			i++
 		case punctuation[c] != tEOF:
-			p.kind, p.start, p.end = punctuation[c], i, i+1
+			p.kind = punctuation[c]
+			p.start = i
+			p.end = i + 1
 			return
 		case isLetter(c) || c == '\\':
 			p.start = i
@@ -90,11 +94,11 @@ func (p *parser) next() {
 			p.start = i
 			p.scanString(c)
 			return
-		case isDigit(c) || c == '.' && isDigit(p.at(i+1)):
+		case isDigit(c), c == '.' && isDigit(p.at(i+1)):
 			p.start = i
 			p.scanNumber()
 			return
-		case c == '/' && (p.at(i+1) == '/' || p.at(i+1) == '*'):
+		case c == '/' && p.at(i+1) == '/', c == '/' && p.at(i+1) == '*':
 			i = p.scanComment(i)
 		case c == '\v' || c == '\f':
 			i++
@@ -118,7 +122,9 @@ func (p *parser) next() {
 			return
 		}
 	}
-	p.kind, p.start, p.end = tEOF, i, i
+	p.kind = tEOF
+	p.start = i
+	p.end = i
 }
 
 // lineEnd returns the offset at which the line that holds i ends.
@@ -146,12 +152,17 @@ func (p *parser) scanComment(start int) (end int) {
 
 // scanName reads a name whose first letter is at first.
 func (p *parser) scanName(k kind, first int) {
-	src, i := p.src, first
-	for i < len(src) && (isLetter(src[i]) || isDigit(src[i])) {
+	src := p.src
+	i := first
+	for i < len(src) && isAlphanumeric(src[i]) {
 		i++
 	}
-	p.kind, p.end, p.text = k, i, src[p.start:i]
-	if c := p.at(i); c < utf8.RuneSelf && c != '\\' && !isDigit(p.at(first)) && i > first {
+	p.kind = k
+	p.end = i
+	p.text = src[p.start:i]
+	// Nearly every name is plain ASCII. Any other is read again, a character at a time.
+	endsInASCII := p.at(i) < utf8.RuneSelf && p.at(i) != '\\'
+	if endsInASCII && i > first && !isDigit(p.at(first)) {
 		return
 	}
 	name := []byte(src[p.start:first])
@@ -161,15 +172,17 @@ func (p *parser) scanName(k kind, first int) {
 		if r == '\\' && p.at(end) == 'u' {
 			r, end = p.unicodeEscape(i)
 		}
-		if !isNamePart(r) || i == first && !isNameStart(r) {
+		if !fitsName(r, i == first) {
 			break
 		}
-		name, i = utf8.AppendRune(name, r), end
+		name = utf8.AppendRune(name, r)
+		i = end
 	}
 	if i == first {
 		p.badCharacter()
 	}
-	p.end, p.text = i, string(name)
+	p.end = i
+	p.text = string(name)
 }
 
 func (p *parser) badCharacter() {
@@ -178,7 +191,8 @@ func (p *parser) badCharacter() {
 }
 
 func (p *parser) scanOperator(c byte) {
-	second, third := p.at(p.start+1), p.at(p.start+2)
+	second := p.at(p.start + 1)
+	third := p.at(p.start + 2)
 	switch c {
 	case '.':
 		if second == '.' && third == '.' {
@@ -232,9 +246,11 @@ func (p *parser) scanOperator(c byte) {
 }
 
 func (p *parser) scanEquality(c, second, third byte) {
-	loose, strict := Eq, StrictEq
+	loose := Eq
+	strict := StrictEq
 	if c == '!' {
-		loose, strict = NotEq, StrictNotEq
+		loose = NotEq
+		strict = StrictNotEq
 	}
 	switch {
 	case second == '=' && third == '=':
@@ -266,7 +282,11 @@ func (p *parser) widenGreater() {
 	}
 }
 
-func (p *parser) emit(k kind, op Op, size int) { p.kind, p.op, p.end = k, op, p.start+size }
+func (p *parser) emit(k kind, op Op, size int) {
+	p.kind = k
+	p.op = op
+	p.end = p.start + size
+}
 
 func (p *parser) emitOp(op Op) { p.emit(tOp, op, len(op.String())) }
 
@@ -287,38 +307,4 @@ func (p *parser) emitDoubled(single, double Op) {
 	default:
 		p.emitAssignable(double)
 	}
-}
-
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 || c == '_' || c == '$' }
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-
-func isLineEnd(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' || r == '\u2029' }
-
-func isNameStart(r rune) bool {
-	if r < utf8.RuneSelf {
-		return isLetter(byte(r))
-	}
-	return unicode.In(r, unicode.L, unicode.Nl, unicode.Other_ID_Start)
-}
-
-func isNamePart(r rune) bool {
-	if r < utf8.RuneSelf {
-		return isLetter(byte(r)) || isDigit(byte(r))
-	}
-	return isNameStart(r) || r == '\u200C' || r == '\u200D' ||
-		unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue)
-}
-
-// isReserved reports whether a module may not use name as a variable. Of the
-// words that only strict mode reserves, those that mean nothing here are let through.
-func isReserved(name string) bool {
-	switch name {
-	case "await", "break", "case", "catch", "class", "const", "continue", "debugger", "default", "delete",
-		"do", "else", "enum", "export", "extends", "false", "finally", "for", "function", "if", "import",
-		"in", "instanceof", "let", "new", "null", "return", "super", "switch", "this", "throw", "true", "try",
-		"typeof", "var", "void", "while", "with", "yield":
-		return true
-	}
-	return false
 }

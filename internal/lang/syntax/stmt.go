@@ -82,7 +82,8 @@ func (p *parser) keywordStatement() Stmt {
 		return p.forStatement()
 	case "while":
 		p.next()
-		test, body := p.parenthesized(), p.loopBody()
+		test := p.parenthesized()
+		body := p.loopBody()
 		return &While{Span: p.from(start), Test: test, Body: body}
 	case "do":
 		p.next()
@@ -98,7 +99,8 @@ func (p *parser) keywordStatement() Stmt {
 	case "return":
 		return p.returnStatement()
 	case "throw":
-		if p.next(); p.newline {
+		p.next()
+		if p.newline {
 			p.failIn(p.from(start), "expected an expression on the same line as throw")
 		}
 		x := p.expression(0)
@@ -122,8 +124,10 @@ func (p *parser) returnStatement() Stmt {
 	if !p.inFunction {
 		p.failIn(p.here(), "return is outside a function")
 	}
-	start, s := p.start, &Return{}
-	if p.next(); !p.atStatementEnd() {
+	start := p.start
+	s := &Return{}
+	p.next()
+	if !p.atStatementEnd() {
 		s.X = p.expression(0)
 	}
 	p.semicolon()
@@ -132,8 +136,11 @@ func (p *parser) returnStatement() Stmt {
 }
 
 func (p *parser) jump() Stmt {
-	start, word, name := p.start, p.text, ""
-	if p.next(); !p.atStatementEnd() {
+	start := p.start
+	word := p.text
+	name := ""
+	p.next()
+	if !p.atStatementEnd() {
 		name = p.ident("a label").Name
 		l := p.labels
 		for l != nil && l.name != name {
@@ -143,7 +150,9 @@ func (p *parser) jump() Stmt {
 			p.failIn(p.from(start), "no enclosing statement has the label %s", name)
 		}
 	}
-	if !p.inLoop && (word == "continue" || name == "" && !p.inSwitch) {
+	breaksOut := name != "" || p.inSwitch
+	needsLoop := word == "continue" || !breaksOut
+	if needsLoop && !p.inLoop {
 		p.failIn(p.from(start), "%s is outside a loop", word)
 	}
 	p.semicolon()
@@ -165,7 +174,7 @@ func (p *parser) forStatement() Stmt {
 		x := p.expression(forHead)
 		init = &ExprStmt{Span: p.from(first), X: x}
 	}
-	if p.isWord("of") || p.isWord("in") {
+	if p.atOfOrIn() {
 		s := p.forEach(start, init)
 		if await {
 			return p.unsupported(start, "for await", hintSynchronous)
@@ -173,10 +182,12 @@ func (p *parser) forStatement() Stmt {
 		return s
 	}
 	s := &For{Init: init}
-	if p.expect(tSemicolon); p.kind != tSemicolon {
+	p.expect(tSemicolon)
+	if p.kind != tSemicolon {
 		s.Test = p.expression(0)
 	}
-	if p.expect(tSemicolon); p.kind != tRParen {
+	p.expect(tSemicolon)
+	if p.kind != tRParen {
 		s.Update = p.expression(0)
 	}
 	p.expect(tRParen)
@@ -185,6 +196,7 @@ func (p *parser) forStatement() Stmt {
 	return s
 }
 
+func (p *parser) atOfOrIn() bool { return p.isWord("of") || p.isWord("in") }
 func (p *parser) forEach(start int, head Stmt) Stmt {
 	s := &ForEach{In: p.text == "in"}
 	switch head := head.(type) {
@@ -192,7 +204,9 @@ func (p *parser) forEach(start int, head Stmt) Stmt {
 		if len(head.Decls) > 1 || head.Decls[0].Init != nil {
 			p.failIn(head.Span, "expected one variable without a value before %s", p.text)
 		}
-		s.Declares, s.Kind, s.Target = true, head.Kind, head.Decls[0].Target
+		s.Declares = true
+		s.Kind = head.Kind
+		s.Target = head.Decls[0].Target
 	case *ExprStmt:
 		s.Target = p.toPattern(head.X)
 	}
@@ -205,7 +219,9 @@ func (p *parser) forEach(start int, head Stmt) Stmt {
 }
 
 func (p *parser) switchStatement() Stmt {
-	start, outer, hasDefault := p.start, p.scope, false
+	start := p.start
+	outer := p.scope
+	hasDefault := false
 	p.next()
 	s := &Switch{Tag: p.parenthesized()}
 	p.inSwitch = true
@@ -225,7 +241,8 @@ func (p *parser) switchStatement() Stmt {
 		c.Span = p.from(first)
 		s.Cases = append(s.Cases, c)
 	}
-	p.scope, s.Span = outer, p.from(start)
+	p.scope = outer
+	s.Span = p.from(start)
 	return s
 }
 

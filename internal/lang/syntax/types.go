@@ -14,7 +14,7 @@ func (p *parser) skipType() { p.skipTypeIn(true) }
 // another's extends.
 func (p *parser) skipTypeIn(conditional bool) {
 	defer p.leave(p.enter())
-	_ = p.eatOp(BitOr) || p.eatOp(BitAnd)
+	p.nextIf(p.isOp(BitOr) || p.isOp(BitAnd)) // a union may begin with its operator
 	for more := true; more; more = p.eatOp(BitOr) || p.eatOp(BitAnd) {
 		p.skipTypeOperand(conditional)
 	}
@@ -85,7 +85,8 @@ func (p *parser) skipReturnType() {
 			p.next()
 		case p.text == "asserts":
 			p.next()
-			if p.next(); p.newline || !p.eatWord("is") {
+			p.next()
+			if p.newline || !p.eatWord("is") {
 				return
 			}
 		}
@@ -114,7 +115,8 @@ func (p *parser) skipPrimaryType() {
 			if _, last := p.templateText(open, false); last {
 				break
 			}
-			if p.skipType(); p.kind != tRBrace {
+			p.skipType()
+			if p.kind != tRBrace {
 				p.expected(`"}"`)
 			}
 		}
@@ -127,20 +129,23 @@ func (p *parser) skipTypeReference() {
 	p.eatWord("typeof")
 	switch {
 	case p.eatWord("import"):
-		if p.arguments(); p.eat(tDot) {
+		p.arguments()
+		if p.eat(tDot) {
 			p.skipQualifiedName()
 		}
 	case p.eatWord("void"), p.eatWord("null"), p.eatWord("true"), p.eatWord("false"), p.eatWord("const"):
 		return
 	case p.isIdent() || p.isWord("this"):
 		first := p.text
-		if p.skipQualifiedName(); first == "number" || first == "any" {
+		p.skipQualifiedName()
+		if first == "number" || first == "any" {
 			return // so that x as number < y is a comparison
 		}
 	default:
 		p.expected("a type")
 	}
-	if !p.newline && (p.isOp(Less) || p.isOp(Shl)) {
+	opensArguments := p.isOp(Less) || p.isOp(Shl)
+	if opensArguments && !p.newline {
 		p.skipTypeArguments()
 	}
 }
@@ -156,18 +161,43 @@ func (p *parser) skipQualifiedName() {
 func (p *parser) skipTupleElements() {
 	for ; !p.eat(tRBracket); p.separator(tRBracket) {
 		p.eat(tEllipsis)
-		if p.kind == tName {
-			if k := p.peek(1).kind; k == tColon || k == tQuestion && p.peek(2).kind == tColon {
-				p.next()
-				p.eat(tQuestion)
-				p.next()
-			}
+		if p.atElementLabel() {
+			p.next()
+			p.eat(tQuestion)
+			p.next()
 		}
 		p.skipType()
 		p.eat(tQuestion)
 	}
 }
 
+// atElementLabel reports whether a tuple's element begins with name: or name?:.
+func (p *parser) atElementLabel() bool {
+	if p.kind != tName {
+		return false
+	}
+	ahead := p.peek(1).kind
+	if ahead == tQuestion {
+		ahead = p.peek(2).kind
+	}
+	return ahead == tColon
+}
+
+// skipModifierSign skips the sign in a mapped type's -readonly or +?.
+func (p *parser) skipModifierSign() { p.nextIf(p.isOp(Add) || p.isOp(Sub)) }
+
+func (p *parser) atTypeMemberModifier() bool {
+	isModifier := p.isWord("readonly") || p.isWord("get") || p.isWord("set")
+	return isModifier && p.keyFollows()
+}
+
+// atVariance reports whether a type parameter begins with const, in or out. Only out can also be its name.
+func (p *parser) atVariance() bool {
+	if p.isWord("out") {
+		return p.peek(1).kind == tName
+	}
+	return p.isWord("const") || p.isWord("in")
+}
 func (p *parser) skipObjectType() {
 	for p.expect(tLBrace); !p.eat(tRBrace); {
 		p.skipTypeMember()
@@ -176,15 +206,16 @@ func (p *parser) skipObjectType() {
 
 // skipTypeMember skips a member of an interface, an object type or a mapped type.
 func (p *parser) skipTypeMember() {
-	_ = p.eatOp(Add) || p.eatOp(Sub)
-	for (p.isWord("readonly") || p.isWord("get") || p.isWord("set")) && p.keyFollows() {
+	p.skipModifierSign()
+	for p.atTypeMemberModifier() {
 		p.next()
 	}
 	switch {
 	case p.eat(tLBracket):
 		p.assignment(forHead)
 		if p.eat(tColon) || p.eatWord("in") {
-			if p.skipType(); p.eatWord("as") {
+			p.skipType()
+			if p.eatWord("as") {
 				p.skipType()
 			}
 		}
@@ -192,8 +223,9 @@ func (p *parser) skipTypeMember() {
 	case p.kind != tLParen && !p.isOp(Less):
 		p.key(&Property{})
 	}
-	_ = p.eatOp(Add) || p.eatOp(Sub)
-	if p.eat(tQuestion); p.kind == tLParen || p.isOp(Less) {
+	p.skipModifierSign()
+	p.eat(tQuestion)
+	if p.kind == tLParen || p.isOp(Less) {
 		p.signature(&Function{})
 	} else {
 		p.skipAnnotation()
@@ -217,7 +249,7 @@ func (p *parser) skipTypeParameters() {
 		return
 	}
 	for more := true; more; more = p.eat(tComma) && !p.isOp(Greater) {
-		for p.isWord("const") || p.isWord("in") || p.isWord("out") && p.peek(1).kind == tName {
+		for p.atVariance() {
 			p.next()
 		}
 		p.ident("a type parameter")

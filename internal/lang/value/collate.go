@@ -15,15 +15,18 @@ const symbolOrder = "\t\n\v\f\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 // Collate orders names as JavaScript's localeCompare does: symbols, digits, then
 // letters. Accents and case only break ties, with lower case first.
 func Collate(a, b string) int {
-	accents, cases := 0, 0
+	accents := 0
+	cases := 0
 	for a != "" && b != "" {
 		x, n := utf8.DecodeRuneInString(a)
 		y, m := utf8.DecodeRuneInString(b)
-		a, b = a[n:], b[m:]
+		a = a[n:]
+		b = b[m:]
 		if x == y {
 			continue
 		}
-		lowerX, lowerY := unicode.ToLower(x), unicode.ToLower(y)
+		lowerX := unicode.ToLower(x)
+		lowerY := unicode.ToLower(y)
 		if order := cmp.Compare(primaryWeight(lowerX), primaryWeight(lowerY)); order != 0 {
 			return order
 		}

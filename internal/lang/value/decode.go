@@ -29,7 +29,11 @@ func DecodeJSONFile(file *source.File) (Value, error) {
 // Integer returns the integer written in decimal digits, exactly.
 func Integer(digits string) Value {
 	n, _ := strconv.ParseFloat(digits, 64)
-	if len(digits) > exactDigits && (FormatNumber(n) != digits || strconv.FormatFloat(n, 'f', 0, 64) != digits) {
+	if len(digits) <= exactDigits {
+		return Value{Data: n}
+	}
+	// It must be both what the float holds and how the float is printed.
+	if FormatNumber(n) != digits || strconv.FormatFloat(n, 'f', 0, 64) != digits {
 		return Value{Data: BigInt(digits)}
 	}
 	return Value{Data: n}
@@ -55,7 +59,8 @@ func (d *decoder) document() (Value, error) {
 		d.recent = new([512]any)
 	}
 	v := d.value(0)
-	if d.peek(); d.at < len(d.text) {
+	d.peek()
+	if d.at < len(d.text) {
 		d.expected("the end of the text")
 	}
 	if d.err != nil {
@@ -89,7 +94,9 @@ func (d *decoder) expected(what string) {
 // peek skips white space and returns the next byte, or 0 at the end.
 func (d *decoder) peek() byte {
 	for ; d.at < len(d.text); d.at++ {
-		if c := d.text[d.at]; c > ' ' || c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+		switch c := d.text[d.at]; c {
+		case ' ', '\n', '\t', '\r':
+		default:
 			return c
 		}
 	}
@@ -118,13 +125,13 @@ func (d *decoder) value(depth int) (v Value) {
 	switch {
 	case c == '"':
 		v.Data = d.box(d.string())
-	case (c == '{' || c == '[') && depth >= MaxDepth:
+	case c == '{' && depth >= MaxDepth, c == '[' && depth >= MaxDepth:
 		d.fail(start, fmt.Sprintf("data nests deeper than the limit of %d levels", MaxDepth))
 	case c == '{':
 		v.Data = d.object(depth + 1)
 	case c == '[':
 		v.Data = d.array(depth + 1)
-	case c == '-' || '0' <= c && c <= '9':
+	case c == '-', isDigit(c):
 		v = d.number()
 	case d.word("true"):
 		v.Data = true
@@ -141,11 +148,13 @@ func (d *decoder) value(depth int) (v Value) {
 	return v
 }
 
+// box returns s as a datum. Each conversion to an interface allocates, so a recent one is used again.
 func (d *decoder) box(s string) any {
 	if d.recent == nil || s == "" {
 		return s
 	}
-	slot := &d.recent[(len(s)*131+int(s[0])*31+int(s[len(s)/2])*7+int(s[len(s)-1]))%len(d.recent)]
+	hash := len(s)*131 + int(s[0])*31 + int(s[len(s)/2])*7 + int(s[len(s)-1])
+	slot := &d.recent[hash%len(d.recent)]
 	if old, _ := (*slot).(string); old != s {
 		*slot = s
 	}
@@ -207,7 +216,9 @@ func (d *decoder) object(depth int) *Object {
 }
 
 func (d *decoder) string() string {
-	text, start, escaped := d.text, d.at, false
+	text := d.text
+	start := d.at
+	escaped := false
 	for i := start + 1; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '"':
@@ -230,7 +241,9 @@ func (d *decoder) string() string {
 
 func (d *decoder) unescape(start int) string {
 	quoted := d.text[start:d.at]
-	if strings.Count(quoted, `\`) == strings.Count(quoted, `\"`) && !strings.HasSuffix(quoted, `\"`) {
+	// JSON held in a string, as in an annotation, is common and escapes nothing but quotes.
+	onlyQuotes := strings.Count(quoted, `\`) == strings.Count(quoted, `\"`) && !strings.HasSuffix(quoted, `\"`)
+	if onlyQuotes {
 		return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
 	}
 	var s string
@@ -240,9 +253,10 @@ func (d *decoder) unescape(start int) string {
 	return s
 }
 
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 func (d *decoder) digits() {
 	start := d.at
-	for d.at < len(d.text) && '0' <= d.text[d.at] && d.text[d.at] <= '9' {
+	for d.at < len(d.text) && isDigit(d.text[d.at]) {
 		d.at++
 	}
 	if d.at == start {
@@ -252,7 +266,8 @@ func (d *decoder) digits() {
 
 func (d *decoder) number() Value {
 	start := d.at
-	if d.word("-"); !d.word("0") {
+	d.word("-")
+	if !d.word("0") {
 		d.digits()
 	}
 	whole := d.at
@@ -260,7 +275,9 @@ func (d *decoder) number() Value {
 		d.digits()
 	}
 	if d.word("e") || d.word("E") {
-		_ = d.word("+") || d.word("-")
+		if !d.word("+") {
+			d.word("-")
+		}
 		d.digits()
 	}
 	if d.at == whole {

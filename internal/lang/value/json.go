@@ -99,7 +99,11 @@ func (s *JSONStyle) line(dst []byte, depth int) []byte {
 
 // AppendQuoted appends s as a JSON string.
 func AppendQuoted(dst []byte, s string) []byte {
-	const hex = "0123456789abcdef"
+	const (
+		hex            = "0123456789abcdef"
+		controls       = "\b\t\n\f\r"
+		controlLetters = "btnfr"
+	)
 	dst = append(dst, '"')
 	copied := 0
 	for i := 0; i < len(s); i++ {
@@ -117,11 +121,12 @@ func AppendQuoted(dst []byte, s string) []byte {
 		switch {
 		case c == '"' || c == '\\':
 			dst = append(dst, '\\', c)
-		case c >= '\b' && c <= '\r' && c != '\v':
-			dst = append(dst, '\\', "btn fr"[c-'\b'])
+		case strings.IndexByte(controls, c) >= 0:
+			dst = append(dst, '\\', controlLetters[strings.IndexByte(controls, c)])
 		case c < ' ':
 			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&0xf])
 		default:
+			// A byte that is not UTF-8.
 			dst = utf8.AppendRune(dst, utf8.RuneError)
 		}
 	}

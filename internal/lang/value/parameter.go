@@ -12,22 +12,33 @@ func (o *Origin) IsParameter() bool { return o != nil && o.How == Parameter }
 // Through returns child as read at step from a container of origin o. A child
 // without an origin takes the container's.
 func (o *Origin) Through(step Step, child Value) Value {
-	if child.Origin != nil && (o == nil || o.How != Parameter && o.How != Defaulted && o.How != Shared) {
+	if child.Origin != nil && !o.marksChildren() {
 		return child
 	}
 	return child.From(o.through(step, child.Origin))
 }
 
+// marksChildren reports whether what is read from a container of origin o inherits something of it.
+func (o *Origin) marksChildren() bool {
+	if o == nil {
+		return false
+	}
+	return o.How == Parameter || o.How == Defaulted || o.How == Shared
+}
 func (o *Origin) through(step Step, child *Origin) *Origin {
 	switch {
 	case o.IsParameter():
+		// The composite itself may have put a marked value into its argument.
 		if child.IsParameter() && child.Call == o.Call {
 			return child
 		}
 		return o.deeper(step, o.From.through(step, child))
 	case o != nil && o.How == Defaulted:
 		gap := o.Inputs[0].Origin.Lacking(step, nil)
-		return Wrap(Defaulted, o.Span, Detail{From: o.From.through(step, child), Inputs: append([]Value{{Origin: gap}}, o.Inputs[1:]...)})
+		return Wrap(Defaulted, o.Span, Detail{
+			From:   o.From.through(step, child),
+			Inputs: append([]Value{{Origin: gap}}, o.Inputs[1:]...),
+		})
 	case o != nil && o.How == Shared:
 		return Share(o.From.through(step, child))
 	case child == nil:
@@ -88,11 +99,13 @@ func (o *Origin) OrElse(fallback Value) *Origin {
 
 // Bare returns o without the composite calls, conditions and defaults that only handed it on.
 func (o *Origin) Bare() *Origin {
-	for o != nil && (o.How == Parameter || o.How == Chosen || o.How == Defaulted || o.How == Shared) && o.From != nil {
+	for o != nil && o.How.handsOn() && o.From != nil {
 		o = o.From
 	}
 	return o
 }
+
+func (h How) handsOn() bool { return h == Parameter || h == Chosen || h == Defaulted || h == Shared }
 
 // Share marks o as given from outside any composite.
 func Share(o *Origin) *Origin {

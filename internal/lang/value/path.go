@@ -69,7 +69,8 @@ func (p Path) format(keyed bool) string {
 func (p Path) Pattern() string {
 	keys := make([]string, len(p))
 	for i, s := range p {
-		if keys[i] = s.Key; s.Element {
+		keys[i] = s.Key
+		if s.Element {
 			keys[i] = "*"
 		}
 	}
@@ -89,7 +90,8 @@ func (p Path) Last() string {
 // Within reports whether the written path is prefix or lies below it.
 func Within(path, prefix string) bool {
 	rest, ok := strings.CutPrefix(path, prefix)
-	return ok && (prefix == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+	atStep := prefix == "" || rest == "" || rest[0] == '.' || rest[0] == '['
+	return ok && atStep
 }
 
 // Overlap reports whether either written path is [Within] the other.
@@ -98,7 +100,10 @@ func Overlap(a, b string) bool { return Within(a, b) || Within(b, a) }
 // SamePlace reports whether p and q lead to one node, taking elements by position.
 func (p Path) SamePlace(q Path) bool {
 	return slices.EqualFunc(p, q, func(a, b Step) bool {
-		return a.Element == b.Element && (a.Element && a.Index == b.Index || !a.Element && a.Key == b.Key)
+		if a.Element {
+			return b.Element && a.Index == b.Index
+		}
+		return !b.Element && a.Key == b.Key
 	})
 }
 

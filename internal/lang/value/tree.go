@@ -5,7 +5,8 @@ import "slices"
 // Rewrite replaces each node of v, in place and from the top down, with f's result for it.
 func (v Value) Rewrite(f func(Value) Value) Value {
 	v = f(v)
-	items, fields := v.Items(), v.Fields()
+	items := v.Items()
+	fields := v.Fields()
 	for i := range items {
 		items[i] = items[i].Rewrite(f)
 	}

@@ -102,16 +102,28 @@ func (v Value) Defined() bool { return v.Data != nil }
 // Nullish reports whether v is undefined or null.
 func (v Value) Nullish() bool { return v.Kind() <= KindNull }
 
+// Scalar reports whether v is undefined, null, a boolean, a number or a string.
+func (v Value) Scalar() bool { return v.Kind() <= KindString }
+
 // Empty reports whether v is undefined, null, or an array or object with nothing in it.
 func (v Value) Empty() bool {
-	return v.Nullish() || v.Container() && len(v.Items())+len(v.Fields()) == 0
+	if v.Container() {
+		return len(v.Items())+len(v.Fields()) == 0
+	}
+	return v.Nullish()
 }
 
 // Container reports whether v is an array or an object.
-func (v Value) Container() bool { k := v.Kind(); return k == KindArray || k == KindObject }
+func (v Value) Container() bool {
+	k := v.Kind()
+	return k == KindArray || k == KindObject
+}
 
 // Str returns v if it is a string, else "".
-func (v Value) Str() string { s, _ := v.Data.(string); return s }
+func (v Value) Str() string {
+	s, _ := v.Data.(string)
+	return s
+}
 
 // Num returns v if it is a number, else 0.
 func (v Value) Num() float64 {
@@ -124,7 +136,10 @@ func (v Value) Num() float64 {
 }
 
 // True reports whether v is the boolean true.
-func (v Value) True() bool { b, _ := v.Data.(bool); return b }
+func (v Value) True() bool {
+	b, _ := v.Data.(bool)
+	return b
+}
 
 // Items returns the elements of v if it is an array, else nil.
 func (v Value) Items() []Value {
@@ -135,7 +150,10 @@ func (v Value) Items() []Value {
 }
 
 // Object returns v if it is an object, else nil, which reads as an empty object.
-func (v Value) Object() *Object { o, _ := v.Data.(*Object); return o }
+func (v Value) Object() *Object {
+	o, _ := v.Data.(*Object)
+	return o
+}
 
 // Fields returns the fields of v if it is an object, else nil.
 func (v Value) Fields() []Field { return v.Object().Fields() }
@@ -182,13 +200,17 @@ func (v Value) Text() string {
 // FormatNumber writes n as JavaScript does.
 func FormatNumber(n float64) string {
 	switch abs := math.Abs(n); {
-	case abs < 1e15 && n == math.Trunc(n):
+	case abs < 1e15 && n == math.Trunc(n): // the usual case, and much the fastest
 		return strconv.FormatInt(int64(n), 10)
 	case math.IsNaN(n):
 		return "NaN"
 	case math.IsInf(n, 0):
-		return strings.TrimPrefix(strconv.FormatFloat(n, 'f', -1, 64), "+") + "inity"
+		if n < 0 {
+			return "-Infinity"
+		}
+		return "Infinity"
 	case abs >= 1e21 || abs < 1e-6:
+		// Go pads an exponent to two digits.
 		return strings.Replace(strconv.FormatFloat(n, 'e', -1, 64), "e-0", "e-", 1)
 	}
 	return strconv.FormatFloat(n, 'f', -1, 64)
@@ -214,6 +236,7 @@ func Equal(a, b Value) bool {
 			return false
 		}
 		for i, f := range x.fields {
+			// Keys are mostly in the same order, which spares a search.
 			other := y.fields[i].Value
 			if y.fields[i].Key != f.Key {
 				other = y.Get(f.Key)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/schema"
@@ -37,14 +38,23 @@ type shape struct {
 }
 
 func newClasses() *Classes {
-	return &Classes{Options: "object", Attribute: "any", shapeOf: map[*schema.Type]*shape{}, byBody: map[string]string{}, taken: map[string]int{}}
+	return &Classes{
+		Options:   "object",
+		Attribute: "any",
+		shapeOf:   map[*schema.Type]*shape{},
+		byBody:    map[string]string{},
+		taken:     map[string]int{},
+	}
 }
 
 // Add declares a class. props may be nil, which allows anything. more are attributes beyond the class's own.
 func (c *Classes) Add(class *entity.Class, props *schema.Type, more ...string) {
-	name, export := class.Name, "export "
+	name := class.Name
+	export := "export "
 	if !syntax.IsIdentifier(name) || slices.Contains(typeKeywords(), name) {
-		name, export = "$"+identifier(name), ""
+		// It cannot be declared under its own name, but it can be exported under it.
+		name = "$" + identifier(name)
+		export = ""
 		fmt.Fprintf(&c.classes, "export { %s as %s };\n", name, key(class.Name))
 	}
 	shape := c.typeOf(props, class.Name+"Props")
@@ -59,12 +69,15 @@ func (c *Classes) Add(class *entity.Class, props *schema.Type, more ...string) {
 	}
 	slices.Sort(more)
 	for _, member := range slices.Compact(more) {
-		if !slices.Contains([]string{"props", "attributes", "entityType", "lexicon", "Ref", "constructor"}, member) {
+		if !slices.Contains(inheritedMembers, member) {
 			fmt.Fprintf(&c.classes, " readonly %s: $Attribute;", key(member))
 		}
 	}
 	c.classes.WriteString(" }\n")
 }
+
+// inheritedMembers belong to every resource, so an attribute of such a name cannot be declared.
+var inheritedMembers = []string{"props", "attributes", "entityType", "lexicon", "Ref", "constructor"}
 
 func typeKeywords() []string {
 	return []string{"any", "bigint", "boolean", "never", "number", "object", "string", "symbol", "undefined", "unknown"}
@@ -74,7 +87,8 @@ func (c *Classes) text() string {
 	value := "Value as $Value"
 	declared := fmt.Sprintf("type $Attribute = $AttrRef<%s>;\ntype $Options = %s;\n", c.Attribute, c.Options)
 	if c.Expression != "" {
-		value, declared = "Intrinsic as $Intrinsic", declared+"type $Value<T> = T | $Intrinsic<T> | "+c.Expression+";\n"
+		value = "Intrinsic as $Intrinsic"
+		declared += "type $Value<T> = T | $Intrinsic<T> | " + c.Expression + ";\n"
 	}
 	return fmt.Sprintf("import { Property as $Property, Resource as $Resource } from %[1]q;\n"+
 		"import type { AttrRef as $AttrRef, Declarable as $Declarable, %s } from %[1]q;\nexport {};\n", corePackage, value) +
@@ -142,7 +156,8 @@ func (c *Classes) container(t *schema.Type, hint string) string {
 		text := c.typeOf(variant, hint)
 		if text == "" {
 			return ""
-		} else if !slices.Contains(variants, text) {
+		}
+		if !slices.Contains(variants, text) {
 			variants = append(variants, text)
 		}
 	}
@@ -195,7 +210,8 @@ func (c *Classes) object(t *schema.Type, hint string) string {
 
 func (c *Classes) newName(hint string) string {
 	name := identifier(hint) + "$"
-	if c.taken[name]++; c.taken[name] > 1 {
+	c.taken[name]++
+	if c.taken[name] > 1 {
 		return name + strconv.Itoa(c.taken[name])
 	}
 	return name
@@ -204,7 +220,8 @@ func (c *Classes) newName(hint string) string {
 // identifier keeps the letters of text, and the digits after the first of them.
 func identifier(text string) string {
 	kept := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' {
+		wordCharacter := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_'
+		if wordCharacter && r <= unicode.MaxASCII {
 			return r
 		}
 		return -1

@@ -24,16 +24,20 @@ func (f Fit) Misfits(v value.Value, t *schema.Type) []value.Value { return f.mis
 
 // misfits is Misfits within the unions that are being tried for v.
 func (f Fit) misfits(v value.Value, t *schema.Type, unions []*schema.Type) (found []value.Value) {
+	skipped := f.Skip != nil && f.Skip(v)
 	switch {
-	case t == nil || t.Kind == schema.Any || f.Skip != nil && f.Skip(v) || slices.Contains(unions, t):
+	case t == nil || t.Kind == schema.Any || skipped || slices.Contains(unions, t):
 		return nil
 	case t.Kind == schema.Union && t.Discriminator == "":
-		if slices.ContainsFunc(t.Variants, func(variant *schema.Type) bool { return f.misfits(v, variant, append(unions, t)) == nil }) {
+		if slices.ContainsFunc(t.Variants, func(variant *schema.Type) bool {
+			return f.misfits(v, variant, append(unions, t)) == nil
+		}) {
 			return nil
 		}
 		return []value.Value{v}
 	}
-	if t = Merge(t); !f.admits(v, t) {
+	t = Merge(t)
+	if !f.admits(v, t) {
 		return []value.Value{v}
 	}
 	for _, item := range v.Items() {
@@ -58,19 +62,26 @@ func (f Fit) admits(v value.Value, t *schema.Type) bool {
 	case t.Kind == schema.String:
 		return kind == value.KindString
 	case t.Kind == schema.Integer || t.Kind == schema.Number:
-		return kind == value.KindNumber || f.TextScalars && decimal().MatchString(v.Str())
+		numberAsText := f.TextScalars && decimal().MatchString(v.Str())
+		return kind == value.KindNumber || numberAsText
 	case t.Kind == schema.Boolean:
-		return kind == value.KindBool || f.TextScalars && (v.Str() == "true" || v.Str() == "false")
+		booleanAsText := f.TextScalars && slices.Contains([]string{"true", "false"}, v.Str())
+		return kind == value.KindBool || booleanAsText
 	case t.Kind == schema.Array:
 		return kind == value.KindArray
 	case t.Kind == schema.Map || kind != value.KindObject:
 		return kind == value.KindObject
 	}
 	missing := slices.ContainsFunc(t.Fields, func(field schema.Field) bool {
-		return field.Flags&(schema.Required|schema.ReadOnly) == schema.Required && !v.Get(field.Name).Defined()
+		mustBeGiven := field.Flags.Has(schema.Required) && !field.Flags.Has(schema.ReadOnly)
+		return mustBeGiven && !v.Get(field.Name).Defined()
 	})
-	return !missing && (t.Open || t.Elem != nil || !slices.ContainsFunc(v.Fields(), func(given value.Field) bool {
+	if t.Open || t.Elem != nil {
+		return !missing
+	}
+	excess := slices.ContainsFunc(v.Fields(), func(given value.Field) bool {
 		field := t.Field(given.Key)
 		return field == nil || field.Flags.Has(schema.ReadOnly)
-	}))
+	})
+	return !missing && !excess
 }

@@ -14,10 +14,12 @@ func Merge(t *schema.Type) *schema.Type {
 	}
 	merged := &schema.Type{Kind: schema.Object, Name: t.Name, Fields: slices.Clone(t.Fields)}
 	tags := &schema.Type{Kind: schema.String}
-	pending, seen := slices.Clone(t.Variants), map[*schema.Type]bool{nil: true, t: true}
+	pending := slices.Clone(t.Variants)
+	seen := map[*schema.Type]bool{nil: true, t: true}
 	for ; len(pending) > 0; pending = pending[1:] {
 		if variant := pending[0]; !seen[variant] {
-			seen[variant], pending = true, append(pending, variant.Variants...)
+			seen[variant] = true
+			pending = append(pending, variant.Variants...)
 			merged.Open = merged.Open || variant.Open
 			if variant.Tag != "" {
 				tags.Enum = append(tags.Enum, variant.Tag)
@@ -72,7 +74,8 @@ func Definitions(t *schema.Type, found map[string]*schema.Type) {
 			return
 		}
 		seen[t] = true
-		if t.Name != "" && found[t.Name] == nil && (t.Kind == schema.Object || t.Discriminator != "") {
+		isObject := t.Kind == schema.Object || t.Discriminator != ""
+		if isObject && t.Name != "" && found[t.Name] == nil {
 			found[t.Name] = t
 		}
 		for _, f := range t.Fields {

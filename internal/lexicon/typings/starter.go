@@ -49,6 +49,8 @@ func Start(dir string, lex Lexicon) ([]string, error) {
 // stackName makes a folder's name fit for a label or a tag.
 func stackName(folder string) string {
 	const longest = 40
-	name := strings.Join(strings.FieldsFunc(strings.ToLower(folder), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	name := strings.Join(strings.FieldsFunc(strings.ToLower(folder), func(r rune) bool {
+		return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789", r)
+	}), "-")
 	return cmp.Or(strings.TrimRight(name[:min(len(name), longest)], "-"), "app")
 }

@@ -1,5 +1,10 @@
 // Package typings writes the declarations with which an editor completes and
 // checks a project. A build never reads them.
+//
+// Functions and settings are declared by hand, in each lexicon's editor folder.
+// Classes come from the same schemas that a build validates with, through
+// [Classes], and composites are copied as the TypeScript that they are.
+// [Configure] points the project's tsconfig.json at the result.
 package typings
 
 import (
@@ -96,7 +101,8 @@ func (f Files) addLexicon(lex Lexicon) error {
 			}
 		}
 	}
-	f[lex.Name()+"/index.d.ts"], f[lex.Name()+"/generated/index.d.ts"] = index.String(), classes.text()
+	f[lex.Name()+"/index.d.ts"] = index.String()
+	f[lex.Name()+"/generated/index.d.ts"] = classes.text()
 	// The config's type needs the lexicon's settings even if no source imports the lexicon.
 	f[coreDir+"/config.d.ts"] += fmt.Sprintf("import \"../%s/index\";\n", lex.Name())
 	return f.add(lex.Name(), lexicon.Library(lex))
@@ -175,7 +181,8 @@ func (f Files) Write(root string) error {
 		all[name] = header + text
 	}
 	// In a package of their own, the files' imports need no extensions, whatever kind of module the project is.
-	all["package.json"], all[".gitignore"] = "{ \"private\": true }\n", "*\n"
+	all["package.json"] = "{ \"private\": true }\n"
+	all[".gitignore"] = "*\n"
 	for name, text := range all {
 		path := filepath.Join(dir, filepath.FromSlash(name))
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -123,23 +123,30 @@ func (g *builder) order() {
 func (g *Graph) Sort() {
 	slices.SortFunc(g.Nodes, func(a, b Node) int { return value.Collate(a.ID, b.ID) })
 	slices.SortFunc(g.Edges, func(a, b Edge) int {
-		return cmp.Or(value.Collate(a.From, b.From), value.Collate(a.To, b.To), cmp.Compare(a.ViaAttr, b.ViaAttr), cmp.Compare(a.ToAttr, b.ToAttr))
+		return cmp.Or(
+			value.Collate(a.From, b.From), value.Collate(a.To, b.To),
+			cmp.Compare(a.ViaAttr, b.ViaAttr), cmp.Compare(a.ToAttr, b.ToAttr),
+		)
 	})
 	g.Edges = slices.Compact(g.Edges)
-	byLexicon, byComposite := map[string][]string{}, map[string][]string{}
+	byLexicon := map[string][]string{}
+	byComposite := map[string][]string{}
 	for _, n := range g.Nodes {
 		byLexicon[n.Lexicon] = append(byLexicon[n.Lexicon], n.ID)
 		if n.CompositeParent != "" {
 			byComposite[n.CompositeParent] = append(byComposite[n.CompositeParent], n.ID)
 		}
 	}
-	g.Groups.ByLexicon, g.Groups.ByStack, g.Groups.ByComposite = byLexicon, byLexicon, byComposite
+	g.Groups.ByLexicon = byLexicon
+	g.Groups.ByStack = byLexicon
+	g.Groups.ByComposite = byComposite
 }
 
 func (g *builder) export(e *entity.Entity) {
 	export := Export{Name: e.Props.Get("name").Str(), Lexicon: e.Lexicon}
 	if attr, ok := e.Props.Get("value").Data.(*entity.Attr); ok && attr.Of.Exported() {
-		export.Node, export.Attr = attr.Of.Entities[0].Name, attr.Name
+		export.Node = attr.Of.Entities[0].Name
+		export.Attr = attr.Name
 	}
 	g.Exports = append(g.Exports, export)
 }
@@ -156,7 +163,9 @@ func (g *builder) entity(e *entity.Entity) {
 		}
 	}
 	if call := e.Instance.Call.Outermost(); call != nil {
-		n.CompositeParent, n.CompositeInstance, n.Span = call.Composite, call.Instance, call.Span
+		n.CompositeParent = call.Composite
+		n.CompositeInstance = call.Instance
+		n.Span = call.Span
 	}
 	if class.Role == entity.Marker && strings.HasSuffix(class.Name, "Parameter") {
 		g.Imports = append(g.Imports, Import{e.Name, e.Name})
@@ -207,7 +216,9 @@ func (g *builder) flatten(from string, props value.Value) value.Value {
 		}
 		intrinsic := v.Data.(*entity.Intrinsic)
 		args := f.Flatten(value.List(intrinsic.Args...)).Items()
-		if byName := intrinsic.Name == "Ref" || intrinsic.Name == "GetAtt"; byName && len(args) > 0 && g.known[args[0].Str()] {
+		// These two may name their target as text, which leaves no reference to follow.
+		byName := intrinsic.Name == "Ref" || intrinsic.Name == "GetAtt"
+		if byName && len(args) > 0 && g.known[args[0].Str()] {
 			link(args[0].Str(), "")
 		}
 		if intrinsic.Name == "Ref" && len(args) == 1 && args[0].Get("$ref").Defined() {

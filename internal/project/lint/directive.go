@@ -29,7 +29,8 @@ func (all directives) disable(rule string, at source.Span) bool {
 	}
 	line := at.Position().Line
 	return slices.ContainsFunc(all[at.File], func(d directive) bool {
-		return d.first <= line && line <= d.last && (len(d.rules) == 0 || slices.Contains(d.rules, rule))
+		namesRule := len(d.rules) == 0 || slices.Contains(d.rules, rule)
+		return namesRule && d.first <= line && line <= d.last
 	})
 }
 

@@ -24,7 +24,8 @@ func Enforce(b *project.Build) source.Diagnostics {
 	s, err := readSettings(b.Project)
 	if len(s.policies) == 0 && !b.Config.Get("lint", "policies").Defined() {
 		return nil // whatever else is wrong with the settings is for lint to report
-	} else if err != nil {
+	}
+	if err != nil {
 		return s.problems
 	}
 	run := runPolicies(b, s)
@@ -53,7 +54,8 @@ func runPolicies(b *project.Build, s *settings) *policyRun {
 	for _, e := range b.Entities {
 		r.sites[e.Name] = e.Instance.Site()
 	}
-	ctx, done := policyContext(b), map[any]bool{}
+	ctx := policyContext(b)
+	done := map[any]bool{}
 	for _, m := range s.policies {
 		for _, policy := range r.load(m) {
 			if !done[policy.Data] {
@@ -166,7 +168,14 @@ func policyContext(b *project.Build) value.Value {
 	for _, e := range b.Entities {
 		i := e.Instance
 		if e.Props.Data != i.Props.Data { // propagate gave it more
-			i = &entity.Instance{Class: i.Class, Props: e.Props, Options: i.Options, Span: i.Span, Call: i.Call, Entities: i.Entities}
+			i = &entity.Instance{
+				Class:    i.Class,
+				Props:    e.Props,
+				Options:  i.Options,
+				Span:     i.Span,
+				Call:     i.Call,
+				Entities: i.Entities,
+			}
 		}
 		entities = append(entities, value.F(e.Name, value.Value{Data: i}))
 	}
@@ -180,7 +189,9 @@ func policyContext(b *project.Build) value.Value {
 	}
 	shared := []value.Field{value.F("outputs", eval.NewMap(outputs)), value.F("entities", eval.NewMap(entities))}
 	result := slices.Concat(shared, []value.Field{
-		value.F("warnings", value.List(warnings...)), value.F("errors", value.List()), value.F("sourceFileCount", value.Number(len(b.Files))),
+		value.F("warnings", value.List(warnings...)),
+		value.F("errors", value.List()),
+		value.F("sourceFileCount", value.Number(len(b.Files))),
 	})
 	return value.Record(append(shared, value.F("env", env), value.F("buildResult", value.Record(result...)))...)
 }

@@ -58,7 +58,8 @@ func Run(b *project.Build) (*Result, error) {
 		result.Findings = append(result.Findings, *f)
 	}
 	policies := runPolicies(b, s)
-	result.Rules, result.Findings = append(result.Rules, policies.rules...), append(result.Findings, policies.findings...)
+	result.Rules = append(result.Rules, policies.rules...)
+	result.Findings = append(result.Findings, policies.findings...)
 	result.Add(policies.problems)
 	result.noteUnknown(s, slices.Concat(Rules(b.Lexicons), policies.rules))
 	return result, nil
@@ -110,8 +111,9 @@ func (r *Result) noteUnknown(s *settings, known []Rule) {
 	}
 	if len(unknown) > 0 {
 		r.Notes = append(r.Notes, &source.Diagnostic{
-			Severity: source.Info, Message: "the config names rules that cantor lacks, which are ignored: " + strings.Join(unknown, ", "),
-			Hint: "cantor lint --rules lists its own",
+			Severity: source.Info,
+			Message:  "the config names rules that cantor lacks, which are ignored: " + strings.Join(unknown, ", "),
+			Hint:     "cantor lint --rules lists its own",
 		})
 	}
 }

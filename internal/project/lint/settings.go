@@ -150,16 +150,20 @@ func parseSeverity(name string) (source.Severity, bool) {
 // settle gives f its configured severity, and reports whether it is still on.
 func (s *settings) settle(f *Finding) bool {
 	if s.relaxed && !f.Policy {
+		// One level milder: errors become warnings, and warnings information.
 		f.Severity = min(f.Severity+1, source.Info)
 	}
 	for _, l := range s.levels {
-		if l.rule == f.Rule && (l.files == nil || l.covers(f.Span) || l.covers(f.Declared)) {
+		if l.rule == f.Rule && l.appliesTo(f) {
 			f.Severity = l.severity
 		}
 	}
 	return f.Severity != off
 }
 
+func (l level) appliesTo(f *Finding) bool {
+	return l.files == nil || l.covers(f.Span) || l.covers(f.Declared)
+}
 func (l level) covers(at source.Span) bool {
 	if at.IsZero() {
 		return false
@@ -176,7 +180,10 @@ func matches(pattern, name []string) bool {
 	case len(pattern) == 0:
 		return len(name) == 0
 	case pattern[0] == "**":
-		return matches(pattern[1:], name) || len(name) > 0 && matches(pattern, name[1:])
+		if matches(pattern[1:], name) {
+			return true
+		}
+		return len(name) > 0 && matches(pattern, name[1:])
 	case len(name) == 0:
 		return false
 	}

@@ -50,7 +50,8 @@ func (c *Client) DoWithin(r *http.Request, usual time.Duration) (*http.Response,
 			return nil, err
 		}
 		// A poller sends further requests in the image of this one, whose context is about to end.
-		response.Body, response.Request = io.NopCloser(&body), r
+		response.Body = io.NopCloser(&body)
+		response.Request = r
 		return response, nil
 	})
 	if Passed(err) != nil && !errors.As(err, new(finalError)) {
@@ -67,11 +68,15 @@ func readAnswer(r io.Reader) (pieces net.Buffers, _ error) {
 		piece := make([]byte, min(max(total, 2<<10), 1<<20))
 		for n := 0; n < len(piece); {
 			more, err := r.Read(piece[n:])
-			if n, total = n+more, total+more; errors.Is(err, io.EOF) && total <= maxAnswer {
+			n = n + more
+			total = total + more
+			if errors.Is(err, io.EOF) && total <= maxAnswer {
 				return append(pieces, piece[:n]), nil
-			} else if errors.Is(err, io.EOF) {
+			}
+			if errors.Is(err, io.EOF) {
 				break
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -9,10 +9,12 @@ func Pages(read func(token string) (next string, err error)) error {
 		next, err := read(token)
 		if err != nil || next == "" {
 			return err
-		} else if seen[next] {
+		}
+		if seen[next] {
 			return final("the pages of the listing go round in a circle")
 		}
-		token, seen[next] = next, true
+		token = next
+		seen[next] = true
 	}
 	return final("the listing is longer than the limit of %d pages", maxPages)
 }

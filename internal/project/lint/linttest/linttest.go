@@ -43,7 +43,7 @@ func Run(t *testing.T, lex lexicon.Lexicon) {
 				text := string(archive.Comment) + string(c.Data)
 				if bad := findings(t, lex, rule.ID, choice.ReplaceAllString(text, "$1")); len(bad) == 0 {
 					t.Errorf("no finding in the failing form of\n%s", c.Data)
-				} else if f := bad[0]; f.Span.IsZero() || f.Span.File.Name != "case.ts" || strings.Contains(f.Text(), "hunter2") || strings.Contains(f.Text(), "%!") {
+				} else if f := bad[0]; !wellFormed(f) {
 					t.Errorf("%s: %s", f.Span, f.Text())
 				}
 				for _, f := range findings(t, lex, rule.ID, choice.ReplaceAllString(text, "$2")) {
@@ -54,6 +54,11 @@ func Run(t *testing.T, lex lexicon.Lexicon) {
 	}
 }
 
+// wellFormed reports whether f points into its case, shows no secret, and has no fault in its format.
+func wellFormed(f lint.Finding) bool {
+	inCase := !f.Span.IsZero() && f.Span.File.Name == "case.ts"
+	return inCase && !strings.Contains(f.Text(), "hunter2") && !strings.Contains(f.Text(), "%!")
+}
 func findings(t *testing.T, lex lexicon.Lexicon, id, text string) []lint.Finding {
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "case.ts"), []byte(text), 0o600); err != nil {
