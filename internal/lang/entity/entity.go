@@ -90,7 +90,33 @@ type Entity struct {
 	Props    value.Value // the instance's, with what propagate shares
 	Instance *Instance
 	After    []string // the entities to apply first, beyond what the lexicon finds
+
+	// Native means that Props is a finished document in the lexicon's own format,
+	// such as a manifest. It is plain data, and nothing in it is moved or inferred.
+	Native bool
+	// Generated are the paths in native props whose values differ from build to build, such
+	// as a random password's. They are sent on create, and held afterwards.
+	Generated []value.Path
+	Handling  Handling
 }
+
+// A Handling is how far a resource gets beyond the build. The zero Handling plans and applies it.
+type Handling struct {
+	Stage Stage
+	// Why is shown where it stops: "it is a Helm hook".
+	Why string
+}
+
+// A Stage is the last thing that is done with a resource.
+type Stage uint8
+
+// Stages.
+const (
+	Applied   Stage = iota
+	Compared        // planned and reconciled, but another deployer applies it
+	Filtered        // listed in a plan as filtered, and not read
+	Unplanned       // only built
+)
 
 // An Attr is an attribute of an instance: bucket.Arn.
 type Attr struct {

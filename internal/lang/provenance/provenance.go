@@ -43,7 +43,7 @@ type Origin struct {
 
 // Of traces a field of a resource that was declared at site, within call if a composite made it.
 func Of(origin *value.Origin, site source.Span, call *value.Call) Origin {
-	o := trace(origin, call)
+	o := trace(origin.Resolved(), call)
 	if o.Kind != Unknown && !o.Span.Own() {
 		o.Span = site
 	}

@@ -34,6 +34,8 @@ const (
 	Added
 	// Unknown: not built from source, for the reason in Note.
 	Unknown
+	// Deferred: not worked out yet. See [Origin.Resolved].
+	Deferred
 )
 
 // An Origin says where a value was written and what it passed through. Origins
@@ -55,6 +57,8 @@ type Detail struct {
 	Note   string
 	Passed source.Span // the other branch of a choice, or a default: beside a secret it is one too
 	Invert func(Value) (Value, bool)
+
+	resolve func() *Origin
 }
 
 // A Call is one call of a composite.
@@ -87,6 +91,20 @@ func AddedFor(span source.Span, why string) *Origin {
 // Unknowable returns the origin of a value that was not built from source.
 func Unknowable(span source.Span, why string) *Origin {
 	return &Origin{Span: span, How: Unknown, Detail: &Detail{Note: why}}
+}
+
+// Defer returns an origin that is worked out only if somebody asks, because that
+// takes long. resolve must be safe for concurrent use, and should keep its answer.
+func Defer(resolve func() *Origin) *Origin {
+	return Wrap(Deferred, source.Span{}, Detail{resolve: resolve})
+}
+
+// Resolved returns o, or what it stands for if it is deferred.
+func (o *Origin) Resolved() *Origin {
+	if o != nil && o.How == Deferred {
+		return o.resolve()
+	}
+	return o
 }
 
 // Outside returns the origin of a build parameter or environment variable read at span.
@@ -198,7 +216,7 @@ func (o *Origin) Walk(visit func(*Origin) bool) {
 
 // Site returns the best place to show for o: in the user's own files wherever it leads to one.
 func (o *Origin) Site() source.Span {
-	if o == nil {
+	if o = o.Resolved(); o == nil {
 		return source.Span{}
 	}
 	if o.Detail == nil {

@@ -1,0 +1,107 @@
+package object
+
+import (
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/codec"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+)
+
+// YAML is the dialect in which kubectl reads manifests.
+var YAML = codec.YAMLOptions{Booleans11: true}
+
+// maxProblems ends the reading of a file that is plainly no manifest: placing each problem takes a search of its text.
+const maxProblems = 100
+
+// ReadManifest returns the objects in a YAML or JSON file, with Lists taken apart.
+// Each has an apiVersion, a kind and a name or a generateName. With an error, it returns those that do.
+func ReadManifest(file *source.File) ([]value.Value, error) {
+	var r manifestReader
+	documents, err := ParseManifest(file)
+	r.problems.Add(err)
+	r.takeAll(documents)
+	for _, problem := range r.problems {
+		maskLine(problem.Span)
+		for _, note := range problem.Notes {
+			maskLine(note.Span)
+		}
+	}
+	return r.objects, r.problems.Err()
+}
+
+// ParseManifest returns the documents of a YAML or JSON file, whatever they hold.
+func ParseManifest(file *source.File) ([]value.Value, error) {
+	// JSON goes to its own parser under any name, because YAML lacks some of its escapes.
+	document, err := codec.ParseJSON(file)
+	if err == nil {
+		return []value.Value{document}, nil
+	}
+	if strings.HasSuffix(strings.ToLower(file.Name), ".json") {
+		return nil, err
+	}
+	return codec.ParseYAML(file, YAML)
+}
+
+// NamedByServer reports whether an object's metadata asks for a name to be generated.
+func NamedByServer(metadata value.Value) bool {
+	return metadata.Get("name").Nullish() && metadata.Get("generateName").Str() != ""
+}
+
+type manifestReader struct {
+	objects  []value.Value
+	problems source.Diagnostics
+}
+
+func (r *manifestReader) takeAll(documents []value.Value) {
+	for _, document := range documents {
+		if len(r.problems) < maxProblems {
+			r.take(document)
+		}
+	}
+}
+
+func (r *manifestReader) take(v value.Value) {
+	kind := v.Get("kind").Str()
+	switch {
+	case v.Kind() == value.KindArray:
+		r.takeAll(v.Items())
+	case strings.HasSuffix(kind, "List") && v.Get("items").Defined():
+		r.takeAll(itemsOf(v))
+	case kind == "" || v.Get("apiVersion").Str() == "":
+		r.problems.Errorf(v.Span(), "this is not a Kubernetes object: it needs an apiVersion and a kind")
+	case !v.Get("metadata").Defined():
+		r.problems.Errorf(v.Span(), "this %s needs a metadata.name that is a string", kind).
+			WithHint("if it is the settings file of a tool, such as a kustomization or a kubeconfig, it is no object of a cluster")
+	case Meta(v, "name") == "" && !NamedByServer(v.Get("metadata")):
+		r.problems.Errorf(v.Get("metadata", "name").Span().Or(v.Span()), "this %s needs a metadata.name that is a string", kind)
+	default:
+		r.objects = append(r.objects, v)
+	}
+}
+
+// itemsOf returns the items of a List. Those of a typed list, as the API serves it, do not repeat their kind, and get it here.
+func itemsOf(list value.Value) []value.Value {
+	kind := list.Get("kind")
+	items := list.Get("items").Items()
+	for _, item := range items {
+		if item.Object() != nil && !item.Get("kind").Defined() {
+			item.Object().Set("apiVersion", list.Get("apiVersion"))
+			item.Object().Set("kind", value.String(strings.TrimSuffix(kind.Str(), "List")).From(kind.Origin))
+		}
+	}
+	return items
+}
+
+// maskLine hides the line of a fault in a file that may hold a Secret: in what
+// could not be read, there is no telling which text is secret.
+func maskLine(span source.Span) {
+	if span.IsZero() {
+		return
+	}
+	file := span.File
+	if strings.Contains(file.Text, Secret.Kind) || strings.Contains(file.Text, "stringData") {
+		line := span.Position().Line
+		file.Span(file.LineStart(line), file.LineStart(line+1)).Mask()
+	}
+}
