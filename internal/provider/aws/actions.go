@@ -43,7 +43,8 @@ func actions() map[string]value.Value {
 		"S3Actions": actionGroups("s3",
 			"ReadOnly: GetObject GetObjectVersion GetBucketLocation ListBucket ListBucketVersions",
 			"WriteOnly: PutObject DeleteObject PutObjectAcl AbortMultipartUpload",
-			"ReadWrite: GetObject GetObjectVersion GetBucketLocation ListBucket ListBucketVersions PutObject DeleteObject PutObjectAcl AbortMultipartUpload",
+			"ReadWrite: GetObject GetObjectVersion GetBucketLocation ListBucket ListBucketVersions "+
+				"PutObject DeleteObject PutObjectAcl AbortMultipartUpload",
 			"Full: *",
 			"GetObject: GetObject GetObjectVersion",
 			"PutObject: PutObject AbortMultipartUpload",

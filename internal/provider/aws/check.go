@@ -16,13 +16,13 @@ import (
 type checker struct {
 	*template.Stack
 	*source.Diagnostics
-	places map[[2]string]source.Span
+	places map[entryKey]source.Span
 	// macros may add resources and properties that the template does not show.
 	macros bool
 }
 
 // finish records a template's secrets and dependencies, and checks it.
-func finish(s *template.Stack, c *lexicon.Context, places map[[2]string]source.Span, found *source.Diagnostics) {
+func finish(s *template.Stack, c *lexicon.Context, places map[entryKey]source.Span, found *source.Diagnostics) {
 	findSecrets(s, c.Secrets)
 	check := checker{Stack: s, Diagnostics: found, places: places, macros: c.Validate && template.Transformed(s.Document)}
 	for _, declared := range s.Document.Get("Resources").Fields() {
@@ -33,7 +33,7 @@ func finish(s *template.Stack, c *lexicon.Context, places map[[2]string]source.S
 		references := template.ReferencesOf(declared.Value)
 		for _, ref := range references {
 			other := s.Members[ref.Name]
-			if other != nil && (ref.Section == template.Resources || ref.Section == template.Values) && !slices.Contains(m.After, other.Name) {
+			if other != nil && ref.MayBeResource() && !slices.Contains(m.After, other.Name) {
 				m.After = append(m.After, other.Name)
 			}
 		}
@@ -50,12 +50,18 @@ func finish(s *template.Stack, c *lexicon.Context, places map[[2]string]source.S
 	}
 }
 
-func (c checker) place(section, id string) source.Span {
+// An entryKey names an entry of a template's section.
+type entryKey struct{ section, id string }
+
+// keyOf gives a parameter the key of a resource, since Ref takes both and their names must differ.
+func keyOf(section, id string) entryKey {
 	if section == "Parameters" {
 		section = "Resources"
 	}
-	return c.places[[2]string{section, id}]
+	return entryKey{section, id}
 }
+
+func (c checker) place(section, id string) source.Span { return c.places[keyOf(section, id)] }
 
 func (c checker) resource(m *template.Member) {
 	t := catalog.Lookup(m.Type)
@@ -69,7 +75,9 @@ func (c checker) resource(m *template.Member) {
 		Subject: m.Name, Span: m.Span, SkipPaths: m.HeldPaths(), Skip: template.Deferred, LooseScalars: true, FoldEnums: true,
 		UnknownHint: "if AWS added it after this version of cantor, build with --no-validate",
 		AllowUnknown: func(parent value.Path, key string) bool {
-			return strings.HasPrefix(key, "Fn::") || len(parent) == 0 && m.Type == "AWS::CloudFormation::CustomResource"
+			// A custom resource hands all its properties on to its provider.
+			handedOn := len(parent) == 0 && m.Type == "AWS::CloudFormation::CustomResource"
+			return handedOn || strings.HasPrefix(key, "Fn::")
 		},
 	}
 	*c.Diagnostics = append(*c.Diagnostics, schema.Validate(m.Body, t.Schema, options)...)
@@ -83,14 +91,19 @@ func (c checker) resource(m *template.Member) {
 		{Name: "UpdatePolicy", Type: object},
 		{Name: "UpdateReplacePolicy", Type: policies("Delete", "Retain", "Snapshot")},
 	}}
-	*c.Diagnostics = append(*c.Diagnostics, schema.Validate(m.Envelope, envelope, schema.Options{Subject: m.Name, Span: m.Span, Skip: template.Deferred})...)
+	*c.Diagnostics = append(*c.Diagnostics, schema.Validate(m.Envelope, envelope, schema.Options{
+		Subject: m.Name,
+		Span:    m.Span,
+		Skip:    template.Deferred,
+	})...)
 	if m.Nested != nil {
 		c.nestedParameters(m)
 	}
 }
 
 func (c checker) nestedParameters(m *template.Member) {
-	declared, given := m.Nested.Document.Get("Parameters"), m.Body.Get("Parameters")
+	declared := m.Nested.Document.Get("Parameters")
+	given := m.Body.Get("Parameters")
 	for _, f := range given.Fields() {
 		if f.Key != template.BasePath && !declared.Get(f.Key).Defined() {
 			c.Warningf(f.Span().Or(m.Span), "%s: the nested stack has no parameter %s", m.Name, f.Key).
@@ -123,7 +136,8 @@ func (c checker) references(subject string, references []template.Reference, sit
 		noun := strings.ToLower(strings.TrimSuffix(string(ref.Section), "s"))
 		sections := []string{string(ref.Section)}
 		if ref.Section == template.Values {
-			noun, sections = "resource or parameter", []string{"Resources", "Parameters"}
+			noun = "resource or parameter"
+			sections = []string{"Resources", "Parameters"}
 			for _, pseudo := range template.PseudoParameters() {
 				known = append(known, "AWS::"+pseudo)
 			}
@@ -151,7 +165,8 @@ func (c checker) attribute(subject string, of *template.Member, attribute string
 	t := catalog.Lookup(of.Type)
 	if output, ok := strings.CutPrefix(attribute, "Outputs."); ok && of.Nested != nil {
 		if outputs := of.Nested.Document.Get("Outputs"); !outputs.Get(output).Defined() {
-			c.Errorf(span, "%s: nested stack %s has no output %s", subject, of.ID, output).WithHint(source.DidYouMean(output, outputs.Object().Keys()))
+			c.Errorf(span, "%s: nested stack %s has no output %s", subject, of.ID, output).
+				WithHint(source.DidYouMean(output, outputs.Object().Keys()))
 		}
 		return
 	}
@@ -177,7 +192,9 @@ func (c checker) sections() {
 			if strings.HasPrefix(f.Key, "Fn::") {
 				continue
 			}
-			if strict := section != "Conditions" && section != "Mappings"; strict && f.Key != alphanumeric(f.Key) || len(f.Key) > template.MaxNameLength {
+			// The names of conditions and mappings are not held to letters and digits.
+			misspelt := section != "Conditions" && section != "Mappings" && f.Key != alphanumeric(f.Key)
+			if misspelt || len(f.Key) > template.MaxNameLength {
 				c.Errorf(site, "logical ID %q must be at most %d ASCII letters and digits", f.Key, template.MaxNameLength)
 			}
 			switch section {
@@ -191,7 +208,8 @@ func (c checker) sections() {
 				c.references(f.Key, template.ReferencesOf(f.Value), site)
 			case "Parameters":
 				if f.Value.Get("Default").Container() {
-					c.Errorf(site, "the default of parameter %s must be text or a number", f.Key).WithHint("write a list as text with commas; a default cannot refer to anything")
+					c.Errorf(site, "the default of parameter %s must be text or a number", f.Key).
+						WithHint("write a list as text with commas; a default cannot refer to anything")
 				}
 			}
 		}
@@ -206,40 +224,10 @@ func (c checker) cycles() {
 		for _, ref := range cycle {
 			names = append(names, ref.Name)
 		}
-		d := c.Errorf(c.place("Resources", start), "circular reference, a cycle that CloudFormation cannot order: %s", strings.Join(names, " -> "))
+		d := c.Errorf(c.place("Resources", start), "circular reference, a cycle that CloudFormation cannot order: %s",
+			strings.Join(names, " -> "))
 		for i, ref := range cycle {
 			d.WithNote(ref.At.Span().OwnOr(c.place("Resources", names[i])), "%s refers to %s", names[i], ref.Name)
 		}
-	}
-}
-
-func (c checker) limits(hasBucket bool) {
-	const split = "move part of it into a nestedStack"
-	for _, limit := range []struct {
-		section string
-		most    int
-	}{{"Resources", template.MaxResources}, {"Parameters", template.MaxEntries}, {"Mappings", template.MaxEntries}, {"Outputs", template.MaxEntries}} {
-		if entries := c.Document.Get(limit.section).Fields(); len(entries) > limit.most {
-			c.Errorf(c.place(limit.section, entries[limit.most].Key), "the template has %d %s, and CloudFormation's limit is %d",
-				len(entries), strings.ToLower(limit.section), limit.most).WithHint(split)
-		}
-	}
-	size := len(template.Encode(c.Document))
-	if size <= template.MaxInlineBytes {
-		return
-	}
-	var largest value.Field
-	most := 0
-	for _, f := range c.Document.Get("Resources").Fields() {
-		if n := len(f.Value.JSON()); n > most {
-			largest, most = f, n
-		}
-	}
-	if site := c.place("Resources", largest.Key); size > template.MaxBytes {
-		c.Errorf(site, "the template has %d bytes, and CloudFormation's size limit is 1 MB (%d bytes); its largest resource is %s",
-			size, template.MaxBytes, largest.Key).WithHint(split)
-	} else if !hasBucket {
-		c.Warningf(source.Span{}, "the template has %d bytes, and above 51,200 it can be applied only through a bucket", size).
-			WithHint("set aws.profiles.<env>.templateBucket")
 	}
 }

@@ -12,7 +12,8 @@ var _ typings.Lexicon = Lexicon{}
 
 // Declare describes the classes to an editor.
 func (l Lexicon) Declare(c *typings.Classes) error {
-	c.Options, c.TextScalars = `import("../index").ResourceOptions`, true
+	c.Options = `import("../index").ResourceOptions`
+	c.TextScalars = true
 	definitions := map[string]map[string]*schema.Type{}
 	for export := range catalog.Exports() {
 		class := l.Class(export)

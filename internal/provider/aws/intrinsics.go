@@ -24,16 +24,35 @@ type signature struct {
 
 // intrinsics returns the functions, the pseudo-parameters, and the objects Fn and AWS that hold them all.
 func intrinsics() map[string]value.Value {
-	fn, pseudo := &value.Object{}, &value.Object{}
+	fn := &value.Object{}
+	pseudo := &value.Object{}
 	for _, s := range []signature{
-		{"Ref", 1, 1, "resource, parameter or name"}, {"GetAtt", 2, 2, "resource, attribute"}, {"If", 3, 3, "condition, then, else"},
-		{"Join", 2, 2, "separator, list"}, {"Select", 2, 2, "index, list"}, {"Split", 2, 2, "separator, text"},
-		{"Base64", 1, 1, "text"}, {"GetAZs", 0, 1, "region?"}, {"Cidr", 3, 3, "block, count, bits"},
-		{"FindInMap", 3, 4, "mapping, key, key, options?"}, {"ImportValue", 1, 1, "name"}, {"GetStackOutput", 1, 1, "options"},
-		{"Equals", 2, 2, "a, b"}, {"Not", 1, 1, "condition"}, {"And", 2, 10, "2 to 10 conditions"}, {"Or", 2, 10, "2 to 10 conditions"},
-		{"Condition", 1, 1, "name"}, {"Length", 1, 1, "list"}, {"ToJsonString", 1, 1, "value"}, {"Transform", 1, 1, "macro"},
-		{"Contains", 2, 2, "list, text"}, {"EachMemberEquals", 2, 2, "list, text"}, {"EachMemberIn", 2, 2, "list, list"},
-		{"RefAll", 1, 1, "type"}, {"ValueOf", 2, 2, "parameter, attribute"}, {"ValueOfAll", 2, 2, "type, attribute"},
+		{"Ref", 1, 1, "resource, parameter or name"},
+		{"GetAtt", 2, 2, "resource, attribute"},
+		{"If", 3, 3, "condition, then, else"},
+		{"Join", 2, 2, "separator, list"},
+		{"Select", 2, 2, "index, list"},
+		{"Split", 2, 2, "separator, text"},
+		{"Base64", 1, 1, "text"},
+		{"GetAZs", 0, 1, "region?"},
+		{"Cidr", 3, 3, "block, count, bits"},
+		{"FindInMap", 3, 4, "mapping, key, key, options?"},
+		{"ImportValue", 1, 1, "name"},
+		{"GetStackOutput", 1, 1, "options"},
+		{"Equals", 2, 2, "a, b"},
+		{"Not", 1, 1, "condition"},
+		{"And", 2, 10, "2 to 10 conditions"},
+		{"Or", 2, 10, "2 to 10 conditions"},
+		{"Condition", 1, 1, "name"},
+		{"Length", 1, 1, "list"},
+		{"ToJsonString", 1, 1, "value"},
+		{"Transform", 1, 1, "macro"},
+		{"Contains", 2, 2, "list, text"},
+		{"EachMemberEquals", 2, 2, "list, text"},
+		{"EachMemberIn", 2, 2, "list, list"},
+		{"RefAll", 1, 1, "type"},
+		{"ValueOf", 2, 2, "parameter, attribute"},
+		{"ValueOfAll", 2, 2, "type, attribute"},
 	} {
 		fn.Set(s.name, entity.NewFunc(s.call))
 	}
@@ -62,7 +81,8 @@ func (s signature) call(args entity.Args) (value.Value, error) {
 		return value.Value{}, fmt.Errorf("wrong number of arguments: write %s(%s)", s.name, s.usage)
 	}
 	if i := slices.IndexFunc(given, func(v value.Value) bool { return !v.Defined() }); i >= 0 {
-		return value.Value{}, source.Errorf(args.Span, "argument %d of %s is undefined", i+1, s.name).WithHint("AWS.NoValue leaves a property out")
+		return value.Value{}, source.Errorf(args.Span, "argument %d of %s is undefined", i+1, s.name).
+			WithHint("AWS.NoValue leaves a property out")
 	}
 	function := "Fn::" + s.name
 	switch s.name {

@@ -17,7 +17,8 @@ func (Lexicon) Recognizes(file *source.File) bool {
 	doc, err := template.Parse(file)
 	if err != nil {
 		// It is for Load to say what is wrong with a file that is clearly meant as a template.
-		return strings.Contains(file.Text, "AWSTemplateFormatVersion") || strings.Contains(file.Text, "AWS::") && !strings.Contains(file.Text, "apiVersion")
+		namesTypes := strings.Contains(file.Text, "AWS::") && !strings.Contains(file.Text, "apiVersion")
+		return namesTypes || strings.Contains(file.Text, "AWSTemplateFormatVersion")
 	}
 	return doc.Get("Resources").Defined()
 }
@@ -31,16 +32,18 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 		return out, found
 	}
 	doc, err := template.Parse(files[0])
-	if found.Add(err); err != nil {
+	found.Add(err)
+	if err != nil {
 		return out, found
 	}
 	doc = doc.Untraced("it comes from a template file")
 	s := &template.Stack{Document: doc, Members: map[string]*template.Member{}}
-	out.Document, out.Info = doc, s
-	places := map[[2]string]source.Span{}
+	out.Document = doc
+	out.Info = s
+	places := map[entryKey]source.Span{}
 	for _, section := range doc.Fields() {
 		for _, f := range section.Value.Fields() {
-			places[[2]string{strings.Replace(section.Key, "Parameters", "Resources", 1), f.Key}] = f.Span()
+			places[keyOf(section.Key, f.Key)] = f.Span()
 		}
 	}
 	if len(doc.Get("Resources").Fields()) == 0 {
@@ -58,9 +61,14 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 			properties = value.Record().From(f.Value.Origin)
 		}
 		m := &template.Member{ID: f.Key, Path: f.Key, Resource: &lexicon.Resource{
-			Name: f.Key, Type: f.Value.Get("Type").Str(), Body: properties, Envelope: f.Value.Without("Properties"), Span: f.Span(),
+			Name:     f.Key,
+			Type:     f.Value.Get("Type").Str(),
+			Body:     properties,
+			Envelope: f.Value.Without("Properties"),
+			Span:     f.Span(),
 		}}
-		m.Info, s.Members[f.Key] = m, m
+		m.Info = m
+		s.Members[f.Key] = m
 		out.Resources = append(out.Resources, m.Resource)
 	}
 	finish(s, c, places, &found)

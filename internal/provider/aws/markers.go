@@ -11,15 +11,57 @@ import (
 
 // Classes of the entities that are no plain resources.
 var (
-	parameterClass = &entity.Class{Name: "Parameter", Type: "AWS::CloudFormation::Parameter", Lexicon: name, Role: entity.Marker, Construct: newParameter}
-	conditionClass = &entity.Class{Name: "templateCondition", Type: "AWS::CloudFormation::Condition", Lexicon: name, Role: entity.Marker}
-	mappingClass   = &entity.Class{Name: "templateMapping", Type: "AWS::CloudFormation::Mapping", Lexicon: name, Role: entity.Marker}
-	ruleClass      = &entity.Class{Name: "templateRule", Type: "AWS::CloudFormation::Rule", Lexicon: name, Role: entity.Marker}
-	outputClass    = &entity.Class{Name: "templateOutput", Type: "AWS::CloudFormation::Output", Lexicon: name, Role: entity.Marker}
-	sectionClass   = &entity.Class{Name: "templateSection", Type: "AWS::CloudFormation::Section", Lexicon: name, Role: entity.Marker}
-	transformClass = &entity.Class{Name: "templateTransform", Type: "AWS::CloudFormation::Transform", Lexicon: name, Role: entity.Marker}
-	tagsClass      = &entity.Class{Name: "defaultTags", Type: "AWS::CloudFormation::DefaultTags", Lexicon: name, Role: entity.Marker}
-	nestedClass    = &entity.Class{Name: "nestedStack", Type: catalog.StackType, Lexicon: name, Role: entity.Resource, Member: nestedOutputs}
+	parameterClass = &entity.Class{
+		Name:      "Parameter",
+		Type:      "AWS::CloudFormation::Parameter",
+		Lexicon:   name,
+		Role:      entity.Marker,
+		Construct: newParameter,
+	}
+	conditionClass = &entity.Class{
+		Name:    "templateCondition",
+		Type:    "AWS::CloudFormation::Condition",
+		Lexicon: name,
+		Role:    entity.Marker,
+	}
+	mappingClass = &entity.Class{
+		Name:    "templateMapping",
+		Type:    "AWS::CloudFormation::Mapping",
+		Lexicon: name,
+		Role:    entity.Marker,
+	}
+	ruleClass   = &entity.Class{Name: "templateRule", Type: "AWS::CloudFormation::Rule", Lexicon: name, Role: entity.Marker}
+	outputClass = &entity.Class{
+		Name:    "templateOutput",
+		Type:    "AWS::CloudFormation::Output",
+		Lexicon: name,
+		Role:    entity.Marker,
+	}
+	sectionClass = &entity.Class{
+		Name:    "templateSection",
+		Type:    "AWS::CloudFormation::Section",
+		Lexicon: name,
+		Role:    entity.Marker,
+	}
+	transformClass = &entity.Class{
+		Name:    "templateTransform",
+		Type:    "AWS::CloudFormation::Transform",
+		Lexicon: name,
+		Role:    entity.Marker,
+	}
+	tagsClass = &entity.Class{
+		Name:    "defaultTags",
+		Type:    "AWS::CloudFormation::DefaultTags",
+		Lexicon: name,
+		Role:    entity.Marker,
+	}
+	nestedClass = &entity.Class{
+		Name:    "nestedStack",
+		Type:    catalog.StackType,
+		Lexicon: name,
+		Role:    entity.Resource,
+		Member:  nestedOutputs,
+	}
 )
 
 // logicalID is the option that gives an entity another name in the template than its own.
@@ -59,7 +101,8 @@ type parameter struct {
 func named(function string, args entity.Args, parameters ...parameter) (value.Value, error) {
 	var fields []value.Field
 	for i, p := range parameters {
-		v, want := args.At(i), p.kind
+		v := args.At(i)
+		want := p.kind
 		if want == value.KindUndefined && !v.Nullish() {
 			want = value.KindObject
 		}
@@ -78,7 +121,10 @@ func named(function string, args entity.Args, parameters ...parameter) (value.Va
 
 // newParameter takes a type, the options description and defaultValue, and any other keys as a template has them.
 func newParameter(args entity.Args) (value.Value, error) {
-	return named("Parameter", args, parameter{"type", value.KindString}, parameter{"settings", value.KindUndefined}, parameter{"options", value.KindUndefined})
+	return named("Parameter", args,
+		parameter{"type", value.KindString},
+		parameter{"settings", value.KindUndefined},
+		parameter{"options", value.KindUndefined})
 }
 
 func nestedOutputs(of *entity.Instance, member string, at source.Span) value.Value {

@@ -11,7 +11,8 @@ import (
 
 // nested adds the resource of a nestedStack, and builds its folder into a file of its own.
 func (r *renderer) nested(f *entity.Flattener, e *entity.Entity) {
-	site, options := e.Instance.Site(), e.Props.Get("options")
+	site := e.Instance.Site()
+	options := e.Props.Get("options")
 	file := e.Props.Get("name").Str() + ".template.json"
 	switch {
 	case strings.ContainsAny(file, `/\$`) || strings.HasPrefix(file, "."):
@@ -38,10 +39,18 @@ func (r *renderer) nested(f *entity.Flattener, e *entity.Entity) {
 	}
 
 	entities, found := r.Build(e.Props.Get("path").Str(), e.Instance.Span)
-	if *r.found = append(*r.found, found...); found.Err() != nil {
+	*r.found = append(*r.found, found...)
+	if found.Err() != nil {
 		return
 	}
-	child := &renderer{Context: r.Context, out: r.out, found: r.found, prefix: member.Name + "/", paths: member.Path + "/", parents: append(slices.Clip(r.parents), file)}
+	child := &renderer{
+		Context: r.Context,
+		out:     r.out,
+		found:   r.found,
+		prefix:  member.Name + "/",
+		paths:   member.Path + "/",
+		parents: append(slices.Clip(r.parents), file),
+	}
 	member.Nested = child.render(entities)
 	member.Nested.File = file
 	if r.out.Files == nil {

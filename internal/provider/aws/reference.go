@@ -42,9 +42,11 @@ func (r *renderer) idOf(f *entity.Flattener, use value.Value, of *entity.Instanc
 	case !of.Exported():
 		f.Errorf(use, "%s is referred to but not exported", of.Class.Name).WithNote(of.Site(), "export it")
 	case of.Entities[i].Lexicon != name:
-		f.Errorf(use, "%s belongs to the %s lexicon, and cannot be referred to in a CloudFormation template", of.Entities[i].Name, of.Entities[i].Lexicon)
+		f.Errorf(use, "%s belongs to the %s lexicon, and cannot be referred to in a CloudFormation template",
+			of.Entities[i].Name, of.Entities[i].Lexicon)
 	case r.ids[of.Entities[i]] == "":
-		f.Errorf(use, "%s is not in this template", of.Entities[i].Name).WithHint("pass values between stacks through parameters and outputs")
+		f.Errorf(use, "%s is not in this template", of.Entities[i].Name).
+			WithHint("pass values between stacks through parameters and outputs")
 	default:
 		return r.ids[of.Entities[i]], true
 	}
@@ -65,13 +67,16 @@ func (r *renderer) target(f *entity.Flattener, v value.Value) value.Value {
 	return f.Flatten(v)
 }
 
+// takeLogicalID are the functions whose first argument names an entry of the template.
+var takeLogicalID = []string{"Ref", "Condition", "Fn::GetAtt", "Fn::If", "Fn::FindInMap", "Fn::ValueOf"}
+
 func (r *renderer) intrinsic(f *entity.Flattener, v value.Value, in *entity.Intrinsic) value.Value {
 	if in.Name == taggedSub {
 		return template.Call("Fn::Sub", r.subText(f, v, in.Args))
 	}
 	args := make([]value.Value, len(in.Args))
 	for i, arg := range in.Args {
-		if i == 0 && slices.Contains([]string{"Ref", "Condition", "Fn::GetAtt", "Fn::If", "Fn::FindInMap", "Fn::ValueOf"}, in.Name) {
+		if i == 0 && slices.Contains(takeLogicalID, in.Name) {
 			args[i] = r.target(f, arg)
 		} else {
 			args[i] = f.Flatten(arg)

@@ -3,6 +3,7 @@ package aws
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -24,8 +25,8 @@ type renderer struct {
 	parents []string // the files of the stacks around this one
 
 	ids     map[*entity.Entity]string
-	renamed map[string]string         // entity names that are no logical IDs
-	places  map[[2]string]source.Span // of each section's entries
+	renamed map[string]string        // entity names that are no logical IDs
+	places  map[entryKey]source.Span // of each section's entries
 	tags    []tag
 }
 
@@ -34,15 +35,20 @@ func (Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.O
 	var found source.Diagnostics
 	r := &renderer{Context: c, out: &lexicon.Output{Lexicon: name}, found: &found}
 	root := r.render(entities)
-	r.out.Document, r.out.Info, r.out.Inputs = root.Document, root, inputs(root)
+	r.out.Document = root.Document
+	r.out.Info = root
+	r.out.Inputs = inputs(root)
 	r.out.Inputs.Object().Set("profile", c.Profile(name).Get("parameters"))
 	return r.out, found
 }
 
 func (r *renderer) render(entities []*entity.Entity) *template.Stack {
-	r.doc = value.NewObject([]value.Field{value.F("AWSTemplateFormatVersion", value.String("2010-09-09")), value.F("Resources", value.Record())})
+	r.doc = value.NewObject([]value.Field{
+		value.F("AWSTemplateFormatVersion", value.String("2010-09-09")),
+		value.F("Resources", value.Record()),
+	})
 	r.stack = &template.Stack{Document: value.Value{Data: r.doc}, Members: map[string]*template.Member{}}
-	r.places = map[[2]string]source.Span{}
+	r.places = map[entryKey]source.Span{}
 	r.assignIDs(entities)
 	r.collectTags(entities)
 	for _, e := range entities {
@@ -67,7 +73,8 @@ func (r *renderer) flattener(e *entity.Entity) *entity.Flattener {
 
 func alphanumeric(text string) string {
 	return strings.Map(func(c rune) rune {
-		if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' {
+		letterOrDigit := unicode.IsLetter(c) || unicode.IsDigit(c)
+		if letterOrDigit && c <= unicode.MaxASCII {
 			return c
 		}
 		return -1
@@ -75,7 +82,8 @@ func alphanumeric(text string) string {
 }
 
 func (r *renderer) assignIDs(entities []*entity.Entity) {
-	r.ids, r.renamed = make(map[*entity.Entity]string, len(entities)), map[string]string{}
+	r.ids = make(map[*entity.Entity]string, len(entities))
+	r.renamed = map[string]string{}
 	for _, e := range entities {
 		given := e.Instance.Options.Get(logicalID)
 		switch class := e.Instance.Class; {
@@ -93,7 +101,8 @@ func (r *renderer) assignIDs(entities []*entity.Entity) {
 		if id == "" {
 			r.found.Errorf(e.Instance.Site(), "%s gives no logical ID: one needs an ASCII letter or digit", e.Name)
 		}
-		if r.ids[e] = id; id != e.Name && e.Name != alphanumeric(e.Name) {
+		r.ids[e] = id
+		if id != e.Name && e.Name != alphanumeric(e.Name) {
 			r.renamed[e.Name] = id
 		}
 	}
@@ -101,24 +110,23 @@ func (r *renderer) assignIDs(entities []*entity.Entity) {
 
 // declare adds an entry to a section of the template, and reports whether its name was free.
 func (r *renderer) declare(section, id string, v value.Value, at source.Span) bool {
-	namespace := section
-	if section == "Parameters" {
-		namespace = "Resources"
-	}
-	if first, taken := r.places[[2]string{namespace, id}]; taken {
+	if first, taken := r.places[keyOf(section, id)]; taken {
 		r.found.Errorf(at, "two entries of the template have the logical ID %s", id).
 			WithHint("rename one; a logical ID keeps only the letters and digits of a name").WithNote(first, "the other is here")
 		return false
 	}
-	r.places[[2]string{namespace, id}] = at
+	r.places[keyOf(section, id)] = at
 	r.doc.Child(section, nil).Set(id, v)
 	return true
 }
 
 // resource adds a resource whose properties are flattened, and whose options are not yet.
 func (r *renderer) resource(f *entity.Flattener, e *entity.Entity, body, options value.Value) *template.Member {
-	class, site := e.Instance.Class, e.Instance.Site()
-	if function, _ := template.Intrinsic(body); !body.Nullish() && (body.Kind() != value.KindObject || function == "Fn::GetAtt") {
+	class := e.Instance.Class
+	site := e.Instance.Site()
+	function, _ := template.Intrinsic(body)
+	isProperties := body.Kind() == value.KindObject && function != "Fn::GetAtt"
+	if !isProperties && !body.Nullish() {
 		f.Errorf(body, "%s: the properties must be an object, not %s", e.Name, entity.Describe(e.Props))
 	}
 	if body.Kind() != value.KindObject {
@@ -135,7 +143,8 @@ func (r *renderer) resource(f *entity.Flattener, e *entity.Entity, body, options
 		}
 	}
 	for _, written := range plain(f, options.Get("Template")).Fields() {
-		if written.Key == "Properties" || slices.ContainsFunc(envelope, func(other value.Field) bool { return other.Key == written.Key }) {
+		taken := slices.ContainsFunc(envelope, func(other value.Field) bool { return other.Key == written.Key })
+		if taken || written.Key == "Properties" {
 			f.Errorf(written.Value, "%s: Template cannot replace %s", e.Name, written.Key)
 		} else {
 			envelope = append(envelope, written)
@@ -147,7 +156,8 @@ func (r *renderer) resource(f *entity.Flattener, e *entity.Entity, body, options
 	}
 	member := &template.Member{Resource: resource, ID: r.ids[e], Path: r.paths + r.ids[e], Custom: class.Custom}
 	if r.declare("Resources", member.ID, value.Record(envelope...), site) {
-		resource.Info, r.stack.Members[member.ID] = member, member
+		resource.Info = member
+		r.stack.Members[member.ID] = member
 		r.out.Resources = append(r.out.Resources, resource)
 	}
 	return member
@@ -161,7 +171,8 @@ func (r *renderer) option(f *entity.Flattener, e *entity.Entity, key string, v v
 		var ids []value.Value
 		for _, item := range v.AsList() {
 			if of, ok := item.Data.(*entity.Instance); ok && !of.Exported() {
-				r.found.Warningf(e.Instance.Site(), "%s depends on a %s that is not exported, so the dependency is dropped", e.Name, of.Class.Name)
+				r.found.Warningf(e.Instance.Site(), "%s depends on a %s that is not exported, so the dependency is dropped",
+					e.Name, of.Class.Name)
 			} else if id := r.target(f, item); id.Kind() == value.KindString {
 				ids = append(ids, id)
 			} else if !id.Nullish() {

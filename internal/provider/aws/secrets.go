@@ -55,7 +55,7 @@ func (f secretFinder) walk(path value.Path, v value.Value) {
 		for _, field := range v.Fields() {
 			f.walk(append(path, value.Step{Key: field.Key}), field.Value)
 		}
-	case template.IsDynamic(v.Str()) || f.kind.Secret(path) && f.kind.HoldsSecret(path, v):
+	case template.IsDynamic(v.Str()), f.kind.Secret(path) && f.kind.HoldsSecret(path, v):
 		f.Add(v)
 	}
 }

@@ -11,7 +11,8 @@ import (
 )
 
 func (r *renderer) marker(f *entity.Flattener, e *entity.Entity) {
-	id, site := r.ids[e], e.Instance.Site()
+	id := r.ids[e]
+	site := e.Instance.Site()
 	get := func(keys ...string) value.Value { return plain(f, e.Props.Get(keys...)) }
 	switch e.Instance.Class {
 	case parameterClass:
@@ -26,6 +27,7 @@ func (r *renderer) marker(f *entity.Flattener, e *entity.Entity) {
 		r.declare("Outputs", id, record(value.F("Value", get("value"))), site)
 	case entity.StackOutput:
 		output := record(value.F("Value", get("value")), value.F("Description", get("description")))
+		// Many types list an attribute Id that Fn::GetAtt refuses. Ref gives the same value.
 		if attr, ok := e.Props.Get("value").Data.(*entity.Attr); ok && attr.Name == "Id" && attr.Of.Exported() {
 			output.Object().Set("Value", template.Ref(r.ids[attr.Of.Entities[0]]))
 		}
@@ -62,7 +64,8 @@ func (r *renderer) parameter(f *entity.Flattener, e *entity.Entity) {
 	for _, ignored := range settings.Fields() {
 		if key := ignored.Key; key != "description" && key != "defaultValue" && key != "" && ignored.Value.Defined() {
 			r.found.Warningf(ignored.Span().Or(e.Instance.Site()), "%s: option %s is ignored", e.Name, key).
-				WithHint("the third argument takes a template's own keys: new Parameter(type, {}, { " + strings.ToUpper(key[:1]) + key[1:] + ": … })")
+				WithHint("the third argument takes a template's own keys: new Parameter(type, {}, { " +
+					strings.ToUpper(key[:1]) + key[1:] + ": … })")
 			if strings.EqualFold(key, "NoEcho") {
 				r.Secrets.Add(declaration.Get("Default"))
 			}

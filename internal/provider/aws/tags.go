@@ -74,9 +74,11 @@ func (r *renderer) merged(shape meta.TagShape, own value.Value) value.Value {
 			argument.Items()[i+1] = r.merged(shape, branch)
 		}
 		return own
-	case own.Nullish() || function == "Ref" && argument.Str() == "AWS::NoValue":
+	case own.Nullish(), function == "Ref" && argument.Str() == "AWS::NoValue":
 		own = value.Value{Origin: r.tags[0].origin}
-	case function != "", own.Kind() != value.KindObject && shape == meta.TagMap, own.Kind() != value.KindArray && shape != meta.TagMap:
+	case function != "",
+		shape == meta.TagMap && own.Kind() != value.KindObject,
+		shape != meta.TagMap && own.Kind() != value.KindArray:
 		return own
 	}
 	if shape == meta.TagMap {
@@ -88,9 +90,11 @@ func (r *renderer) merged(shape meta.TagShape, own value.Value) value.Value {
 		}
 		return value.Record(append(fields, own.Fields()...)...).From(own.Origin)
 	}
-	keyName, valueName := "Key", "Value"
+	keyName := "Key"
+	valueName := "Value"
 	if shape == meta.TagPrefixed {
-		keyName, valueName = "TagKey", "TagValue"
+		keyName = "TagKey"
+		valueName = "TagValue"
 	}
 	var items []value.Value
 	for _, t := range r.tags {

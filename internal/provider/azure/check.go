@@ -25,7 +25,9 @@ func check(out *lexicon.Output, c *lexicon.Context) (found source.Diagnostics) {
 		t := catalog.Find(r.Type)
 		t.Secrets(r.InitialBody(), func(v value.Value) {
 			// A parameter's name is no secret, but an expression may spell one out.
-			if e, err := armexpr.Parse(v.Str()); !isExpression(v) || err != nil || !e.Calls("parameters") {
+			e, err := armexpr.Parse(v.Str())
+			namesParameter := isExpression(v) && err == nil && e.Calls("parameters")
+			if !namesParameter {
 				c.Secrets.Add(v)
 			}
 		})
@@ -45,14 +47,19 @@ func validate(r *lexicon.Resource, t catalog.Type) (found source.Diagnostics) {
 			found.Errorf(leaf.Span().Or(r.Span), "%s: %v", r.Name, err).WithHint(`to write text in brackets, double the first: "[[text]"`)
 		}
 	}
-	name, version := r.Body.Get("name"), r.Envelope.Get("apiVersion")
+	name := r.Body.Get("name")
+	version := r.Envelope.Get("apiVersion")
 	if name.Kind() != value.KindString || name.Str() == "" {
 		found.Errorf(name.Span().Or(r.Span), "%s: name must be a string that is not empty", r.Name)
 	} else if !isExpression(name) && strings.Count(name.Str(), "/")+1 != t.Segments() {
-		found.Errorf(name.Span().Or(r.Span), "%s: the name of a %s has the form %sname", r.Name, t.Name, strings.Repeat("parent/", max(t.Segments()-1, 0)))
+		found.Errorf(name.Span().Or(r.Span), "%s: the name of a %s has the form %sname",
+			r.Name, t.Name, strings.Repeat("parent/", max(t.Segments()-1, 0)))
 	}
 	date := version.Str()[:min(len(version.Str()), len(time.DateOnly))]
-	if _, err := time.Parse(time.DateOnly, date); err != nil && t.DefaultVersion != "" && date != t.DefaultVersion && !isExpression(version) {
+	_, err := time.Parse(time.DateOnly, date)
+	// A few types have a version that is no date, and of an unknown type nothing can be said.
+	likeDefault := t.DefaultVersion == "" || date == t.DefaultVersion
+	if err != nil && !likeDefault && !isExpression(version) {
 		found.Errorf(version.Span().Or(r.Span), "%s: apiVersion must be a date, such as %s", r.Name, t.DefaultVersion)
 	}
 	if armexpr.Get(r.Envelope, "existing").Text() == "true" {
@@ -63,6 +70,7 @@ func validate(r *lexicon.Resource, t catalog.Type) (found source.Diagnostics) {
 
 func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 	version := r.Envelope.Get("apiVersion").Str()
+	// Only one version's schema is embedded. What it refuses in another version is a warning.
 	other := !strings.EqualFold(version, t.SchemaVersion)
 	options := schema.Options{
 		Subject: r.Name, Span: r.Span, SkipPaths: r.HeldPaths(), Skip: isExpression,
@@ -71,8 +79,11 @@ func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 			if len(parent) > 0 {
 				return name == "copy" // a loop that writes a property
 			}
+			if name == "resourceGroup" || name == "subscriptionId" { // where a nested deployment goes
+				return t.Is("Microsoft.Resources/deployments")
+			}
 			// ARM takes a location on any resource, and older templates give every child one.
-			return name == "location" || t.Is("Microsoft.Resources/deployments") && (name == "resourceGroup" || name == "subscriptionId")
+			return name == "location"
 		},
 	}
 	if other {

@@ -23,12 +23,15 @@ type linker struct {
 func (r *renderer) link() {
 	l := linker{r, map[string]*declaration{}, map[string][]*declaration{}, map[string][]*declaration{}}
 	for _, d := range r.declarations {
-		id, name := strings.ToLower(operand(d.id)), operand(r.nameOf(d))
+		id := strings.ToLower(operand(d.id))
+		name := operand(r.nameOf(d))
 		if others := l.byID[id]; len(others) > 0 && r.Validate && !d.resource.Unchecked {
 			r.diagnostics.Errorf(d.resource.Span, "%s has the same type and name as %s", d.Name, others[0].Name).
 				WithNote(others[0].resource.Span, "%s is declared here", others[0].Name)
 		}
-		l.byExport[d.Name], l.byID[id], l.byName[name] = d, append(l.byID[id], d), append(l.byName[name], d)
+		l.byExport[d.Name] = d
+		l.byID[id] = append(l.byID[id], d)
+		l.byName[name] = append(l.byName[name], d)
 	}
 	for _, d := range r.declarations {
 		dependsOn := l.explicit(d)
@@ -58,7 +61,8 @@ func (r *renderer) link() {
 func (l *linker) explicit(d *declaration) (dependsOn []value.Value) {
 	for _, item := range d.Instance.Options.Get("DependsOn").AsList() {
 		if in, ok := item.Data.(*entity.Instance); ok && !in.Exported() {
-			l.diagnostics.Warningf(item.Span().Or(d.resource.Span), "%s: DependsOn names a %s that is not exported, so it is left out", d.Name, in.Class.Name)
+			l.diagnostics.Warningf(item.Span().Or(d.resource.Span), "%s: DependsOn names a %s that is not exported, so it is left out",
+				d.Name, in.Class.Name)
 			continue
 		}
 		flat := l.flatten(d.Entity, item)
@@ -69,7 +73,8 @@ func (l *linker) explicit(d *declaration) (dependsOn []value.Value) {
 			dependsOn = append(dependsOn, flat)
 			d.after = append(d.after, l.byID[strings.ToLower(operand(flat.Str()))]...)
 		} else if flat.Defined() {
-			l.diagnostics.Errorf(flat.Span().Or(d.resource.Span), "%s: DependsOn takes resources and names, not %s", d.Name, entity.Describe(flat))
+			l.diagnostics.Errorf(flat.Span().Or(d.resource.Span), "%s: DependsOn takes resources and names, not %s",
+				d.Name, entity.Describe(flat))
 		}
 	}
 	return dependsOn

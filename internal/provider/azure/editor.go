@@ -15,7 +15,8 @@ var _ typings.Lexicon = (*Lexicon)(nil)
 
 // Declare describes the classes to an editor.
 func (l *Lexicon) Declare(c *typings.Classes) error {
-	c.Options, c.Expression = `import("../index").ResourceOptions`, "`[${string}]`"
+	c.Options = `import("../index").ResourceOptions`
+	c.Expression = "`[${string}]`"
 	c.TextScalars = true
 	// Definitions are kept by type and by provider: a property class may name one that only a sibling type uses.
 	definitions := map[string]map[string]*schema.Type{}
@@ -39,7 +40,8 @@ func (l *Lexicon) Declare(c *typings.Classes) error {
 	for _, class := range properties {
 		provider, _, _ := strings.Cut(class.Type, "/")
 		dot := strings.LastIndex(class.Type, ".")
-		owner, name := class.Type[:max(dot, 0)], class.Type[dot+1:]
+		owner := class.Type[:max(dot, 0)]
+		name := class.Type[dot+1:]
 		c.Add(class, cmp.Or(definitions[owner][name], definitions[provider][name]))
 	}
 	return nil

@@ -69,7 +69,8 @@ func nameSegments(name string, n int) []string {
 		}
 		return segments
 	}
-	if segments = joinedSegments(name); len(segments) == n {
+	segments = joinedSegments(name)
+	if len(segments) == n {
 		return segments
 	}
 	segments = make([]string, n)
@@ -83,13 +84,16 @@ func nameSegments(name string, n int) []string {
 func joined(e *armexpr.Expr) (pieces []*armexpr.Expr) {
 	if e.Calls("concat") {
 		return e.Args
-	} else if !e.Calls("format") || len(e.Args) == 0 {
+	}
+	if !e.Calls("format") || len(e.Args) == 0 {
 		return nil
 	}
 	// Only parts that are all text or one plain hole: concat would not turn a number into text.
 	for part := range strings.SplitSeq(e.Args[0].Literal.Str(), "/") {
 		piece := &armexpr.Expr{Literal: value.String(part)}
-		if n, err := strconv.Atoi(strings.Trim(part, "{}")); err == nil && n >= 0 && n+1 < len(e.Args) && part == "{"+strconv.Itoa(n)+"}" {
+		n, err := strconv.Atoi(strings.Trim(part, "{}"))
+		isHole := err == nil && n >= 0 && part == "{"+strconv.Itoa(n)+"}"
+		if isHole && n+1 < len(e.Args) {
 			piece = e.Args[n+1]
 		} else if part == "" || strings.ContainsAny(part, "{}") {
 			return nil

@@ -20,9 +20,12 @@ func (*Lexicon) Parse(file *source.File) (value.Value, error) {
 	doc, err := parseTemplate(file)
 	if err != nil {
 		return doc, err
-	} else if strings.Contains(strings.ToLower(armexpr.Get(doc, "$schema").Str()), "deploymentparameters") {
-		return doc, source.Errorf(doc.Span(), "this is a parameter file, not a template").WithHint("its values belong in azure.profiles.<env>.parameters")
-	} else if !doc.Get("resources").Container() {
+	}
+	if strings.Contains(strings.ToLower(armexpr.Get(doc, "$schema").Str()), "deploymentparameters") {
+		return doc, source.Errorf(doc.Span(), "this is a parameter file, not a template").
+			WithHint("its values belong in azure.profiles.<env>.parameters")
+	}
+	if !doc.Get("resources").Container() {
 		return doc, source.Errorf(doc.Span(), "the template has no list of resources")
 	}
 	var found source.Diagnostics

@@ -24,8 +24,10 @@ func (*Lexicon) Recognizes(file *source.File) bool {
 	if err != nil { // Load will say what is wrong with it
 		return strings.Contains(text, "schema.management.azure.com")
 	}
-	return strings.Contains(armexpr.Get(doc, "$schema").Str(), "schema.management.azure.com") ||
-		armexpr.Get(doc, "contentVersion").Defined() || doc.Get("resources").Kind() == value.KindArray && !doc.Get("kind").Defined()
+	// A kustomization has a list of resources too, but also a kind.
+	listsResources := doc.Get("resources").Kind() == value.KindArray && !doc.Get("kind").Defined()
+	return listsResources || armexpr.Get(doc, "contentVersion").Defined() ||
+		strings.Contains(armexpr.Get(doc, "$schema").Str(), "schema.management.azure.com")
 }
 
 type loader struct {
@@ -54,7 +56,8 @@ func (*Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output,
 			l.resources(armexpr.Get(l.out.Document, "resources"), nil)
 		}
 	}
-	if l.out.Info = given; !l.out.Document.Defined() && len(l.diagnostics) == 0 {
+	l.out.Info = given
+	if !l.out.Document.Defined() && len(l.diagnostics) == 0 {
 		l.diagnostics.Errorf(source.Span{}, "a parameter file needs its template: pass both with -f")
 	}
 	return l.out, append(l.diagnostics, check(l.out, c)...)
@@ -88,16 +91,19 @@ func (l *loader) resource(symbol string, v value.Value, parent *lexicon.Resource
 		}
 	}
 	name := r.Body.Get("name")
-	if r.Type = r.Envelope.Get("type").Str(); r.Type == "" || name.Str() == "" || r.Envelope.Get("apiVersion").Str() == "" {
+	r.Type = r.Envelope.Get("type").Str()
+	if r.Type == "" || name.Str() == "" || r.Envelope.Get("apiVersion").Str() == "" {
 		l.diagnostics.Errorf(r.Span, "a resource needs a type, an apiVersion and a name")
 		return
 	}
 	if namespace, _, _ := strings.Cut(r.Type, "/"); parent != nil && !strings.Contains(namespace, ".") {
-		r.Type, name.Data = parent.Type+"/"+r.Type, childName(parent.Body.Get("name").Str(), name.Str())
+		r.Type = parent.Type + "/" + r.Type
+		name.Data = childName(parent.Body.Get("name").Str(), name.Str())
 		r.Body.Object().Set("name", name)
 	}
 	t := catalog.Find(r.Type)
-	r.Type, r.Body = t.Name, respell(r.Body, t.Schema)
+	r.Type = t.Name
+	r.Body = respell(r.Body, t.Schema)
 	r.Name = cmp.Or(symbol, name.Str())
 	for n := 2; l.names[r.Name]; n++ {
 		r.Name = cmp.Or(symbol, name.Str()) + "_" + strconv.Itoa(n)
@@ -105,13 +111,15 @@ func (l *loader) resource(symbol string, v value.Value, parent *lexicon.Resource
 	if symbol != "" {
 		r.Info = deploy.Symbol(symbol)
 	}
-	l.names[r.Name], l.out.Resources = true, append(l.out.Resources, r)
+	l.names[r.Name] = true
+	l.out.Resources = append(l.out.Resources, r)
 	l.resources(armexpr.Get(v, "resources"), r)
 }
 
 // respell returns v with its keys in the schema's letter case, since ARM takes any.
 func respell(v value.Value, t *schema.Type) value.Value {
-	if t = t.For(v); t == nil {
+	t = t.For(v)
+	if t == nil {
 		return v
 	}
 	items := v.Items()

@@ -38,7 +38,8 @@ func (d *declaration) relativeType() string {
 			return ""
 		}
 		return written
-	} else if prefix := d.parent.kind.Name + "/"; strings.HasPrefix(strings.ToLower(d.kind.Name), strings.ToLower(prefix)) {
+	}
+	if prefix := d.parent.kind.Name + "/"; strings.HasPrefix(strings.ToLower(d.kind.Name), strings.ToLower(prefix)) {
 		return d.kind.Name[len(prefix):]
 	}
 	return ""
@@ -49,6 +50,7 @@ func (r *renderer) resources() value.Value {
 	rank := map[*declaration]int{}
 	for i, item := range r.order {
 		if in, ok := item.Data.(*entity.Instance); ok && in.Exported() {
+			// Below zero, so that these come before all that have no rank.
 			rank[r.byEntity[in.Entities[0]]] = i - len(r.order)
 		}
 	}
@@ -59,7 +61,8 @@ func (r *renderer) resources() value.Value {
 	var list func(parent *declaration) value.Value
 	list = func(parent *declaration) value.Value {
 		var items []value.Value
-		named, symbolic := value.Record(), false
+		named := value.Record()
+		symbolic := false
 		for _, d := range inside[parent] {
 			item := value.Record(slices.Concat(d.resource.Envelope.Fields(), d.resource.Body.Fields())...).From(d.resource.Body.Origin)
 			if relative := d.relativeType(); relative != "" {
@@ -71,7 +74,8 @@ func (r *renderer) resources() value.Value {
 			}
 			symbol := d.Instance.Options.Get("Symbol").Str()
 			if symbol != "" {
-				d.resource.Info, symbolic = deploy.Symbol(symbol), true
+				d.resource.Info = deploy.Symbol(symbol)
+				symbolic = true
 			}
 			items = append(items, item)
 			named.Object().Set(cmp.Or(symbol, d.Name), item)

@@ -11,7 +11,9 @@ import (
 // parseTemplate reads JSON with what else ARM allows. Comments and trailing commas
 // become spaces, so positions hold, and line breaks inside strings become escapes.
 func parseTemplate(file *source.File) (value.Value, error) {
-	text, inString, comma := []byte(file.Text), false, -1
+	text := []byte(file.Text)
+	inString := false
+	comma := -1
 	var breaks []int
 	for i := 0; i < len(text); i++ {
 		length := 0
@@ -19,14 +21,16 @@ func parseTemplate(file *source.File) (value.Value, error) {
 		case inString && rest[0] == '\\':
 			i++
 		case rest[0] == '"':
-			inString, comma = !inString, -1
+			inString = !inString
+			comma = -1
 		case inString && strings.IndexByte("\n\r\t", rest[0]) >= 0:
 			breaks = append(breaks, i)
 		case inString, rest[0] <= ' ':
 		case rest[0] == ',':
 			comma = i
-		case comma >= 0 && (rest[0] == '}' || rest[0] == ']'):
-			text[comma], comma = ' ', -1
+		case comma >= 0 && rest[0] == '}', comma >= 0 && rest[0] == ']':
+			text[comma] = ' '
+			comma = -1
 		case strings.HasPrefix(rest, "//"):
 			line, _, _ := strings.Cut(rest, "\n")
 			length = len(line)

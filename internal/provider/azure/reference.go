@@ -11,7 +11,8 @@ import (
 // reference implements [entity.Flattener.Reference].
 func (r *renderer) reference(f *entity.Flattener, v value.Value) value.Value {
 	expr := r.expression(f, v)
-	if f.Bytes += len(expr); expr == "" {
+	f.Bytes += len(expr)
+	if expr == "" {
 		return value.Value{}
 	}
 	return value.String(bracket(expr))
@@ -62,7 +63,8 @@ func (r *renderer) intrinsic(f *entity.Flattener, in *entity.Intrinsic) string {
 	}
 	args := make([]string, len(in.Args))
 	for i, arg := range in.Args {
-		if args[i] = arg.Str(); in.Name != rawExpression || i%2 == 1 {
+		args[i] = arg.Str()
+		if in.Name != rawExpression || i%2 == 1 {
 			args[i] = r.argument(f, arg)
 		}
 	}

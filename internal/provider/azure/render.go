@@ -45,7 +45,8 @@ func (*Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.
 	for _, e := range entities {
 		if e.Instance.Class.Role == entity.Resource {
 			d := &declaration{Entity: e, kind: catalog.Find(e.Instance.Class.Type), identity: map[string]*string{}}
-			r.declarations, r.byEntity[e] = append(r.declarations, d), d
+			r.declarations = append(r.declarations, d)
+			r.byEntity[e] = d
 		}
 	}
 	for _, d := range r.declarations {
@@ -54,7 +55,8 @@ func (*Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.
 	for _, d := range r.declarations {
 		r.sharing[strings.ToLower(r.nameOf(d))]++
 	}
-	parameters, outputs := value.Record(), value.Record()
+	parameters := value.Record()
+	outputs := value.Record()
 	for _, e := range entities {
 		r.marker(e, parameters.Object(), outputs.Object())
 	}
@@ -74,7 +76,11 @@ func (*Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.
 	for _, section := range r.settings {
 		addSection(out.Document, section)
 	}
-	for _, section := range []value.Field{value.F("parameters", parameters), value.F("variables", value.Value{Data: &r.variables}), value.F("outputs", outputs)} {
+	for _, section := range []value.Field{
+		value.F("parameters", parameters),
+		value.F("variables", value.Value{Data: &r.variables}),
+		value.F("outputs", outputs),
+	} {
 		if !section.Value.Empty() {
 			addSection(out.Document, section)
 		}
@@ -166,7 +172,8 @@ func (r *renderer) render(d *declaration) {
 			properties = append(properties, f)
 		}
 	}
-	if r.scope == catalog.ResourceGroup && d.kind.Located() && !body.Get("location").Defined() && !lexicon.Off(d.Entity, lexicon.InferOption) {
+	lacksLocation := d.kind.Located() && !body.Get("location").Defined()
+	if lacksLocation && r.scope == catalog.ResourceGroup && !lexicon.Off(d.Entity, lexicon.InferOption) {
 		body.Object().Set("location", added("[resourceGroup().location]", "the resource group's location"))
 	}
 	if d.kind.Taggable() {
@@ -178,7 +185,8 @@ func (r *renderer) render(d *declaration) {
 
 	version := r.flatten(d.Entity, d.Instance.Options.Get("apiVersion"))
 	if version.Nullish() {
-		if version = added(d.kind.DefaultVersion, "the type's default API version"); d.kind.DefaultVersion == "" {
+		version = added(d.kind.DefaultVersion, "the type's default API version")
+		if d.kind.DefaultVersion == "" {
 			r.diagnostics.Errorf(site, "%s: no API version is known for %s", d.Name, d.kind.Name).
 				WithHint(`give one in the second argument: { apiVersion: "2024-01-01" }`)
 		}
@@ -191,8 +199,10 @@ func (r *renderer) render(d *declaration) {
 		body.Object().Set("name", value.String(r.nameOf(d)).From(value.Derive(value.Computed, d.Instance.Span, body.Get("name"))))
 	}
 	r.addWritten(d, envelope, body)
-	d.id, d.resource = bracket(r.resourceID(d)), lexicon.NewResource(d.Entity, body)
-	d.resource.Type, d.resource.Envelope = d.kind.Name, envelope
+	d.id = bracket(r.resourceID(d))
+	d.resource = lexicon.NewResource(d.Entity, body)
+	d.resource.Type = d.kind.Name
+	d.resource.Envelope = envelope
 }
 
 // tag puts the ownership markers and the default tags under the resource's own.

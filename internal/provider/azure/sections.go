@@ -38,8 +38,11 @@ func sectionExports() map[string]value.Value {
 		name, entityType string
 		kind             value.Kind
 	}{
-		{"templateParameter", ParameterType, value.KindUndefined}, {"templateVariable", variableType, value.KindUndefined},
-		{"templateOutput", outputType, value.KindUndefined}, {"templateSettings", settingsType, value.KindObject}, {"resourceOrder", orderType, value.KindArray},
+		{"templateParameter", ParameterType, value.KindUndefined},
+		{"templateVariable", variableType, value.KindUndefined},
+		{"templateOutput", outputType, value.KindUndefined},
+		{"templateSettings", settingsType, value.KindObject},
+		{"resourceOrder", orderType, value.KindArray},
 	} {
 		class := &entity.Class{Name: m.name, Type: m.entityType, Lexicon: Name, Role: entity.Marker}
 		all[m.name] = entity.NewFunc(func(a entity.Args) (value.Value, error) {
@@ -79,11 +82,13 @@ func (r *renderer) marker(e *entity.Entity, parameters, outputs *value.Object) {
 	class := e.Instance.Class
 	if class.Role != entity.Marker {
 		return
-	} else if class.Type == orderType {
+	}
+	if class.Type == orderType {
 		r.order = append(r.order, e.Props.Get("written").Items()...)
 		return
 	}
-	props, site := r.flatten(e, e.Props), e.Instance.Site()
+	props := r.flatten(e, e.Props)
+	site := e.Instance.Site()
 	switch class.Type {
 	case ParameterType:
 		r.addEntry(parameters, "a parameter", e, parameter(props))
@@ -113,7 +118,8 @@ func (r *renderer) marker(e *entity.Entity, parameters, outputs *value.Object) {
 			r.defaultTags = append(r.defaultTags, value.F(tag.Get("key").Str(), tag.Get("value")))
 		}
 	case entity.Output.Type, entity.StackOutput.Type:
-		name, v := cmp.Or(props.Get("name").Str(), e.Name), props.Get("value")
+		name := cmp.Or(props.Get("name").Str(), e.Name)
+		v := props.Get("value")
 		if outputs.Find(name) >= 0 {
 			r.diagnostics.Errorf(site, "there is already an output called %s", name)
 		}

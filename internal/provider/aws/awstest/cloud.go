@@ -119,7 +119,8 @@ func (c *Cloud) Inject(f Fault) {
 func (c *Cloud) Heal() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.faults, c.script = nil, script{}
+	c.faults = nil
+	c.script = script{}
 }
 
 // Delay adds latency to each request.
@@ -145,7 +146,11 @@ func failure(isJSON bool, status int, code, message string) reply {
 	if isJSON {
 		return reply{status, fmt.Sprintf(`{"__type":%q,"Message":%q}`, code, message)}
 	}
-	return reply{status, fmt.Sprintf("<ErrorResponse><Error><Type>Sender</Type><Code>%s</Code><Message>%s</Message></Error></ErrorResponse>", code, html.EscapeString(message))}
+	return reply{
+		status,
+		fmt.Sprintf("<ErrorResponse><Error><Type>Sender</Type><Code>%s</Code><Message>%s</Message></Error></ErrorResponse>",
+			code, html.EscapeString(message)),
+	}
 }
 
 func (c *Cloud) serve(w http.ResponseWriter, r *http.Request) {
@@ -198,7 +203,8 @@ func (c *Cloud) receive(r Request) *Fault {
 	c.requests = append(c.requests, r)
 	for i, f := range c.faults {
 		if f.Match == nil || f.Match(r) {
-			if f.Times--; f.Times == 0 {
+			f.Times--
+			if f.Times == 0 {
 				c.faults = slices.Delete(c.faults, i, i+1)
 			}
 			return f
@@ -252,7 +258,12 @@ func (c *Cloud) query(service string, form url.Values) reply {
 //	Call("s3", "PUT", "/bucket?versioning", "<VersioningConfiguration>…")
 func (c *Cloud) Call(service, action string, args ...string) (string, error) {
 	var answer reply
-	target := map[string]string{"ssm": "AmazonSSM", "sqs": "AmazonSQS", "logs": "Logs_20140328", "dynamodb": "DynamoDB_20120810"}[service]
+	target := map[string]string{
+		"ssm":      "AmazonSSM",
+		"sqs":      "AmazonSQS",
+		"logs":     "Logs_20140328",
+		"dynamodb": "DynamoDB_20120810",
+	}[service]
 	switch header := signed(service); {
 	case service == "s3":
 		header.Set("Content-Type", "application/xml")
@@ -263,7 +274,12 @@ func (c *Cloud) Call(service, action string, args ...string) (string, error) {
 		answer = c.send(http.MethodPost, "/", header, []byte(cmp.Or(strings.Join(args, " "), "{}")))
 	default:
 		form := url.Values{"Action": {action}}
-		if version := map[string]string{"ec2": "2016-11-15", "iam": "2010-05-08", "sns": "2010-03-31", "cloudformation": "2010-05-15"}[service]; version != "" {
+		if version := map[string]string{
+			"ec2":            "2016-11-15",
+			"iam":            "2010-05-08",
+			"sns":            "2010-03-31",
+			"cloudformation": "2010-05-15",
+		}[service]; version != "" {
 			form.Set("Version", version)
 		}
 		for _, arg := range args {

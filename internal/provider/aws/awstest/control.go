@@ -17,14 +17,20 @@ type object = map[string]any
 
 // getResource is Cloud Control: it replays a model, or makes one from moto's service APIs.
 func (c *Cloud) getResource(r Request) reply {
-	typeName, id := r.Form.Get("TypeName"), r.Form.Get("Identifier")
+	typeName := r.Form.Get("TypeName")
+	id := r.Form.Get("Identifier")
 	c.mu.Lock()
 	model := cmp.Or(c.models[[2]string{typeName, id}], c.models[[2]string{typeName, "*"}])
 	c.mu.Unlock()
 	read := map[string]func(*reader, string) object{
-		"AWS::IAM::Role": (*reader).role, "AWS::IAM::ManagedPolicy": (*reader).managedPolicy, "AWS::S3::Bucket": (*reader).bucket,
-		"AWS::EC2::SecurityGroup": (*reader).securityGroup, "AWS::SSM::Parameter": (*reader).parameter, "AWS::SQS::Queue": (*reader).queue,
-		"AWS::SNS::Topic": (*reader).topic, "AWS::Logs::LogGroup": (*reader).logGroup,
+		"AWS::IAM::Role":          (*reader).role,
+		"AWS::IAM::ManagedPolicy": (*reader).managedPolicy,
+		"AWS::S3::Bucket":         (*reader).bucket,
+		"AWS::EC2::SecurityGroup": (*reader).securityGroup,
+		"AWS::SSM::Parameter":     (*reader).parameter,
+		"AWS::SQS::Queue":         (*reader).queue,
+		"AWS::SNS::Topic":         (*reader).topic,
+		"AWS::Logs::LogGroup":     (*reader).logGroup,
 	}[typeName]
 	switch {
 	case r.Action != "GetResource":
@@ -42,7 +48,10 @@ func (c *Cloud) getResource(r Request) reply {
 		}
 		model = encode(found)
 	}
-	return reply{http.StatusOK, encode(object{"TypeName": typeName, "ResourceDescription": object{"Identifier": id, "Properties": model}})}
+	return reply{
+		http.StatusOK,
+		encode(object{"TypeName": typeName, "ResourceDescription": object{"Identifier": id, "Properties": model}}),
+	}
 }
 
 func encode(v any) string {
@@ -112,7 +121,10 @@ type reader struct {
 
 func (r *reader) ask(service, action string, args ...string) []byte {
 	text, err := r.Call(service, action, args...)
-	r.missing, r.asked = r.missing || err != nil && !r.asked, true
+	if err != nil && !r.asked {
+		r.missing = true
+	}
+	r.asked = true
 	if err != nil {
 		return nil
 	}
@@ -132,13 +144,21 @@ func (r *reader) role(name string) object {
 	by := "RoleName=" + name
 	role := r.xml("iam", "GetRole", by)
 	return object{
-		"RoleName": name, "Arn": role.text("Arn"), "RoleId": role.text("RoleId"), "Path": role.text("Path"), "Description": role.text("Description"),
-		"MaxSessionDuration": cmp.Or(number(role.text("MaxSessionDuration")), 3600), "Tags": role.tags("Tags"),
+		"RoleName":                 name,
+		"Arn":                      role.text("Arn"),
+		"RoleId":                   role.text("RoleId"),
+		"Path":                     role.text("Path"),
+		"Description":              role.text("Description"),
+		"MaxSessionDuration":       cmp.Or(number(role.text("MaxSessionDuration")), 3600),
+		"Tags":                     role.tags("Tags"),
 		"AssumeRolePolicyDocument": policy(role.text("AssumeRolePolicyDocument")),
 		"PermissionsBoundary":      role.text("PermissionsBoundaryArn"),
 		"ManagedPolicyArns":        r.xml("iam", "ListAttachedRolePolicies", by).each("AttachedPolicies", func(p element) any { return p.text("PolicyArn") }),
 		"Policies": r.xml("iam", "ListRolePolicies", by).each("PolicyNames", func(p element) any {
-			return object{"PolicyName": p.Text, "PolicyDocument": policy(r.xml("iam", "GetRolePolicy", by, "PolicyName="+p.Text).text("PolicyDocument"))}
+			return object{
+				"PolicyName":     p.Text,
+				"PolicyDocument": policy(r.xml("iam", "GetRolePolicy", by, "PolicyName="+p.Text).text("PolicyDocument")),
+			}
 		}),
 	}
 }
@@ -169,8 +189,11 @@ func (r *reader) securityGroup(id string) object {
 		for _, permission := range group.find(list).Children {
 			add := func(property, field string, from element) {
 				all = append(all, object{
-					"IpProtocol": permission.text("ipProtocol"), "FromPort": number(cmp.Or(permission.text("fromPort"), "-1")),
-					"ToPort": number(cmp.Or(permission.text("toPort"), "-1")), property: from.text(field), "Description": from.text("description"),
+					"IpProtocol":  permission.text("ipProtocol"),
+					"FromPort":    number(cmp.Or(permission.text("fromPort"), "-1")),
+					"ToPort":      number(cmp.Or(permission.text("toPort"), "-1")),
+					property:      from.text(field),
+					"Description": from.text("description"),
 				})
 			}
 			for _, block := range permission.find("ipRanges").Children {
@@ -183,9 +206,14 @@ func (r *reader) securityGroup(id string) object {
 		return all
 	}
 	return object{
-		"Id": id, "GroupId": id, "GroupName": group.text("groupName"), "GroupDescription": group.text("groupDescription"), "VpcId": group.text("vpcId"),
-		"SecurityGroupIngress": rules("ipPermissions", "SourceSecurityGroupId"), "SecurityGroupEgress": rules("ipPermissionsEgress", "DestinationSecurityGroupId"),
-		"Tags": group.tags("tagSet"),
+		"Id":                   id,
+		"GroupId":              id,
+		"GroupName":            group.text("groupName"),
+		"GroupDescription":     group.text("groupDescription"),
+		"VpcId":                group.text("vpcId"),
+		"SecurityGroupIngress": rules("ipPermissions", "SourceSecurityGroupId"),
+		"SecurityGroupEgress":  rules("ipPermissionsEgress", "DestinationSecurityGroupId"),
+		"Tags":                 group.tags("tagSet"),
 	}
 }
 
@@ -220,7 +248,10 @@ func (r *reader) queue(id string) object {
 		"QueueUrl": by, "QueueName": name, "Arn": found.Attributes["QueueArn"], "Tags": tagList(found.Tags),
 		"RedrivePolicy": policy(found.Attributes["RedrivePolicy"]),
 	}
-	for _, attribute := range []string{"DelaySeconds", "MaximumMessageSize", "MessageRetentionPeriod", "ReceiveMessageWaitTimeSeconds", "VisibilityTimeout"} {
+	for _, attribute := range []string{
+		"DelaySeconds", "MaximumMessageSize", "MessageRetentionPeriod", "ReceiveMessageWaitTimeSeconds",
+		"VisibilityTimeout",
+	} {
 		model[attribute] = number(found.Attributes[attribute])
 	}
 	return model
@@ -249,7 +280,12 @@ func (r *reader) logGroup(name string) object {
 	r.json(&found, "logs", "DescribeLogGroups", object{"logGroupNamePrefix": name})
 	for _, group := range found.LogGroups {
 		if group.LogGroupName == name {
-			return object{"LogGroupName": name, "Arn": group.Arn, "RetentionInDays": group.RetentionInDays, "Tags": tagList(found.Tags)}
+			return object{
+				"LogGroupName":    name,
+				"Arn":             group.Arn,
+				"RetentionInDays": group.RetentionInDays,
+				"Tags":            tagList(found.Tags),
+			}
 		}
 	}
 	r.missing = true

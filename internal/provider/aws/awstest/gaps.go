@@ -46,7 +46,8 @@ func (c *Cloud) Stick(status string) {
 func (c *Cloud) End(status string, events ...Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.endStatus, c.endEvents = status, events
+	c.endStatus = status
+	c.endEvents = events
 }
 
 // Replace makes change sets say True or Conditional of the replacement of a resource that they modify.
@@ -82,10 +83,18 @@ func (c *Cloud) cloudFormation(r Request) reply {
 	switch r.Action {
 	case "ExecuteChangeSet", "DeleteStack":
 		for i, e := range c.endEvents {
-			c.events = "<member>" + tag("EventId", fmt.Sprint("scripted-", c.nonce, "-", i), "LogicalResourceId", e.LogicalID, "PhysicalResourceId", e.LogicalID+"-id",
-				"ResourceStatus", e.Status, "ResourceStatusReason", e.Reason, "Timestamp", time.Now().UTC().Add(time.Duration(i)*time.Second).Format(time.RFC3339)) + "</member>" + c.events
+			event := tag(
+				"EventId", fmt.Sprint("scripted-", c.nonce, "-", i),
+				"LogicalResourceId", e.LogicalID,
+				"PhysicalResourceId", e.LogicalID+"-id",
+				"ResourceStatus", e.Status,
+				"ResourceStatusReason", e.Reason,
+				"Timestamp", time.Now().UTC().Add(time.Duration(i)*time.Second).Format(time.RFC3339))
+			c.events = "<member>" + event + "</member>" + c.events
 		}
-		c.status, c.endStatus, c.endEvents = cmp.Or(c.endStatus, c.status), "", nil
+		c.status = cmp.Or(c.endStatus, c.status)
+		c.endStatus = ""
+		c.endEvents = nil
 	case "DescribeStacks":
 		if c.status != "" {
 			answer.body = regexp.MustCompile(`<StackStatus>\w+`).ReplaceAllString(answer.body, "<StackStatus>"+c.status)
@@ -112,7 +121,8 @@ func (c *Cloud) noteChangeSet(r Request) string {
 	defer c.mu.Unlock()
 	body := r.Form.Get("TemplateBody")
 	c.nonce++
-	c.reverting, c.stackName = r.Form.Get("DeploymentMode") == "REVERT_DRIFT", r.Form.Get("StackName")
+	c.reverting = r.Form.Get("DeploymentMode") == "REVERT_DRIFT"
+	c.stackName = r.Form.Get("StackName")
 	var doc object
 	if json.Unmarshal([]byte(body), &doc) != nil {
 		return body
@@ -136,7 +146,8 @@ func (c *Cloud) noteChangeSet(r Request) string {
 // properties, and in a drift-aware one reverts parameters and the descriptions of roles.
 func (c *Cloud) settle() {
 	c.mu.Lock()
-	by, revert := "StackName="+c.stackName, c.reverting
+	by := "StackName=" + c.stackName
+	revert := c.reverting
 	c.mu.Unlock()
 	from := &reader{Cloud: c}
 	var doc struct {
@@ -165,7 +176,12 @@ func (c *Cloud) settle() {
 		switch resource.Type {
 		case "AWS::SSM::Parameter":
 			if text, ok := properties["Value"].(string); ok && revert {
-				from.ask("ssm", "PutParameter", encode(object{"Name": id, "Value": text, "Type": properties["Type"], "Overwrite": true}))
+				from.ask("ssm", "PutParameter", encode(object{
+					"Name":      id,
+					"Value":     text,
+					"Type":      properties["Type"],
+					"Overwrite": true,
+				}))
 			}
 		case "AWS::IAM::Role":
 			if text, ok := properties["Description"].(string); ok && revert {

@@ -62,7 +62,8 @@ func (m *Moto) URL() (string, error) {
 		_ = process.Wait() // it ends by being killed
 		close(exited)
 	}()
-	m.process, m.exited = process, exited
+	m.process = process
+	m.exited = exited
 	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); {
 		if connection, err := new(net.Dialer).DialContext(context.Background(), "tcp", address.String()); err == nil {
 			m.url = "http://" + address.String()
@@ -84,6 +85,7 @@ func (m *Moto) Stop() {
 	if m.process != nil {
 		_ = m.process.Process.Kill() // it may have ended already
 		<-m.exited
-		m.process, m.url = nil, ""
+		m.process = nil
+		m.url = ""
 	}
 }

@@ -14,7 +14,11 @@ import (
 func SplitPages(w http.ResponseWriter, r *http.Request, next http.Handler) {
 	body, _ := io.ReadAll(r.Body) // a short body fails further on
 	form, _ := url.ParseQuery(string(body))
-	list := map[string]string{"ListStackResources": "StackResourceSummaries", "DescribeStackEvents": "StackEvents", "DescribeChangeSet": "Changes"}[form.Get("Action")]
+	list := map[string]string{
+		"ListStackResources":  "StackResourceSummaries",
+		"DescribeStackEvents": "StackEvents",
+		"DescribeChangeSet":   "Changes",
+	}[form.Get("Action")]
 	if list == "" {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		next.ServeHTTP(w, r)
@@ -36,8 +40,10 @@ func page(answer, list string, second bool) string {
 	if decoder.Decode(new(element)) != nil {
 		return answer
 	}
-	first, others := members[:decoder.InputOffset()], members[decoder.InputOffset():]
-	if members = first; second {
+	first := members[:decoder.InputOffset()]
+	others := members[decoder.InputOffset():]
+	members = first
+	if second {
 		members = others
 	} else if strings.TrimSpace(others) != "" {
 		after = tag("NextToken", "second") + after

@@ -46,11 +46,27 @@ func Setup(env *testscript.Env, moto *Moto) {
 //	                                       for its physical ID (else name-id), or param:, output: or tag: and a name
 func Command(ts *testscript.TestScript, negated bool, args []string) {
 	c := ts.Value(cloudKey{}).(*Cloud)
-	least := map[string]int{"call": 3, "before": 4, "id": 4, "requests": 1, "fault": 4, "heal": 1, "stick": 2, "end": 2, "replace": 3, "model": 4, "seed": 3}
-	if len(args) == 0 || least[args[0]] == 0 || len(args) < least[args[0]] || negated && args[0] != "call" {
+	least := map[string]int{
+		"call":     3,
+		"before":   4,
+		"id":       4,
+		"requests": 1,
+		"fault":    4,
+		"heal":     1,
+		"stick":    2,
+		"end":      2,
+		"replace":  3,
+		"model":    4,
+		"seed":     3,
+	}
+	wellFormed := len(args) > 0 && least[args[0]] > 0 && len(args) >= least[args[0]]
+	badlyNegated := wellFormed && negated && args[0] != "call"
+	if !wellFormed || badlyNegated {
 		ts.Fatalf("usage: see awstest.Command")
 	}
-	switch verb, args := args[0], args[1:]; verb {
+	verb := args[0]
+	args = args[1:]
+	switch verb {
 	case "call":
 		answer, err := c.Call(args[0], args[1], args[2:]...)
 		fmt.Fprintln(ts.Stdout(), answer)
@@ -58,7 +74,10 @@ func Command(ts *testscript.TestScript, negated bool, args []string) {
 			ts.Fatalf("aws call: error is %v", err)
 		}
 	case "before":
-		c.before(args[0], func() error { _, err := c.Call(args[1], args[2], args[3:]...); return err })
+		c.before(args[0], func() error {
+			_, err := c.Call(args[1], args[2], args[3:]...)
+			return err
+		})
 	case "id":
 		answer, err := c.Call("cloudformation", "DescribeStackResource", "StackName="+args[1], "LogicalResourceId="+args[2])
 		ts.Check(err)

@@ -61,7 +61,9 @@ func (c *Cloud) fromSeeds(r Request) (reply, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	name := r.Form.Get("StackName")
-	stacks := slices.DeleteFunc(slices.Clone(c.seeded), func(s *Seeded) bool { return name != "" && name != s.Name && name != c.stackID(s.Name) })
+	stacks := slices.DeleteFunc(slices.Clone(c.seeded), func(s *Seeded) bool {
+		return name != "" && name != s.Name && name != c.stackID(s.Name)
+	})
 	var b strings.Builder
 	switch {
 	case len(stacks) == 0 && c.moto == nil:
@@ -84,7 +86,9 @@ func (c *Cloud) fromSeeds(r Request) (reply, bool) {
 		}
 		return result(r.Action, "<Exports>"+b.String()+"</Exports>"), true
 	case r.Action == "ListStackResources":
-		all, start, next := stacks[0].Resources, number(r.Form.Get("NextToken")), ""
+		all := stacks[0].Resources
+		start := number(r.Form.Get("NextToken"))
+		next := ""
 		if start+pageSize < len(all) {
 			next = tag("NextToken", strconv.Itoa(start+pageSize))
 		}

@@ -104,11 +104,15 @@ func Lookup(name string) *Type {
 // AttributeName returns the attribute that a member stands for.
 func AttributeName(member string) string { return strings.ReplaceAll(member, "_", ".") }
 
+// stackTypes deploy a template of their own, each of whose outputs is an attribute.
+var stackTypes = []string{StackType, "AWS::Serverless::Application", "AWS::ServiceCatalog::CloudFormationProvisionedProduct"}
+
 // HasAttribute reports whether Fn::GetAtt is known to take name.
 func (t *Type) HasAttribute(name string) bool {
-	return slices.Contains(t.Attributes, name) ||
-		(t.Name == StackType || t.Name == "AWS::Serverless::Application" || t.Name == "AWS::ServiceCatalog::CloudFormationProvisionedProduct") &&
-			strings.HasPrefix(name, "Outputs.")
+	if slices.Contains(stackTypes, t.Name) && strings.HasPrefix(name, "Outputs.") {
+		return true
+	}
+	return slices.Contains(t.Attributes, name)
 }
 
 // writableAttributes are the properties that Fn::GetAtt returns although no schema marks them read-only.

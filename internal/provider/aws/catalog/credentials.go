@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"encoding/base64"
-	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/secret"
@@ -18,14 +17,15 @@ func (t *Type) Credentials(properties value.Value, found func(name string, v val
 }
 
 func (t *Type) credentials(path value.Path, name string, v value.Value, found func(string, value.Value)) {
-	if fields := v.Fields(); len(fields) == 1 && (fields[0].Key == "Ref" || strings.HasPrefix(fields[0].Key, "Fn::")) {
+	if fields := v.Fields(); len(fields) == 1 && isFunctionName(fields[0].Key) {
 		if arguments := fields[0].Value.Items(); fields[0].Key == "Fn::If" && len(arguments) == 3 {
 			t.credentials(path, name, arguments[1], found)
 			t.credentials(path, name, arguments[2], found)
 			return
 		}
 		for _, leaf := range v.Leaves() {
-			if secret.Recognizable(leaf.Str()) || path.Last() == "UserData" && secret.Assigned(leaf.Str()) {
+			inScript := path.Last() == "UserData" && secret.Assigned(leaf.Str())
+			if inScript || secret.Recognizable(leaf.Str()) {
 				found(name, leaf)
 			}
 		}
@@ -36,16 +36,28 @@ func (t *Type) credentials(path value.Path, name string, v value.Value, found fu
 	}
 	for _, f := range v.Fields() {
 		inner := f.Key
-		if setting := cmp.Or(v.Get("Name").Str(), v.Get("OptionName").Str()); f.Key == "Value" && setting != "" && !slices.Contains([]string{"PARAMETER_STORE", "SECRETS_MANAGER"}, v.Get("Type").Str()) {
+		if setting := settingName(v); f.Key == "Value" && setting != "" {
 			inner = setting
 		}
 		t.credentials(path.Key(f.Key), inner, f.Value, found)
 	}
-	if text := v.Text(); (v.Kind() == value.KindString || v.Kind() == value.KindNumber) && text != "" && !strings.Contains(text, "{{resolve:") && t.isCredential(path, name, text) {
+	if v.Kind() != value.KindString && v.Kind() != value.KindNumber {
+		return
+	}
+	if text := v.Text(); text != "" && !strings.Contains(text, "{{resolve:") && t.isCredential(path, name, text) {
 		found(name, v)
 	}
 }
 
+func isFunctionName(key string) bool { return key == "Ref" || strings.HasPrefix(key, "Fn::") }
+
+// settingName returns the name of a pair such as {Name, Value}, unless its value only says where CodeBuild finds the secret.
+func settingName(pair value.Value) string {
+	if source := pair.Get("Type").Str(); source == "PARAMETER_STORE" || source == "SECRETS_MANAGER" {
+		return ""
+	}
+	return cmp.Or(pair.Get("Name").Str(), pair.Get("OptionName").Str())
+}
 func (t *Type) isCredential(path value.Path, name, text string) bool {
 	switch key := path.Last(); {
 	case key == "UserData":

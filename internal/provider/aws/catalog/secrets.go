@@ -16,7 +16,8 @@ func (t *Type) Secret(path value.Path) bool {
 		case step.Element:
 		case secretName(step.Key):
 			// Of an object that is named like a secret, only some fields are one.
-			if i == len(path)-1 || path[i+1].Element && i == len(path)-2 {
+			isList := i == len(path)-2 && path[i+1].Element
+			if i == len(path)-1 || isList {
 				return true
 			}
 		case i > 0 && step.Key == "Variables" && path[i-1].Key == "Environment":
@@ -24,8 +25,7 @@ func (t *Type) Secret(path value.Path) bool {
 		case step.Key == "EnvironmentVariables" && t.runsCode():
 			return len(path) > i+1 && path.Last() != "Name" && path.Last() != "Type"
 		case hasSuffix(step.Key, "Token", "Keytab", "ActivationKey", "ApiKey", "AccessKey", "Credential", "Secret"):
-			if i == len(path)-1 && !hasSuffix(step.Key, "ServiceToken", "ClientToken") &&
-				(t.Schema == nil || t.Flags(path).Has(schema.WriteOnly) || hasSuffix(step.Key, "Token", "Credential")) {
+			if i == len(path)-1 && t.secretLike(path) {
 				return true
 			}
 		}
@@ -33,15 +33,27 @@ func (t *Type) Secret(path value.Path) bool {
 	return false
 }
 
+// secretLike settles a name that may or may not be a secret's. Most that end in Key or Secret only
+// point at one, so those count only where the service would not return them.
+func (t *Type) secretLike(path value.Path) bool {
+	key := path.Last()
+	if hasSuffix(key, "ServiceToken", "ClientToken") { // an ARN, and a key for idempotence
+		return false
+	}
+	return t.Schema == nil || t.Flags(path).Has(schema.WriteOnly) || hasSuffix(key, "Token", "Credential")
+}
 func (t *Type) runsCode() bool {
 	return slices.ContainsFunc([]string{"AWS::CodeBuild::", "AWS::Synthetics::", "AWS::Amplify::", "AWS::AppSync::"},
 		func(service string) bool { return strings.HasPrefix(t.Name, service) })
 }
 
+var secretSuffixes = []string{
+	"Password", "Passwords", "Passphrase", "PrivateKey", "SecretKey", "SecretAccessKey", "SecretString", "ClientSecret",
+	"client_secret", "AppSecret", "ApiKeySecret", "PreSharedKey", "ApiKeyValue", "AuthToken", "AccessToken", "UserData",
+}
+
 func secretName(key string) bool {
-	return hasSuffix(key, "Password", "Passwords", "Passphrase", "PrivateKey", "SecretKey", "SecretAccessKey", "SecretString",
-		"ClientSecret", "client_secret", "AppSecret", "ApiKeySecret", "PreSharedKey", "ApiKeyValue", "AuthToken", "AccessToken", "UserData") &&
-		key != "GenerateSecretString"
+	return key != "GenerateSecretString" && hasSuffix(key, secretSuffixes...)
 }
 
 func hasSuffix(key string, suffixes ...string) bool {
@@ -58,7 +70,8 @@ func (t *Type) HoldsSecret(path value.Path, v value.Value) bool {
 			continue
 		}
 		whole := slices.Concat(path, below)
-		if t.Secret(whole) && (leaf.Kind() != value.KindBool || !secretName(whole.Last())) {
+		isSwitch := leaf.Kind() == value.KindBool && secretName(whole.Last())
+		if t.Secret(whole) && !isSwitch {
 			return true
 		}
 	}

@@ -19,7 +19,8 @@ type Attachment struct {
 
 // To reports whether a is an attachment to the given resource.
 func (a Attachment) To(typeName, physicalID string) bool {
-	return a.Type == typeName && (a.Target == physicalID || namesARN(a.Target, physicalID) || namesARN(physicalID, a.Target))
+	sameResource := a.Target == physicalID || eitherNamesARN(a.Target, physicalID)
+	return a.Type == typeName && sameResource
 }
 
 // An attacher says what resources of some types add to those that one of their properties names.
@@ -47,7 +48,10 @@ var attachers = [...]attacher{
 	{"IAM::Group", "ManagedPolicyArns", "IAM::ManagedPolicy", "Groups", "."},
 	{"IAM::UserToGroupAddition", "Users", "IAM::User", "Groups", "=GroupName"},
 	{"SNS::Subscription", "TopicArn", "SNS::Topic", "Subscription", "Protocol Endpoint"},
-	{"AutoScaling::LifecycleHook", "AutoScalingGroupName", "AutoScaling::AutoScalingGroup", "LifecycleHookSpecificationList", "LifecycleHookName=."},
+	{
+		"AutoScaling::LifecycleHook", "AutoScalingGroupName", "AutoScaling::AutoScalingGroup",
+		"LifecycleHookSpecificationList", "LifecycleHookName=.",
+	},
 	{"EC2::VolumeAttachment", "InstanceId", "EC2::Instance", "Volumes", "Device"},
 	{"EC2::VolumeAttachment", "InstanceId", "EC2::Instance", "BlockDeviceMappings", "DeviceName=Device"},
 	{"EC2::NetworkInterfaceAttachment", "InstanceId", "EC2::Instance", "NetworkInterfaces", "DeviceIndex"},
@@ -55,7 +59,10 @@ var attachers = [...]attacher{
 	{"EC2::SubnetCidrBlock", "SubnetId", "EC2::Subnet", "Ipv6CidrBlock", ""},
 	{"ECS::ClusterCapacityProviderAssociations", "Cluster", "ECS::Cluster", "CapacityProviders", ""},
 	{"ECS::ClusterCapacityProviderAssociations", "Cluster", "ECS::Cluster", "DefaultCapacityProviderStrategy", ""},
-	{"ElasticLoadBalancingV2::ListenerCertificate", "ListenerArn", "ElasticLoadBalancingV2::Listener", "Certificates", "=Certificates"},
+	{
+		"ElasticLoadBalancingV2::ListenerCertificate", "ListenerArn", "ElasticLoadBalancingV2::Listener",
+		"Certificates", "=Certificates",
+	},
 	{"Events::EventBusPolicy", "EventBusName", "Events::EventBus", "Policy", ""},
 	{"Kinesis::ResourcePolicy", "ResourceArn", "Kinesis::Stream", "ResourcePolicy", ""},
 	{"Logs::ResourcePolicy", "ResourceArn", "Logs::LogGroup", "ResourcePolicyDocument", ""},
@@ -81,7 +88,12 @@ func Attachments(typeName, physicalID string, properties value.Value) []Attachme
 		}
 		for _, target := range asList(properties.Get(a.via)) {
 			for _, element := range asList(a.added(physicalID, properties)) {
-				found = append(found, Attachment{Type: "AWS::" + a.to, Target: target.Str(), Property: a.property, Element: element})
+				found = append(found, Attachment{
+					Type:     "AWS::" + a.to,
+					Target:   target.Str(),
+					Property: a.property,
+					Element:  element,
+				})
 			}
 		}
 	}

@@ -23,24 +23,34 @@ func (c comparer) matchesDefault(n plan.Node, v value.Value) (known, is bool) {
 	if n.Field != nil && n.Field.Default.Defined() {
 		// A switch that is on by default is so only once somebody adds the object around it.
 		added := v.True() && strings.HasSuffix(n.Field.Name, "Enabled") && !c.Declared.At(n.Path[:len(n.Path)-1]).Defined()
-		known, is = true, !added && isSchemaDefault(n, v)
+		known = true
+		is = !added && isSchemaDefault(n, v)
 	}
 	name := strings.TrimPrefix(c.Type.Name, "AWS::")
 	service, _, _ := strings.Cut(name, "::")
 	pattern := n.Path.Pattern()
 	for _, prefix := range []string{service, "*"} {
 		for row := range defaults.WithPrefix(prefix) {
-			if end := row.Column(1); row.Key() != name && row.Key() != prefix || end != "/"+pattern && !strings.HasSuffix("."+pattern, "."+end) {
-				continue
+			forType := row.Key() == name || row.Key() == prefix
+			forPath := row.Column(1) == "/"+pattern || strings.HasSuffix("."+pattern, "."+row.Column(1))
+			if forType && forPath {
+				known = true
+				is = is || listsValue(row, v)
 			}
-			known = true
-			is = is || slices.ContainsFunc(strings.Split(string(row), "\t")[2:], func(text string) bool {
-				given, err := value.DecodeJSON([]byte(text))
-				return text == "*" || err == nil && sameData(given, v)
-			})
 		}
 	}
 	return known, is
+}
+
+// listsValue reports whether v is among the values of a row of defaults.
+func listsValue(row schema.Row, v value.Value) bool {
+	return slices.ContainsFunc(strings.Split(string(row), "\t")[2:], func(text string) bool {
+		if text == "*" {
+			return true
+		}
+		given, err := value.DecodeJSON([]byte(text))
+		return err == nil && sameData(given, v)
+	})
 }
 
 // isFixedDefault reports whether the declared value is a default that the service does not pick anew each time.

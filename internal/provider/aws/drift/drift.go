@@ -54,13 +54,16 @@ func Compare(r Resource) []plan.Field {
 			f.Cause = plan.CauseLive
 		}
 		if f.Kind == plan.Unverifiable {
-			f.Detail, f.Live = "AWS does not return it", value.Value{}
+			f.Detail = "AWS does not return it"
+			f.Live = value.Value{}
 			if u := template.UnknownIn(f.Declared); u != nil {
 				f.Detail = u.Why
 			}
 		}
 		if f.Kind == plan.Changed && c.onlyExtended(*f) {
-			f.Kind, f.Cause, f.Detail = plan.Unclaimed, "", "the live document has settings that the declared one lacks"
+			f.Kind = plan.Unclaimed
+			f.Cause = ""
+			f.Detail = "the live document has settings that the declared one lacks"
 		}
 		f.Live = inFormOf(f.Declared, f.Live)
 		conceal(r.Type, f)
@@ -70,11 +73,13 @@ func Compare(r Resource) []plan.Field {
 
 // onlyExtended reports whether f is a document in text, no policy, to which settings were only added.
 func (c comparer) onlyExtended(f plan.Field) bool {
-	declared, live := document(f.Declared), document(f.Live)
+	declared := document(f.Declared)
+	live := document(f.Live)
 	if f.Declared.Kind() != value.KindString || !declared.Container() || declared.Kind() != live.Kind() {
 		return false
 	}
-	c.exact, c.lenient = true, true
+	c.exact = true
+	c.lenient = true
 	return c.rules().Matches(plan.Node{Path: f.Path, Declared: declared, Live: live})
 }
 
@@ -82,8 +87,9 @@ func (c comparer) onlyExtended(f plan.Field) bool {
 func conceal(t *catalog.Type, f *plan.Field) {
 	for _, side := range []*value.Value{&f.Declared, &f.Live} {
 		u := template.UnknownIn(*side)
-		f.Secret = f.Secret || t.HoldsSecret(f.Path, *side) || u != nil && u.Secret
+		f.Secret = f.Secret || t.HoldsSecret(f.Path, *side)
 		if u != nil {
+			f.Secret = f.Secret || u.Secret
 			*side = template.Plain(*side)
 		}
 	}
@@ -99,10 +105,9 @@ func (c comparer) declared(n plan.Node) plan.Verdict {
 		return plan.Same
 	case n.Field != nil && n.Field.Flags.Has(schema.WriteOnly):
 		return plan.Unknowable
-	case n.Live.Nullish() && !n.Declared.Container() && !isUserMap(n) && !inPolicy(n.Path) && !c.exact && c.isFixedDefault(n):
-		// Some services leave out what is at its default.
+	case n.Live.Nullish() && c.omittedAtDefault(n):
 		return plan.Same
-	case n.Live.Nullish() || n.Live.Empty() && !n.Declared.Empty() && !c.keyedOnceEmpty(n):
+	case n.Live.Nullish(), n.Live.Empty() && !n.Declared.Empty() && !c.keyedOnceEmpty(n):
 		return c.missing(n)
 	case value.Equal(n.Declared, n.Live), c.transformed(n):
 		return plan.Same
@@ -119,9 +124,19 @@ func (c comparer) declared(n plan.Node) plan.Verdict {
 	return plan.Undecided
 }
 
+// omittedAtDefault reports whether n is a setting at its default, which some services leave out
+// of their answer. The user's own maps, policies and documents have no defaults.
+func (c comparer) omittedAtDefault(n plan.Node) bool {
+	usersOwn := isUserMap(n) || inPolicy(n.Path) || c.exact
+	return !n.Declared.Container() && !usersOwn && c.isFixedDefault(n)
+}
+
 // keyedOnceEmpty reports whether the parts of n are judged one by one although the live side has none.
 func (c comparer) keyedOnceEmpty(n plan.Node) bool {
-	return n.Live.Kind() == n.Declared.Kind() && (n.Live.Kind() == value.KindObject || c.list(n).Key != nil)
+	if n.Live.Kind() != n.Declared.Kind() {
+		return false
+	}
+	return n.Live.Kind() == value.KindObject || c.list(n).Key != nil
 }
 
 func same(is bool) plan.Verdict {
@@ -133,26 +148,40 @@ func same(is bool) plan.Verdict {
 
 // unlike judges two scalars, or values of different kinds.
 func (c comparer) unlike(n plan.Node) plan.Verdict {
-	declared, live := document(n.Declared), document(n.Live)
+	declared := document(n.Declared)
+	live := document(n.Live)
 	switch {
 	case declared.Container() && declared.Kind() == live.Kind():
+		// A JSON document may be given as text and returned as data, or the reverse.
 		c.exact = n.Declared.Kind() == value.KindString
-		n.Declared, n.Live, n.Field = declared, live, nil
-		if n.Type = n.Type.For(declared); c.exact {
+		n.Declared = declared
+		n.Live = live
+		n.Field = nil
+		n.Type = n.Type.For(declared)
+		if c.exact {
 			n.Type = nil
 		}
 		return same(c.rules().Matches(n))
 	case declared.Kind() == value.KindArray && live.Kind() == value.KindObject && isTagList(declared):
-		n.Declared, n.Type, n.Field = tagMap(declared), nil, nil
+		// Tags may be given as a list and returned as a map, or the reverse.
+		n.Declared = tagMap(declared)
+		n.Type = nil
+		n.Field = nil
 		return same(c.rules().Matches(n))
 	case live.Kind() == value.KindArray && declared.Kind() == value.KindObject && isTagList(live):
-		n.Live, n.Type, n.Field = tagMap(live), nil, nil
+		n.Live = tagMap(live)
+		n.Type = nil
+		n.Field = nil
 		return same(c.rules().Matches(n))
 	case len(declared.Items()) == 1:
-		n.Declared, n.Type, n.Field = declared.Items()[0], n.Type.Element(), nil
+		// A list of one may be returned as its element, or the reverse.
+		n.Declared = declared.Items()[0]
+		n.Type = n.Type.Element()
+		n.Field = nil
 		return same(c.rules().Matches(n))
 	case len(live.Items()) == 1:
-		n.Live, n.Field = live.Items()[0], nil
+		n.Live = live.Items()[0]
+		n.Field = nil
 		return same(c.rules().Matches(n))
 	case declared.Container() || live.Container():
 		return same(c.sameYAML(n))
@@ -162,7 +191,8 @@ func (c comparer) unlike(n plan.Node) plan.Verdict {
 
 // choiceMoved reports whether an object that picks one of several empty ones, as {Allow: {}} does, now picks another.
 func choiceMoved(n plan.Node) bool {
-	declared, live := n.Declared.Fields(), n.Live.Fields()
+	declared := n.Declared.Fields()
+	live := n.Live.Fields()
 	return len(declared) == 1 && len(live) == 1 && !strings.EqualFold(declared[0].Key, live[0].Key) &&
 		declared[0].Value.Kind() == value.KindObject && declared[0].Value.Empty() && live[0].Value.Kind() == value.KindObject
 }
@@ -177,8 +207,9 @@ func (c comparer) missing(n plan.Node) plan.Verdict {
 		return plan.Same
 	case inPolicy(n.Path):
 		return same(n.Declared.Data == "")
-	case !n.Declared.Container() && (switchedOff(n.Declared) && !isTag(n.Path) || isSchemaDefault(n, n.Declared) && !n.Declared.True()):
+	case !n.Declared.Container() && saysNothing(n):
 		return plan.Same
+	// Services withhold passwords and keys, but return a function's environment.
 	case c.Type.HoldsSecret(n.Path, n.Declared) && !n.Declared.Container() && !isEnvironment(n.Path),
 		// What cannot change in place cannot have been taken away.
 		flags.Has(schema.CreateOnly) && !n.Path[len(n.Path)-1].Element,
@@ -189,7 +220,8 @@ func (c comparer) missing(n plan.Node) plan.Verdict {
 	}
 	verdict := plan.Same
 	for _, child := range children(n, n.Declared) {
-		child.Declared, child.Live = child.Live, value.Value{}
+		child.Declared = child.Live
+		child.Live = value.Value{}
 		switch c.missing(child) {
 		case plan.Differs, plan.Undecided:
 			if n.Live.Nullish() && n.Type != nil && n.Type.Kind == schema.Map {
@@ -203,6 +235,13 @@ func (c comparer) missing(n plan.Node) plan.Verdict {
 	return verdict
 }
 
+// saysNothing reports whether the declared scalar asks for what a service does anyway, so that it may be left
+// out of the answer: a feature that is off, or a default. A default of true that is missing was turned off.
+func saysNothing(n plan.Node) bool {
+	off := switchedOff(n.Declared) && !isTag(n.Path)
+	atDefault := isSchemaDefault(n, n.Declared) && !n.Declared.True()
+	return off || atDefault
+}
 func isEnvironment(path value.Path) bool {
 	return slices.ContainsFunc(path, func(s value.Step) bool { return strings.HasPrefix(s.Key, "Environment") })
 }
@@ -225,12 +264,24 @@ func (c comparer) liveKey(n plan.Node, key string) string {
 	if n.Live.Get(key).Defined() {
 		return key
 	}
-	// The keys of a typed map are the user's own, and so is their case.
-	folds := n.Type == nil || n.Type.Kind != schema.Map || n.Type.Elem == nil && !isTag(n.Path) || strings.Contains(n.Path.Last(), "Header")
+	folds := !c.exact && !keysKeepCase(n)
 	for other := range n.Live.Object().Keys() {
-		if !n.Declared.Get(other).Defined() && (folds && !c.exact && strings.EqualFold(key, other) || c.returnedAs(key) == other) {
+		if n.Declared.Get(other).Defined() {
+			continue
+		}
+		sameButForCase := folds && strings.EqualFold(key, other)
+		if sameButForCase || c.returnedAs(key) == other {
 			return other
 		}
 	}
 	return key
+}
+
+// keysKeepCase reports whether the keys of the object at n are the user's own, as those of a
+// typed map and of tags are. The names of HTTP headers have no case.
+func keysKeepCase(n plan.Node) bool {
+	if n.Type == nil || n.Type.Kind != schema.Map || strings.Contains(n.Path.Last(), "Header") {
+		return false
+	}
+	return n.Type.Elem != nil || isTag(n.Path)
 }

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -20,7 +21,9 @@ func Edits(t *catalog.Type, source, deployed value.Value, holds []plan.Hold) []p
 	rules := plan.Rules{
 		Declared: edited,
 		LiveOnly: func(n plan.Node) plan.Verdict {
-			if c.holdsBelow(n.Path) || isTag(n.Path) && len(n.Path) == 1 && !n.Live.Empty() && n.Live.Container() {
+			// Tags that all left the source are shown one by one.
+			allTags := isTag(n.Path) && len(n.Path) == 1 && n.Live.Container() && !n.Live.Empty()
+			if allTags || c.holdsBelow(n.Path) {
 				return plan.Inspect
 			}
 			return plan.WasOurs
@@ -28,7 +31,10 @@ func Edits(t *catalog.Type, source, deployed value.Value, holds []plan.Hold) []p
 		List: func(n plan.Node) plan.ListRule {
 			rule := c.list(n)
 			// CloudFormation takes another order for a change, and here a change replaces.
-			rule.Ordered = rule.Ordered || t.Flags(n.Path).Has(schema.CreateOnly) && n.Type != nil && !n.Type.Unordered && !isTag(n.Path)
+			sequence := n.Type != nil && !n.Type.Unordered && !isTag(n.Path)
+			if sequence && t.Flags(n.Path).Has(schema.CreateOnly) {
+				rule.Ordered = true
+			}
 			return rule
 		},
 	}
@@ -37,7 +43,10 @@ func Edits(t *catalog.Type, source, deployed value.Value, holds []plan.Hold) []p
 		if !f.Kind.Updates() {
 			continue
 		}
-		f.Cause, f.Replaces = plan.CauseSource, touches(f, func(path value.Path) bool { return t.Flags(path).Has(schema.CreateOnly) })
+		f.Cause = plan.CauseSource
+		f.Replaces = touches(f, func(path value.Path) bool {
+			return t.Flags(path).Has(schema.CreateOnly)
+		})
 		if u := template.UnknownIn(f.Declared); u != nil && u.Pending {
 			f.Detail = u.Why
 		}
@@ -57,7 +66,7 @@ func touches(f plan.Field, marked func(value.Path) bool) bool {
 	}
 	for _, sides := range [][2]value.Value{{f.Declared, f.Live}, {f.Live, f.Declared}} {
 		for below, leaf := range sides[0].Leaves() {
-			if leaf.Defined() && !value.Equal(leaf, sides[1].At(below)) && marked(append(f.Path[:len(f.Path):len(f.Path)], below...)) {
+			if leaf.Defined() && !value.Equal(leaf, sides[1].At(below)) && marked(slices.Concat(f.Path, below)) {
 				return true
 			}
 		}
@@ -66,13 +75,16 @@ func touches(f plan.Field, marked func(value.Path) bool) bool {
 }
 
 func edited(n plan.Node) plan.Verdict {
-	now, before := template.AsUnknown(n.Declared), template.AsUnknown(n.Live)
+	// A new map is shown key by key, and anything else that is new as a whole.
+	addedByKey := n.Type != nil && n.Type.Kind == schema.Map && !n.Declared.Empty()
+	now := template.AsUnknown(n.Declared)
+	before := template.AsUnknown(n.Live)
 	switch {
 	case now != nil && before != nil:
 		return same(!now.Pending && SameAsDeployed(now.Expression, before.Expression))
 	case now != nil || before != nil:
 		return plan.Differs
-	case n.Live.Nullish() && (n.Declared.Empty() || n.Type == nil || n.Type.Kind != schema.Map):
+	case n.Live.Nullish() && !addedByKey:
 		return plan.Differs
 	case n.Declared.Container() || n.Live.Container():
 		return plan.Undecided
@@ -84,8 +96,8 @@ func edited(n plan.Node) plan.Verdict {
 // CloudFormation treats scalars as text, and returns a question mark for what is not ASCII.
 func SameAsDeployed(v, deployed value.Value) bool {
 	if !v.Container() && !deployed.Container() {
-		text := v.Text()
-		return text == deployed.Text() || strings.Contains(deployed.Str(), "?") && masked(text, deployed.Str())
+		maskedOnly := strings.Contains(deployed.Str(), "?") && masked(v.Text(), deployed.Str())
+		return v.Text() == deployed.Text() || maskedOnly
 	}
 	if v.Kind() != deployed.Kind() || len(v.Items()) != len(deployed.Items()) || len(v.Fields()) != len(deployed.Fields()) {
 		return false

@@ -13,8 +13,9 @@ import (
 
 // keyFields are the fields that identify an element of a list, the likeliest first.
 var keyFields = [...]string{
-	"Key", "TagKey", "Sid", "PolicyName", "IndexName", "Id", "Name", "AttributeName", "ParameterName", "ParameterKey",
-	"DeviceName", "Device", "LifecycleHookName", "RuleName", "Region", "Endpoint", "CertificateArn", "TunnelInsideCidr", "key", "name",
+	"Key", "TagKey", "Sid", "PolicyName", "IndexName", "Id", "Name", "AttributeName", "ParameterName",
+	"ParameterKey", "DeviceName", "Device", "LifecycleHookName", "RuleName", "Region", "Endpoint",
+	"CertificateArn", "TunnelInsideCidr", "key", "name",
 }
 
 // orderMatters reports whether the list at n is a sequence. Schemas call most
@@ -22,20 +23,40 @@ var keyFields = [...]string{
 func (c comparer) orderMatters(n plan.Node) bool {
 	name := n.Path.Last()
 	switch {
-	case inPolicy(n.Path), isTag(n.Path), slices.ContainsFunc(n.Path, func(s value.Step) bool { return s.Key == "EventPattern" || s.Key == "FilterPolicy" }):
+	case inPolicy(n.Path), isTag(n.Path), inEventFilter(n.Path):
 		return false
-	case name == "Layers", hasAnySuffix(name, "Command", "Commands", "EntryPoint", "Entrypoint", "Args", "Arguments", "Columns", "PartitionKeys", "DomainNameServers", "DnsServers"):
+	case name == "Layers", hasAnySuffix(name, sequenceSuffixes...):
 		return true
 	case n.Type == nil:
-		return c.exact || c.Type.Schema != nil && !slices.ContainsFunc(n.Declared.Items(), func(v value.Value) bool { return !v.Container() })
+		// In a free-form part of a known type, a list of objects is taken for steps, and any other for a set.
+		onlyContainers := !slices.ContainsFunc(n.Declared.Items(), func(v value.Value) bool { return !v.Container() })
+		likeSteps := c.Type.Schema != nil && onlyContainers
+		return c.exact || likeSteps
 	case n.Type.Unordered:
 		return false
+	case name == "Items": // CloudFront tries the members of an origin group in turn
+		return strings.Contains(n.Path.Pattern(), "Members")
 	}
-	return slices.Contains([]string{
-		"CacheBehaviors", "Stages", "Steps", "Processors", "TransformerConfig", "Functions", "PlacementStrategies", "PlacementStrategy",
-		"TerminationPolicies", "Overrides", "Components", "RoutingRules", "CorsRules", "Upstreams", "CustomRules", "RecordFields", "Priorities",
-		"BootstrapActions", "ReferenceSequence", "PreferredAvailabilityZones",
-	}, name) || name == "Items" && strings.Contains(n.Path.Pattern(), "Members") || name == "RulesString"
+	return slices.Contains(orderedLists, name)
+}
+
+// sequenceSuffixes end the names of lists whose order counts whatever their schema says.
+var sequenceSuffixes = []string{
+	"Command", "Commands", "EntryPoint", "Entrypoint", "Args", "Arguments",
+	"Columns", "PartitionKeys", "DomainNameServers", "DnsServers",
+}
+
+// orderedLists are those in which the first match wins, or whose elements run in turn.
+var orderedLists = []string{
+	"CacheBehaviors", "Stages", "Steps", "Processors", "TransformerConfig", "Functions",
+	"PlacementStrategies", "PlacementStrategy", "TerminationPolicies", "Overrides", "Components",
+	"RoutingRules", "CorsRules", "Upstreams", "CustomRules", "RecordFields", "Priorities",
+	"BootstrapActions", "ReferenceSequence", "PreferredAvailabilityZones", "RulesString",
+}
+
+// inEventFilter reports whether path leads into a pattern, where a list means any of its elements.
+func inEventFilter(path value.Path) bool {
+	return slices.ContainsFunc(path, func(s value.Step) bool { return s.Key == "EventPattern" || s.Key == "FilterPolicy" })
 }
 
 func (c comparer) list(n plan.Node) plan.ListRule {
@@ -44,12 +65,14 @@ func (c comparer) list(n plan.Node) plan.ListRule {
 	case c.isRuleList(n.Path):
 		rule.Key = pairedKeys(n, ruleKey, func(_, _ string) bool { return false })
 	case c.isMemberList(n.Path) && template.UnknownIn(n.Declared) == nil:
-		rule.Key = pairedKeys(n, value.Value.Text, func(a, b string) bool { return namesARN(a, b) || namesARN(b, a) })
+		rule.Key = pairedKeys(n, value.Value.Text, eitherNamesARN)
 	case n.Type == nil && rule.Ordered:
 	default:
 		if key := keyOf(n); key != nil {
 			rule.Key = pairedKeys(n, key, func(declared, live string) bool {
-				return !isTag(n.Path) && (strings.EqualFold(declared, live) || live == "custom:"+declared || namesARN(declared, live))
+				// Cognito returns a user pool's own attributes with a prefix.
+				restated := strings.EqualFold(declared, live) || live == "custom:"+declared || namesARN(declared, live)
+				return restated && !isTag(n.Path)
 			})
 		}
 	}
@@ -63,7 +86,8 @@ func NamePath(t *catalog.Type, properties value.Value, path value.Path) value.Pa
 
 // keyOf returns what identifies the elements of the list at n, or nil.
 func keyOf(n plan.Node) func(value.Value) string {
-	declared, live := n.Declared.Items(), n.Live.Items()
+	declared := n.Declared.Items()
+	live := n.Live.Items()
 	if len(declared)+len(live) == 0 || slices.Concat(declared, live)[0].Kind() != value.KindObject {
 		return nil
 	}
@@ -83,6 +107,7 @@ func keyOf(n plan.Node) func(value.Value) string {
 			return key
 		}
 	}
+	// Elastic Beanstalk's settings are told apart by two fields.
 	setting := func(element value.Value) string {
 		if !element.Get("OptionName").Defined() {
 			return ""
@@ -109,7 +134,8 @@ func pairedKeys(n plan.Node, key func(value.Value) string, alike func(declared, 
 		}
 		return keys
 	}
-	declared, live := alone(n.Declared.Items(), n.Live.Items()), alone(n.Live.Items(), n.Declared.Items())
+	declared := alone(n.Declared.Items(), n.Live.Items())
+	live := alone(n.Live.Items(), n.Declared.Items())
 	renamed := map[string]string{}
 	for _, own := range live {
 		if i := slices.IndexFunc(declared, func(other string) bool { return alike(other, own) }); i >= 0 {
@@ -131,15 +157,21 @@ func (c comparer) isRuleList(path value.Path) bool {
 // ruleKey identifies a security group rule: tcp/22/10.0.0.0/16. It is "" if a part of the rule is unknown.
 func ruleKey(rule value.Value) string {
 	key := protocol(rule.Get("IpProtocol").Text())
-	if from, to := rule.Get("FromPort").Text(), rule.Get("ToPort").Text(); hasPorts(rule) {
-		if key += "/" + cmp.Or(from, "-1"); to != from {
+	if hasPorts(rule) {
+		from := rule.Get("FromPort").Text()
+		to := rule.Get("ToPort").Text()
+		key += "/" + cmp.Or(from, "-1")
+		if to != from {
 			key += "-" + to
 		}
 	}
 	if template.UnknownIn(rule) != nil {
 		return ""
 	}
-	for _, peer := range []string{"CidrIp", "CidrIpv6", "SourceSecurityGroupId", "DestinationSecurityGroupId", "SourcePrefixListId", "DestinationPrefixListId"} {
+	for _, peer := range []string{
+		"CidrIp", "CidrIpv6", "SourceSecurityGroupId", "DestinationSecurityGroupId", "SourcePrefixListId",
+		"DestinationPrefixListId",
+	} {
 		if text := rule.Get(peer).Text(); text != "" {
 			return key + "/" + network(text)
 		}

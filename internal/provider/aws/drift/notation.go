@@ -1,20 +1,24 @@
 package drift
 
 import (
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // sameInOtherNotation reports whether two texts for the property called name are two ways to write one value.
 func sameInOtherNotation(name, declared, live string) bool {
+	rangeOfOne := live == declared+"-"+declared || declared == live+"-"+live
 	switch {
 	case hasAnySuffix(name, "Price", "Cost", "Amount"):
 		a, errA := strconv.ParseFloat(declared, 64)
 		b, errB := strconv.ParseFloat(live, 64)
 		return errA == nil && errB == nil && a == b
-	case strings.Contains(name, "Port") && (live == declared+"-"+declared || declared == live+"-"+live):
+	case strings.Contains(name, "Port") && rangeOfOne:
 		return true
 	case isoDuration(declared) > 0:
 		return isoDuration(declared) == isoDuration(live)
@@ -41,9 +45,63 @@ func isoDuration(text string) time.Duration {
 // networkIDs returns the subnets or security groups that text lists with commas, sorted, or nil.
 func networkIDs(text string) []string {
 	ids := strings.Split(strings.ReplaceAll(text, " ", ""), ",")
-	if slices.ContainsFunc(ids, func(id string) bool { return !strings.HasPrefix(id, "subnet-") && !strings.HasPrefix(id, "sg-") }) {
+	if slices.ContainsFunc(ids, func(id string) bool {
+		return !strings.HasPrefix(id, "subnet-") && !strings.HasPrefix(id, "sg-")
+	}) {
 		return nil
 	}
 	slices.Sort(ids)
 	return ids
+}
+
+func protocol(text string) string {
+	text = strings.ToLower(text)
+	if name, ok := map[string]string{"1": "icmp", "6": "tcp", "17": "udp", "58": "icmpv6", "all": "-1"}[text]; ok {
+		return name
+	}
+	return text
+}
+
+// network returns a CIDR block in its one canonical form, and any other text as it is.
+func network(text string) string {
+	if prefix, err := netip.ParsePrefix(text); err == nil {
+		return prefix.Masked().String()
+	}
+	if address, err := netip.ParseAddr(text); err == nil {
+		return netip.PrefixFrom(address, address.BitLen()).String()
+	}
+	return text
+}
+
+func sameAddress(a, b string) bool { return network(a) == network(b) }
+
+var instantLayouts = []string{
+	time.RFC3339Nano, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00",
+	time.DateTime, time.DateOnly, time.TimeOnly, "15:04",
+}
+
+func sameInstant(a, b value.Value) bool {
+	instant := func(v value.Value) time.Time {
+		for _, layout := range instantLayouts {
+			if t, err := time.Parse(layout, v.Str()); err == nil {
+				return t
+			}
+		}
+		if seconds, err := strconv.ParseInt(v.Text(), 10, 64); err == nil && seconds > 1e9 {
+			return time.Unix(seconds, 0)
+		}
+		return time.Time{}
+	}
+	return !instant(a).IsZero() && instant(a).Equal(instant(b))
+}
+
+// rate returns the period of rate(5 minutes), or 0.
+func rate(expression string) time.Duration {
+	count, unit, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(expression, "rate("), ")"), " ")
+	n, _ := strconv.Atoi(count)
+	return time.Duration(n) * map[string]time.Duration{
+		"minute": time.Minute,
+		"hour":   time.Hour,
+		"day":    24 * time.Hour,
+	}[strings.TrimSuffix(unit, "s")]
 }

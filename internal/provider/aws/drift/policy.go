@@ -52,7 +52,8 @@ func (c comparer) policy(n plan.Node) plan.Verdict {
 	part := policyPart(n.Path)
 	switch {
 	case len(part) == 0 && n.Declared.Kind() != n.Live.Kind() && n.Declared.Container() && n.Live.Container():
-		n.Declared, n.Live = value.List(asList(n.Declared)...), value.List(asList(n.Live)...)
+		n.Declared = value.List(asList(n.Declared)...)
+		n.Live = value.List(asList(n.Live)...)
 		return same(c.rules().Matches(n))
 	case len(part) == 0:
 		return plan.Undecided
@@ -61,7 +62,8 @@ func (c comparer) policy(n plan.Node) plan.Verdict {
 	case n.Declared.Kind() == value.KindObject || n.Live.Kind() == value.KindObject:
 		return plan.Undecided
 	}
-	declared, live := c.policySet(part[0], n.Declared), c.policySet(part[0], n.Live)
+	declared := c.policySet(part[0], n.Declared)
+	live := c.policySet(part[0], n.Live)
 	if template.UnknownIn(n.Declared) == nil {
 		return same(slices.Equal(declared, live))
 	}
@@ -88,9 +90,10 @@ func (c comparer) policySet(element string, v value.Value) []string {
 		switch {
 		case template.AsUnknown(item) != nil:
 			continue
-		case strings.HasSuffix(element, "Action"):
+		case strings.HasSuffix(element, "Action"): // IAM ignores the case of actions
 			text = strings.ToLower(text)
 		case strings.HasSuffix(element, "Principal") && len(arn) == 6 && arn[2] == "iam" && arn[5] == "root":
+			// IAM rewrites an account's number as the ARN of its root.
 			text = arn[4]
 		case len(arn) == 6 && arn[2] == "execute-api" && strings.HasPrefix(arn[5], c.PhysicalID+"/"):
 			// API Gateway expands the short form by which a policy names its own API.

@@ -50,10 +50,12 @@ func (c comparer) restatePorts(declared []value.Value, rule value.Value) {
 		return
 	}
 	i := slices.IndexFunc(declared, func(other value.Value) bool {
-		return ruleKey(other) == ruleKey(rule) || ruleKey(other) == "" && !hasPorts(other)
+		mayBeIt := ruleKey(other) == "" && !hasPorts(other) // a part of it is unknown
+		return mayBeIt || ruleKey(other) == ruleKey(rule)
 	})
 	for _, port := range []string{"FromPort", "ToPort"} {
-		if rule.Object().Delete(port); i >= 0 && declared[i].Get(port).Defined() {
+		rule.Object().Delete(port)
+		if i >= 0 && declared[i].Get(port).Defined() {
 			rule.Object().Set(port, declared[i].Get(port))
 		}
 	}
@@ -62,7 +64,14 @@ func (c comparer) restatePorts(declared []value.Value, rule value.Value) {
 // returnedAs gives the other name under which the service returns a declared key, or "".
 func (c comparer) returnedAs(key string) string {
 	if c.Type.Name == "AWS::GuardDuty::Filter" {
-		return map[string]string{"Eq": "Equals", "Neq": "NotEquals", "Gt": "GreaterThan", "Gte": "GreaterThanOrEqual", "Lt": "LessThan", "Lte": "LessThanOrEqual"}[key]
+		return map[string]string{
+			"Eq":  "Equals",
+			"Neq": "NotEquals",
+			"Gt":  "GreaterThan",
+			"Gte": "GreaterThanOrEqual",
+			"Lt":  "LessThan",
+			"Lte": "LessThanOrEqual",
+		}[key]
 	}
 	return ""
 }
@@ -71,10 +80,14 @@ func (c comparer) returnedAs(key string) string {
 // of the resource, although its schema does not call it write-only.
 func (c comparer) neverReturned(n plan.Node) bool {
 	name := n.Path.Last()
-	if slices.ContainsFunc([]string{"Force", "Skip", "Apply", "AllowMajor", "Bypass", "Validate", "FailOn", "Final"}, func(verb string) bool {
-		return strings.HasPrefix(name, verb)
-	}) {
-		return true
-	}
-	return hasAnySuffix(name, "OnDelete", "OnUpdate", "AfterCreation", "S3Location", "ClientToken", "IdempotencyToken", "PendingWindowInDays", "GenerateSecret")
+	beginsWithVerb := slices.ContainsFunc(instructionVerbs, func(verb string) bool { return strings.HasPrefix(name, verb) })
+	return beginsWithVerb || hasAnySuffix(name, instructionSuffixes...)
 }
+
+var (
+	instructionVerbs    = []string{"Force", "Skip", "Apply", "AllowMajor", "Bypass", "Validate", "FailOn", "Final"}
+	instructionSuffixes = []string{
+		"OnDelete", "OnUpdate", "AfterCreation", "S3Location",
+		"ClientToken", "IdempotencyToken", "PendingWindowInDays", "GenerateSecret",
+	}
+)

@@ -33,7 +33,8 @@ type evaluator struct {
 }
 
 func (e *evaluator) fail() value.Value {
-	e.failed, e.rest = true, ""
+	e.failed = true
+	e.rest = ""
 	return value.Value{}
 }
 
@@ -79,7 +80,8 @@ func (e *evaluator) product() value.Value {
 	v := e.operand()
 	for e.eat("[") {
 		i := int(e.operand().Num())
-		if e.expect("]"); i < 0 {
+		e.expect("]")
+		if i < 0 {
 			i += len(v.Items())
 		}
 		v = v.At(value.Path{}.Index(i))
@@ -128,7 +130,8 @@ func (e *evaluator) operand() value.Value {
 	word := e.word()
 	if literal, err := value.DecodeJSON([]byte(word)); err == nil {
 		return literal
-	} else if word == "" {
+	}
+	if word == "" {
 		return e.fail()
 	}
 	return e.lookup(strings.Split(word, "."))
@@ -136,7 +139,7 @@ func (e *evaluator) operand() value.Value {
 
 func (e *evaluator) word() string {
 	rest := strings.TrimLeftFunc(e.rest, func(r rune) bool {
-		return r == '.' || r == '-' || '0' <= r && r <= '9' || 'a' <= r|' ' && r|' ' <= 'z'
+		return strings.ContainsRune(".-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", r)
 	})
 	word := e.rest[:len(e.rest)-len(rest)]
 	e.rest = rest
@@ -171,10 +174,13 @@ func (e *evaluator) list(end string) (items []value.Value) {
 
 func (e *evaluator) call(function string, args []value.Value) value.Value {
 	args = append(args, make([]value.Value, 3)...)
-	first, text, second := args[0], args[0].Text(), args[1].Text()
+	first := args[0]
+	text := args[0].Text()
+	second := args[1].Text()
 	if function == "exists" {
 		return value.Bool(first.Defined())
-	} else if !first.Defined() {
+	}
+	if !first.Defined() {
 		return first
 	}
 	switch function {

@@ -45,7 +45,9 @@ func star(v value.Value) bool {
 }
 
 func anyPrincipal(p *linting.Pass, r *lexicon.Resource, statement value.Value) {
-	if principal := statement.Get("Principal"); (star(principal) || star(principal.Get("AWS"))) && statement.Get("Condition").Empty() {
+	principal := statement.Get("Principal")
+	anyone := star(principal) || star(principal.Get("AWS"))
+	if anyone && statement.Get("Condition").Empty() {
 		p.Report(r, principal, "a statement allows the wildcard principal *, so it is public").Fix("name the principal, or add a Condition")
 	}
 }
@@ -53,13 +55,15 @@ func anyPrincipal(p *linting.Pass, r *lexicon.Resource, statement value.Value) {
 func administrators(p *linting.Pass) {
 	statements(func(p *linting.Pass, r *lexicon.Resource, statement value.Value) {
 		if star(statement.Get("Action")) && star(statement.Get("Resource")) && !statement.Get("Principal").Defined() {
-			p.Report(r, statement.Get("Action"), "a statement allows the wildcard action * on every resource").Fix("list the actions and the resources that are needed")
+			p.Report(r, statement.Get("Action"), "a statement allows the wildcard action * on every resource").
+				Fix("list the actions and the resources that are needed")
 		}
 	})(p)
 	for _, r := range p.Of("AWS::IAM::Role", "AWS::IAM::User", "AWS::IAM::Group") {
 		for _, arn := range r.Body.Get("ManagedPolicyArns").Items() {
 			if strings.HasSuffix(linting.Or(arn.Get("Fn::Sub"), arn).Str(), ":aws:policy/AdministratorAccess") {
-				p.Report(r, arn, "AdministratorAccess allows every action on every resource").Fix("attach a policy that lists what is needed")
+				p.Report(r, arn, "AdministratorAccess allows every action on every resource").
+					Fix("attach a policy that lists what is needed")
 			}
 		}
 	}
@@ -71,9 +75,11 @@ func wideActions(p *linting.Pass, r *lexicon.Resource, statement value.Value) {
 	}
 	everywhere := star(statement.Get("Resource"))
 	for _, action := range statement.Get("Action").AsList() {
+		passesAnyRole := linting.Is(action, "iam:PassRole") && statement.Get("Condition").Empty()
+		wide := passesAnyRole || strings.HasSuffix(action.Str(), ":*")
 		if star(action) && !everywhere {
 			p.Report(r, action, "a statement allows the wildcard action *").Fix("list the actions that are needed")
-		} else if everywhere && !star(action) && (strings.HasSuffix(action.Str(), ":*") || linting.Is(action, "iam:PassRole") && statement.Get("Condition").Empty()) {
+		} else if everywhere && wide && !star(action) {
 			p.Report(r, action, "a statement allows %s on the wildcard resource *", action).Fix("name the resources")
 		}
 	}
@@ -82,7 +88,8 @@ func wideActions(p *linting.Pass, r *lexicon.Resource, statement value.Value) {
 func openGroups(p *linting.Pass) {
 	for _, r := range p.Of("AWS::EC2::SecurityGroup", "AWS::EC2::SecurityGroupIngress") {
 		for _, rule := range linting.Or(r.Body.Get("SecurityGroupIngress"), r.Body).AsList() {
-			from, protocol := linting.Or(rule.Get("CidrIp"), rule.Get("CidrIpv6")), rule.Get("IpProtocol")
+			from := linting.Or(rule.Get("CidrIp"), rule.Get("CidrIpv6"))
+			protocol := rule.Get("IpProtocol")
 			first, knownFirst := number(rule.Get("FromPort"))
 			last, knownLast := number(rule.Get("ToPort"))
 			exposed := ""
@@ -119,8 +126,10 @@ func oldTLS(p *linting.Pass) {
 		"SecurityPolicy":         {"TLS_1_0"},
 		"TLSSecurityPolicy":      {"Policy-Min-TLS-1-0-2019-07"},
 		"SslPolicy": {
-			"ELBSecurityPolicy-2015-05", "ELBSecurityPolicy-2016-08", "ELBSecurityPolicy-TLS-1-0-2015-04", "ELBSecurityPolicy-TLS-1-1-2017-01",
-			"ELBSecurityPolicy-FS-2018-06", "ELBSecurityPolicy-FS-1-1-2019-08", "ELBSecurityPolicy-TLS13-1-0-2021-06", "ELBSecurityPolicy-TLS13-1-1-2021-06",
+			"ELBSecurityPolicy-2015-05", "ELBSecurityPolicy-2016-08", "ELBSecurityPolicy-TLS-1-0-2015-04",
+			"ELBSecurityPolicy-TLS-1-1-2017-01", "ELBSecurityPolicy-FS-2018-06",
+			"ELBSecurityPolicy-FS-1-1-2019-08", "ELBSecurityPolicy-TLS13-1-0-2021-06",
+			"ELBSecurityPolicy-TLS13-1-1-2021-06",
 		},
 	}
 	for _, r := range p.Resources {
@@ -138,7 +147,9 @@ func plainHTTP(p *linting.Pass) {
 	for _, r := range p.Of(listener) {
 		balancer := target(p, r, r.Body.Get("LoadBalancerArn"), "AWS::ElasticLoadBalancingV2::LoadBalancer")
 		internal := balancer != nil && linting.Is(balancer.Body.Get("Scheme"), "internal")
-		redirects := slices.ContainsFunc(r.Body.Get("DefaultActions").Items(), func(a value.Value) bool { return linting.Is(a.Get("Type"), "redirect") })
+		redirects := slices.ContainsFunc(r.Body.Get("DefaultActions").Items(), func(a value.Value) bool {
+			return linting.Is(a.Get("Type"), "redirect")
+		})
 		if v := r.Body.Get("Protocol"); linting.Is(v, "HTTP") && !internal && !redirects {
 			p.Report(r, v, "the listener serves plain HTTP").Fix("use HTTPS, or redirect to it")
 		}

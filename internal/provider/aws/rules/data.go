@@ -20,16 +20,21 @@ func unencrypted(p *linting.Pass) {
 		case "AWS::EFS::FileSystem", "AWS::EC2::Volume":
 		default: // these are encrypted unless they say otherwise, or follow the account's default
 			walk(r.Body, func(_ value.Value, f value.Field) {
-				if slices.Contains([]string{"Encrypted", "AtRestEncryptionEnabled", "SqsManagedSseEnabled"}, f.Key) && linting.Is(f.Value, "false") && lacks(r, "KmsMasterKeyId") {
+				isSwitch := slices.Contains([]string{"Encrypted", "AtRestEncryptionEnabled", "SqsManagedSseEnabled"}, f.Key)
+				if isSwitch && linting.Is(f.Value, "false") && lacks(r, "KmsMasterKeyId") {
 					p.Report(r, f.Value, "its storage is not encrypted").Fix("set " + f.Key + ": true")
 				}
 			})
 			continue
 		}
-		inherits := !lacks(r, "SourceDBInstanceIdentifier", "SourceDBClusterIdentifier", "DBSnapshotIdentifier", "SnapshotIdentifier", "SnapshotId") ||
-			r.Type == "AWS::RDS::DBInstance" && !lacks(r, "DBClusterIdentifier")
-		if v := r.Body.Get(key); linting.Is(v, "false") || lacks(r, key) && !inherits {
-			p.Report(r, linting.Or(v, r.Body), "its storage is not encrypted").Fix("set " + key + ": true; changing it later replaces the resource")
+		// A copy, and a member of a cluster, are encrypted if their source is.
+		copied := !lacks(r, "SourceDBInstanceIdentifier", "SourceDBClusterIdentifier", "DBSnapshotIdentifier",
+			"SnapshotIdentifier", "SnapshotId")
+		member := r.Type == "AWS::RDS::DBInstance" && !lacks(r, "DBClusterIdentifier")
+		offByDefault := lacks(r, key) && !copied && !member
+		if v := r.Body.Get(key); offByDefault || linting.Is(v, "false") {
+			p.Report(r, linting.Or(v, r.Body), "its storage is not encrypted").
+				Fix("set " + key + ": true; changing it later replaces the resource")
 		}
 	}
 }
@@ -52,7 +57,8 @@ func plainSecrets(p *linting.Pass) {
 
 func secretParameters(p *linting.Pass) {
 	for _, f := range p.Document.Get("Parameters").Fields() {
-		kind, fallback := f.Value.Get("Type"), f.Value.Get("Default")
+		kind := f.Value.Get("Type")
+		fallback := f.Value.Get("Default")
 		switch {
 		case kind.Str() != "String" || !secret.Likely(f.Key, "any text") || f.Value.Get("AllowedValues").Defined():
 		case !template.NoEcho(f.Value):

@@ -75,7 +75,10 @@ func logic(name string, operands []value.Value) value.Value {
 	case len(operands) == 0 || slices.ContainsFunc(operands, func(v value.Value) bool { return v.Kind() != value.KindBool }):
 		return value.Value{}
 	}
-	return value.Bool(name == "Fn::And" || name == "Fn::Not" && !operands[0].True())
+	if name == "Fn::Not" {
+		return value.Bool(!operands[0].True())
+	}
+	return value.Bool(name == "Fn::And") // no operand settled it
 }
 
 func join(separator string, list value.Value) value.Value {

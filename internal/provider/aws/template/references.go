@@ -14,6 +14,9 @@ type Reference struct {
 	At        value.Value // the node that holds the name
 }
 
+// MayBeResource reports whether the name is looked for among the resources.
+func (r Reference) MayBeResource() bool { return r.Section == Resources || r.Section == Values }
+
 // A Section says where a name is declared.
 type Section string
 
@@ -102,7 +105,7 @@ func Order(doc value.Value) (ids []string, cycles [][]Reference) {
 		depth[id] = len(trail) + 1
 		seen := map[string]bool{}
 		for _, ref := range ReferencesOf(resources.Get(id)) {
-			if ref.Section != Resources && ref.Section != Values || !resources.Get(ref.Name).Defined() || seen[ref.Name] {
+			if !ref.MayBeResource() || !resources.Get(ref.Name).Defined() || seen[ref.Name] {
 				continue
 			}
 			seen[ref.Name] = true

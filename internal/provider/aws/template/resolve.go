@@ -23,7 +23,10 @@ type Unknown struct {
 func (u Unknown) Value() value.Value { return value.Value{Data: &u} }
 
 // AsUnknown returns v if it is an [Unknown], else nil.
-func AsUnknown(v value.Value) *Unknown { u, _ := v.Data.(*Unknown); return u }
+func AsUnknown(v value.Value) *Unknown {
+	u, _ := v.Data.(*Unknown)
+	return u
+}
 
 // UnknownIn sums up the unknowns in v. It is nil if there are none.
 func UnknownIn(v value.Value) *Unknown {
@@ -33,7 +36,8 @@ func UnknownIn(v value.Value) *Unknown {
 			if sum == nil {
 				sum = &Unknown{Why: u.Why}
 			}
-			sum.Secret, sum.Pending = sum.Secret || u.Secret, sum.Pending || u.Pending
+			sum.Secret = sum.Secret || u.Secret
+			sum.Pending = sum.Pending || u.Pending
 		}
 	}
 	return sum
@@ -96,7 +100,8 @@ func rebuild(v value.Value, f func(value.Value) value.Value) value.Value {
 	case value.KindArray:
 		items := make([]value.Value, 0, len(v.Items()))
 		for _, item := range v.Items() {
-			if item = f(item); !item.Nullish() {
+			item = f(item)
+			if !item.Nullish() {
 				items = append(items, item)
 			}
 		}
@@ -104,7 +109,8 @@ func rebuild(v value.Value, f func(value.Value) value.Value) value.Value {
 	case value.KindObject:
 		fields := make([]value.Field, 0, len(v.Fields()))
 		for _, field := range v.Fields() {
-			if field.Value = f(field.Value); !field.Value.Nullish() {
+			field.Value = f(field.Value)
+			if !field.Value.Nullish() {
 				fields = append(fields, field)
 			}
 		}
@@ -135,7 +141,10 @@ func (s *Scope) condition(name string) value.Value {
 		s.conditions = map[string]value.Value{}
 	}
 	// Until it is worked out, a condition that refers to itself is unknown.
-	s.conditions[name] = Unknown{Expression: Call("Condition", value.String(name)), Why: "condition " + name + " is not known"}.Value()
+	s.conditions[name] = Unknown{
+		Expression: Call("Condition", value.String(name)),
+		Why:        "condition " + name + " is not known",
+	}.Value()
 	if v := s.test(s.Template.Get("Conditions", name)); v.Defined() {
 		s.conditions[name] = v
 	}
@@ -146,7 +155,8 @@ func (s *Scope) test(v value.Value) value.Value {
 	if name := v.Get("Condition"); name.Kind() == value.KindString {
 		return s.condition(name.Str())
 	}
-	if v = s.Resolve(v); v.Str() == "true" || v.Str() == "false" {
+	v = s.Resolve(v)
+	if v.Str() == "true" || v.Str() == "false" {
 		return value.Bool(v.Str() == "true")
 	}
 	return v
@@ -182,7 +192,8 @@ func (s *Scope) call(name string, argument value.Value, origin *value.Origin) va
 	case "Fn::Sub":
 		result, argument = s.substitute(argument)
 	case "Ref":
-		if argument = s.Resolve(argument); argument.Str() == "AWS::NoValue" {
+		argument = s.Resolve(argument)
+		if argument.Str() == "AWS::NoValue" {
 			return value.Value{}
 		}
 		result = s.lookup(argument.Str(), "")
@@ -194,7 +205,11 @@ func (s *Scope) call(name string, argument value.Value, origin *value.Origin) va
 		result = unresolved(name, argument)
 	} else if len(result.Str()) > maxResult {
 		// It is a secret for all that is known of it.
-		result = Unknown{Expression: Call(name, written), Why: "the result of " + name + " is larger than the limit of 1 MiB", Secret: true}.Value()
+		result = Unknown{
+			Expression: Call(name, written),
+			Why:        "the result of " + name + " is larger than the limit of 1 MiB",
+			Secret:     true,
+		}.Value()
 	}
 	return everywhere(result, computedAt(origin))
 }
@@ -219,7 +234,8 @@ func unresolved(name string, argument value.Value) value.Value {
 	}
 	u.Expression = Call(name, Plain(argument))
 	text := u.Expression.JSON()
-	if u.Secret = u.Secret || IsDynamic(text); len(text) > maxResult {
+	u.Secret = u.Secret || IsDynamic(text)
+	if len(text) > maxResult {
 		// A digest still tells one expression from another.
 		u.Expression = Call(name, value.String(fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text)))))
 	}
@@ -229,7 +245,8 @@ func unresolved(name string, argument value.Value) value.Value {
 // lookup returns the value of a parameter or a resource, or an attribute of one.
 func (s *Scope) lookup(name, attribute string) value.Value {
 	v, ok := s.Values[name]
-	if (!ok || attribute != "") && s.Resource != nil {
+	isParameter := ok && attribute == ""
+	if !isParameter && s.Resource != nil {
 		v = s.Resource(name, attribute)
 	}
 	if v.Nullish() {
@@ -237,7 +254,8 @@ func (s *Scope) lookup(name, attribute string) value.Value {
 	}
 	if u := AsUnknown(v); u != nil && !u.Expression.Defined() {
 		named := *u
-		if named.Expression = Ref(name); attribute != "" {
+		named.Expression = Ref(name)
+		if attribute != "" {
 			named.Expression = Call("Fn::GetAtt", value.List(value.String(name), value.String(attribute)))
 		}
 		return named.Value()
@@ -252,17 +270,20 @@ func (s *Scope) substitute(argument value.Value) (result, rest value.Value) {
 		return value.Value{}, s.Resolve(argument)
 	}
 	var b strings.Builder
-	open, resolved := &value.Object{}, map[string]value.Value{}
+	open := &value.Object{}
+	resolved := map[string]value.Value{}
 	for part, variable := range SubParts(text.Str()) {
 		if b.Len() > maxResult {
 			return value.String(b.String()), value.Value{}
-		} else if !variable {
+		}
+		if !variable {
 			b.WriteString(part)
 			continue
 		}
 		v, seen := resolved[part]
 		if !seen {
-			if v = s.Resolve(variables.Get(part)); !v.Defined() {
+			v = s.Resolve(variables.Get(part))
+			if !v.Defined() {
 				name, attribute, _ := strings.Cut(part, ".")
 				v = s.lookup(name, attribute)
 			}

@@ -33,5 +33,8 @@ const ProtectTag = "chant:protect"
 
 // ResourceAttributes are the keys that a resource may have beside Type and Properties.
 func ResourceAttributes() []string {
-	return []string{"DependsOn", "Condition", "DeletionPolicy", "UpdateReplacePolicy", "UpdatePolicy", "CreationPolicy", "Metadata", "Version", "Connectors"}
+	return []string{
+		"DependsOn", "Condition", "DeletionPolicy", "UpdateReplacePolicy", "UpdatePolicy", "CreationPolicy",
+		"Metadata", "Version", "Connectors",
+	}
 }

@@ -28,7 +28,10 @@ const (
 func Parse(file *source.File) (value.Value, error) {
 	if strings.HasPrefix(strings.TrimLeft(file.Text, source.BOM+" \t\r\n"), "{") {
 		doc, err := codec.ParseJSON(file)
-		if ending := strings.ToLower(path.Ext(file.Name)); err == nil || ending != ".yaml" && ending != ".yml" {
+		// YAML may begin with a brace too.
+		ending := strings.ToLower(path.Ext(file.Name))
+		namedYAML := ending == ".yaml" || ending == ".yml"
+		if err == nil || !namedYAML {
 			return doc, err
 		}
 	}
@@ -76,8 +79,9 @@ func longForm(tag string, v value.Value) (value.Value, error) {
 func IsFunction(name string) bool {
 	switch name {
 	case "Fn::And", "Fn::Base64", "Fn::Cidr", "Fn::Contains", "Fn::EachMemberEquals", "Fn::EachMemberIn", "Fn::Equals",
-		"Fn::FindInMap", "Fn::GetAZs", "Fn::GetAtt", "Fn::GetStackOutput", "Fn::If", "Fn::ImportValue", "Fn::Join", "Fn::Length", "Fn::Not", "Fn::Or",
-		"Fn::RefAll", "Fn::Select", "Fn::Split", "Fn::Sub", "Fn::ToJsonString", "Fn::Transform", "Fn::ValueOf", "Fn::ValueOfAll":
+		"Fn::FindInMap", "Fn::GetAZs", "Fn::GetAtt", "Fn::GetStackOutput", "Fn::ImportValue", "Fn::Join", "Fn::Length", "Fn::Not", "Fn::Or",
+		"Fn::If", "Fn::RefAll", "Fn::Select", "Fn::Split", "Fn::Sub", "Fn::ToJsonString", "Fn::Transform",
+		"Fn::ValueOf", "Fn::ValueOfAll":
 		return true
 	}
 	return IsLoop(name)
@@ -96,8 +100,12 @@ func Ref(name string) value.Value { return Call("Ref", value.String(name)) }
 
 // Intrinsic takes a call of an intrinsic function apart. The name is "" if v is none.
 func Intrinsic(v value.Value) (name string, argument value.Value) {
-	if fields := v.Fields(); len(fields) == 1 && (fields[0].Key == "Ref" || strings.HasPrefix(fields[0].Key, "Fn::")) {
-		return fields[0].Key, fields[0].Value
+	fields := v.Fields()
+	if len(fields) != 1 {
+		return "", value.Value{}
+	}
+	if key := fields[0].Key; key == "Ref" || strings.HasPrefix(key, "Fn::") {
+		return key, fields[0].Value
 	}
 	return "", value.Value{}
 }

@@ -56,9 +56,22 @@ func (t *translator) name(id value.Value, sections ...string) ts.Expr {
 func (t *translator) call(function string, argument value.Value) (ts.Expr, bool) {
 	items := argument.Items()
 	arity := map[string][2]int{
-		"If": {3, 3}, "Join": {2, 2}, "Select": {2, 2}, "Split": {2, 2}, "Cidr": {3, 3}, "FindInMap": {3, 4}, "Equals": {2, 2}, "Not": {1, 1},
-		"And": {2, 10}, "Or": {2, 10}, "GetAtt": {2, 2},
-		"Contains": {2, 2}, "EachMemberEquals": {2, 2}, "EachMemberIn": {2, 2}, "ValueOf": {2, 2}, "ValueOfAll": {2, 2},
+		"If":               {3, 3},
+		"Join":             {2, 2},
+		"Select":           {2, 2},
+		"Split":            {2, 2},
+		"Cidr":             {3, 3},
+		"FindInMap":        {3, 4},
+		"Equals":           {2, 2},
+		"Not":              {1, 1},
+		"And":              {2, 10},
+		"Or":               {2, 10},
+		"GetAtt":           {2, 2},
+		"Contains":         {2, 2},
+		"EachMemberEquals": {2, 2},
+		"EachMemberIn":     {2, 2},
+		"ValueOf":          {2, 2},
+		"ValueOfAll":       {2, 2},
 	}[function]
 	switch {
 	case function == "Ref" && argument.Kind() == value.KindString:
@@ -84,12 +97,19 @@ func (t *translator) call(function string, argument value.Value) (ts.Expr, bool)
 			return ts.Code(code), true
 		}
 	}
-	args := []ts.Expr{t.name(items[0], map[string]string{"If": "Conditions", "FindInMap": "Mappings", "GetAtt": "Resources", "ValueOf": "Parameters"}[function])}
+	args := []ts.Expr{t.name(items[0], map[string]string{
+		"If":        "Conditions",
+		"FindInMap": "Mappings",
+		"GetAtt":    "Resources",
+		"ValueOf":   "Parameters",
+	}[function])}
 	for _, item := range items[1:] {
 		args = append(args, t.data(item))
 	}
 	// Select by itself would write a number as text.
-	if slices.Contains([]string{"And", "Or", "Contains", "EachMemberEquals", "EachMemberIn", "ValueOf", "ValueOfAll"}, function) ||
+	if slices.Contains([]string{
+		"And", "Or", "Contains", "EachMemberEquals", "EachMemberIn", "ValueOf", "ValueOfAll",
+	}, function) ||
 		function == "Select" && items[0].Kind() == value.KindNumber {
 		return ts.Call(t.Import("Fn")+"."+function, args...), true
 	}
@@ -100,7 +120,8 @@ func (t *translator) call(function string, argument value.Value) (ts.Expr, bool)
 func (t *translator) valueOf(id string) string {
 	if pseudo, ok := strings.CutPrefix(id, "AWS::"); ok && slices.Contains(template.PseudoParameters(), pseudo) {
 		return t.Import("AWS") + "." + pseudo
-	} else if d := t.find(id, "Parameters", "Resources"); d.Use() {
+	}
+	if d := t.find(id, "Parameters", "Resources"); d.Use() {
 		return t.Import("Ref") + "(" + d.Name + ")"
 	}
 	return ""
@@ -108,7 +129,8 @@ func (t *translator) valueOf(id string) string {
 
 // attribute returns the source for an attribute of a resource, or "" if its class has no such member.
 func (t *translator) attribute(id, name string) string {
-	typeName, member := t.doc.Get("Resources", id, "Type").Str(), strings.ReplaceAll(name, ".", "_")
+	typeName := t.doc.Get("Resources", id, "Type").Str()
+	member := strings.ReplaceAll(name, ".", "_")
 	has := slices.Contains(t.attributes[typeName], entity.Attribute{Member: member, Name: name})
 	if class, ok := catalog.ClassOf(typeName); ok {
 		has = has && slices.Contains(class.Members, member) && catalog.AttributeName(member) == name

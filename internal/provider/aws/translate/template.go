@@ -54,11 +54,17 @@ type translator struct {
 
 // Template declares every entry of a template. Each is exported under its logical ID where that can be.
 func Template(m *importing.Module, doc value.Value) {
-	t := &translator{Module: m, doc: doc, declared: map[[2]string]*importing.Declaration{}, attributes: map[string][]entity.Attribute{}}
+	t := &translator{
+		Module:     m,
+		doc:        doc,
+		declared:   map[[2]string]*importing.Declaration{},
+		attributes: map[string][]entity.Attribute{},
+	}
 	for _, ref := range template.References(doc) {
 		typeName := doc.Get("Resources", ref.Name, "Type").Str()
 		a := entity.Attribute{Member: strings.ReplaceAll(ref.Attribute, ".", "_"), Name: ref.Attribute}
-		if syntax.IsPropertyName(a.Member) && !slices.ContainsFunc(t.attributes[typeName], func(other entity.Attribute) bool { return other.Member == a.Member }) {
+		listed := slices.ContainsFunc(t.attributes[typeName], func(other entity.Attribute) bool { return other.Member == a.Member })
+		if !listed && syntax.IsPropertyName(a.Member) {
 			t.attributes[typeName] = append(t.attributes[typeName], a)
 		}
 	}
@@ -73,23 +79,33 @@ func Template(m *importing.Module, doc value.Value) {
 	}
 }
 
+// declaredSections are those whose entries each become a constant.
+var declaredSections = []string{"Parameters", "Resources", "Conditions", "Mappings", "Rules", "Outputs"}
+
 func (t *translator) section(section value.Field, claimed map[string]bool) {
-	noun, rest := strings.TrimSuffix(section.Key, "s"), section.Value
+	noun := strings.TrimSuffix(section.Key, "s")
+	rest := section.Value
 	switch {
 	case rest.Empty(), section.Key == "AWSTemplateFormatVersion" && rest.Text() == formatVersion:
 		return
 	case section.Key == "Transform":
-		t.Declare(section.Key, unclaimed("transform", claimed), func() ts.Expr { return ts.Call(t.Import("templateTransform"), t.data(section.Value)) })
+		t.Declare(section.Key, unclaimed("transform", claimed), func() ts.Expr {
+			return ts.Call(t.Import("templateTransform"), t.data(section.Value))
+		})
 		return
-	case slices.Contains([]string{"Parameter", "Resource", "Condition", "Mapping", "Rule", "Output"}, noun) && noun != section.Key && rest.Object() != nil:
+	case slices.Contains(declaredSections, section.Key) && rest.Object() != nil:
 		rest = value.Record()
 		for _, f := range section.Value.Fields() {
-			if strings.HasPrefix(f.Key, "Fn::") || f.Value.Object() == nil || noun == "Parameter" && f.Value.Get("Type").Str() == "" {
+			untyped := noun == "Parameter" && f.Value.Get("Type").Str() == ""
+			if untyped || strings.HasPrefix(f.Key, "Fn::") || f.Value.Object() == nil {
 				rest.Object().Put(f)
 				continue
 			}
 			name := f.Key
-			if !t.Free(name) || strings.ContainsFunc(name, func(r rune) bool { return r == '_' || r == '$' || r > unicode.MaxASCII }) || claimed[name] && noun != "Resource" && noun != "Parameter" {
+			// A build drops these characters from a name, which would change the logical ID.
+			lossy := strings.ContainsFunc(name, func(r rune) bool { return r == '_' || r == '$' || r > unicode.MaxASCII })
+			yields := claimed[name] && noun != "Resource" && noun != "Parameter"
+			if lossy || yields || !t.Free(name) {
 				name = unclaimed(importing.Camel(f.Key)+noun, claimed)
 			}
 			var d *importing.Declaration
@@ -170,7 +186,9 @@ func (t *translator) resource(declaration value.Value, options []ts.Expr) ts.Exp
 	if known, ok := catalog.ClassOf(typeName); ok {
 		class = t.Class(known.Export)
 		// The props themselves stay an object, even if they are one Fn::Transform.
-		fit := typings.Fit{Skip: func(v value.Value) bool { return isIntrinsic(v) && v.Object() != props.Object() }, TextScalars: true}
+		fit := typings.Fit{Skip: func(v value.Value) bool {
+			return isIntrinsic(v) && v.Object() != props.Object()
+		}, TextScalars: true}
 		t.Cast(fit.Misfits(props, catalog.Lookup(typeName).Schema)...)
 	} else {
 		class = t.CustomClass(typeName, strings.TrimPrefix(typeName, "AWS::"), t.attributes[typeName])
@@ -184,7 +202,8 @@ func (t *translator) resource(declaration value.Value, options []ts.Expr) ts.Exp
 		}
 	}
 	properties := t.Properties(props, t.intrinsic)
-	if options = append(options, t.attributesOf(known)...); len(other) > 0 {
+	options = append(options, t.attributesOf(known)...)
+	if len(other) > 0 {
 		options = append(options, ts.Field("Template", ts.Object(t.Fields(other, t.intrinsic)...)))
 	}
 	return importing.New(class, properties, append(options, t.Options()...))
@@ -214,14 +233,17 @@ func (t *translator) withhold() {
 		// The default of a parameter from Systems Manager is a name.
 		stored := strings.HasPrefix(f.Value.Get("Type").Str(), "AWS::SSM::")
 		fallback := f.Value.Get("Default")
-		if !stored && !template.IsDynamic(fallback.Str()) && (template.NoEcho(f.Value) || strings.HasSuffix(strings.ToLower(f.Key), "password") && secret.Likely(f.Key, fallback.Text())) {
+		likePassword := strings.HasSuffix(strings.ToLower(f.Key), "password") && secret.Likely(f.Key, fallback.Text())
+		isSecret := likePassword || template.NoEcho(f.Value)
+		if isSecret && !stored && !template.IsDynamic(fallback.Str()) {
 			t.Withhold(fallback)
 		}
 	}
 	withhold := func(_ string, v value.Value) { t.Withhold(v) }
 	catalog.Lookup("").Credentials(t.doc.Get("Globals"), withhold)
 	for _, f := range t.doc.Get("Resources").Fields() {
-		kind, properties := catalog.Lookup(f.Value.Get("Type").Str()), f.Value.Get("Properties")
+		kind := catalog.Lookup(f.Value.Get("Type").Str())
+		properties := f.Value.Get("Properties")
 		kind.Credentials(properties, withhold)
 		catalog.Lookup("").Credentials(f.Value.Get("Metadata"), withhold)
 		for _, variable := range properties.Get("Environment", "Variables").Fields() {

@@ -39,7 +39,7 @@ type Client struct {
 // New returns a client. For a loopback endpoint it looks up no credential and sends none.
 func New(endpoint string) (*Client, error) {
 	u, err := url.Parse(strings.TrimRight(endpoint, "/"))
-	if err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u)) {
+	if err != nil || u.Host == "" || u.User != nil || !isPrivateChannel(u) {
 		return nil, errors.New("the Azure endpoint must be an https URL, or an http URL on loopback")
 	}
 	policies := runtime.PipelineOptions{PerCall: []policy.Policy{sameHost{u}, &patience{}}}
@@ -52,12 +52,21 @@ func New(endpoint string) (*Client, error) {
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 64
-	sender := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	sender := &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	return &Client{endpoint: u, pipeline: runtime.NewPipeline("cantor", "v1", policies, &policy.ClientOptions{
 		Transport: &bounded.Client{Sender: sender, Usual: requestTimeout},
 		Retry: policy.RetryOptions{
 			RetryDelay: 150 * time.Millisecond, MaxRetryDelay: maxRetryAfter,
-			StatusCodes: []int{http.StatusRequestTimeout, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout},
+			StatusCodes: []int{
+				http.StatusRequestTimeout,
+				http.StatusInternalServerError,
+				http.StatusBadGateway,
+				http.StatusServiceUnavailable,
+				http.StatusGatewayTimeout,
+			},
 		},
 	})}, nil
 }
@@ -69,7 +78,8 @@ func isLoopback(u *url.URL) bool {
 
 func (c *Client) url(path, version string) string {
 	u := *c.endpoint
-	u.Path, u.RawQuery = u.Path+path, "api-version="+url.QueryEscape(version)
+	u.Path = u.Path + path
+	u.RawQuery = "api-version=" + url.QueryEscape(version)
 	return u.String()
 }
 
@@ -151,7 +161,8 @@ func (c *Client) Delete(ctx context.Context, id, version string) (existed bool, 
 	resp, err := c.send(ctx, http.MethodDelete, c.url(id, version), value.Value{})
 	if notFound(err) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	defer resp.Body.Close()
@@ -182,4 +193,12 @@ func (c *Client) await(ctx context.Context, resp *http.Response) error {
 		_, err = poller.Result(ctx)
 	}
 	return simplify(err)
+}
+
+// isPrivateChannel reports whether nobody else can read what is sent to u.
+func isPrivateChannel(u *url.URL) bool {
+	if u.Scheme == "http" {
+		return isLoopback(u)
+	}
+	return u.Scheme == "https"
 }

@@ -62,7 +62,8 @@ func errorOf(resp *http.Response) *Error {
 		body = body.Get("error")
 	}
 	e := &Error{Status: resp.StatusCode, Code: cmp.Or(body.Get("code").Str(), state, "Error"), Message: body.Get("message").Str()}
-	e.fromARM = body.Get("code").Defined() || resp.Header.Get("x-ms-request-id") != "" || resp.Header.Get("x-ms-correlation-request-id") != ""
+	e.fromARM = body.Get("code").Defined() ||
+		resp.Header.Get("x-ms-request-id") != "" || resp.Header.Get("x-ms-correlation-request-id") != ""
 	for _, detail := range body.Get("details").Items() {
 		e.Message += " " + detail.Get("message").Str()
 	}

@@ -49,13 +49,14 @@ func (p *patience) hold(d time.Duration) time.Duration {
 }
 
 func (p *patience) Do(req *policy.Request) (*http.Response, error) {
-	ctx, wait := req.Raw().Context(), time.Duration(0)
+	ctx := req.Raw().Context()
+	wait := time.Duration(0)
 	for try := 1; ; try++ {
 		if bounded.Sleep(ctx, max(wait, p.hold(0))) != nil {
 			return nil, context.Cause(ctx)
 		}
 		resp, err := req.Clone(ctx).Next()
-		if err != nil || try == maxTries || resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode != http.StatusConflict {
+		if err != nil || try == maxTries || !mayPass(resp.StatusCode) {
 			return resp, err
 		}
 		code := errorOf(resp).Code
@@ -96,4 +97,9 @@ func (s signIn) GetToken(ctx context.Context, options policy.TokenRequestOptions
 		return token, &CredentialError{err}
 	}
 	return token, nil
+}
+
+// mayPass reports whether a status is one that ARM gives while it is throttling, or busy with the resource.
+func mayPass(status int) bool {
+	return status == http.StatusTooManyRequests || status == http.StatusConflict
 }

@@ -44,7 +44,8 @@ func collectionFunctions() map[string]function {
 		"tryget": {2, many, func(c *call) value.Value {
 			v := c.args[0]
 			for _, key := range c.args[1:] {
-				if v = element(v, key); !v.Defined() {
+				v = element(v, key)
+				if !v.Defined() {
 					return null()
 				}
 			}
@@ -67,7 +68,8 @@ func (c *call) length() int {
 // slice returns part of the first argument, an array or a string.
 func (c *call) slice(from, to int64) value.Value {
 	n := int64(c.length())
-	from, to = min(max(from, 0), n), min(max(to, 0), n)
+	from = min(max(from, 0), n)
+	to = min(max(to, 0), n)
 	if c.args[0].Kind() == value.KindArray {
 		return value.List(c.args[0].Items()[from:to]...)
 	}
@@ -100,7 +102,8 @@ func (c *call) eachField(convert func(value.Field) value.Value) value.Value {
 func (c *call) concatArrays() value.Value {
 	var all []value.Value
 	for i := range c.args {
-		if all = append(all, c.items(i)...); len(all) > maxSize {
+		all = append(all, c.items(i)...)
+		if len(all) > maxSize {
 			return c.tooLarge()
 		}
 	}
@@ -116,7 +119,8 @@ func concat(c *call) value.Value {
 		if arg.Container() {
 			return c.fail("argument %d must be text or a number, not of type %s", i+1, arg.Kind())
 		}
-		if b.WriteString(display(arg)); b.Len() > maxSize {
+		b.WriteString(display(arg))
+		if b.Len() > maxSize {
 			return c.tooLarge()
 		}
 	}
@@ -139,7 +143,9 @@ func has(items []value.Value, v value.Value) bool {
 }
 
 func contains(c *call) value.Value {
-	switch in, v := c.args[0], c.args[1]; in.Kind() {
+	in := c.args[0]
+	v := c.args[1]
+	switch in.Kind() {
 	case value.KindArray:
 		return value.Bool(has(in.Items(), v))
 	case value.KindObject:
@@ -150,20 +156,24 @@ func contains(c *call) value.Value {
 }
 
 func indexOf(c *call) value.Value {
-	last, found := c.name == "lastindexof", -1
+	last := c.name == "lastindexof"
+	found := -1
 	if c.args[0].Kind() == value.KindArray {
 		for i, item := range c.args[0].Items() {
-			if (last || found < 0) && value.Equal(item, c.args[1]) {
+			searching := last || found < 0
+			if searching && value.Equal(item, c.args[1]) {
 				found = i
 			}
 		}
 		return value.Number(found)
 	}
-	text, search := strings.ToLower(c.str(0)), strings.Index
+	text := strings.ToLower(c.str(0))
+	search := strings.Index
 	if last {
 		search = strings.LastIndex
 	}
-	if found = search(text, strings.ToLower(c.str(1))); found > 0 {
+	found = search(text, strings.ToLower(c.str(1)))
+	if found > 0 {
 		found = utf8.RuneCountInString(text[:found])
 	}
 	return value.Number(found)
@@ -171,7 +181,8 @@ func indexOf(c *call) value.Value {
 
 func integers(c *call) value.Value {
 	const most = 10000 // ARM's limit
-	start, count := c.int(0), c.int(1)
+	start := c.int(0)
+	count := c.int(1)
 	if count < 0 || count > most {
 		return c.fail("the count must be from 0 to %d", most)
 	}
@@ -188,7 +199,8 @@ func distinct(items []value.Value) value.Value {
 	for _, item := range items {
 		key := item.Canonical()
 		if !seen[key] {
-			seen[key], out = true, append(out, item)
+			seen[key] = true
+			out = append(out, item)
 		}
 	}
 	return value.List(out...)

@@ -84,7 +84,9 @@ func Key(v value.Value, key string) string {
 
 // worse picks the error to report: a fault rather than a value that is unknown.
 func worse(first, second error) error {
-	if first == nil || second != nil && errors.Is(first, ErrUnknown) && !errors.Is(second, ErrUnknown) {
+	secondIsFault := second != nil && !errors.Is(second, ErrUnknown)
+	outranked := secondIsFault && errors.Is(first, ErrUnknown)
+	if first == nil || outranked {
 		return second
 	}
 	return first
@@ -110,7 +112,8 @@ func (ev *evaluation) tree(v value.Value) (_ value.Value, err error) {
 
 // eval returns the value of e, of which only property is wanted if it is not empty.
 func (ev *evaluation) eval(e *Expr, property string) (value.Value, error) {
-	if ev.steps++; ev.steps > maxSteps {
+	ev.steps++
+	if ev.steps > maxSteps {
 		return value.Value{}, fmt.Errorf("expression takes more than the limit of %d steps", maxSteps)
 	}
 	if e.Literal.Defined() {
@@ -157,7 +160,8 @@ func fits(v value.Value, room *int) bool {
 		}
 	}
 	for _, f := range v.Fields() {
-		if *room -= len(f.Key); !fits(f.Value, room) {
+		*room -= len(f.Key)
+		if !fits(f.Value, room) {
 			return false
 		}
 	}

@@ -13,7 +13,8 @@ import (
 func guid(text string) string {
 	const namespace = "\x11\xfb\x06\xfb\x71\x2d\x4d\xdd\x98\xc7\xe7\x1b\xbd\x58\x88\x30"
 	b := sha1.Sum([]byte(namespace + text)) //nolint:gosec // see the import
-	b[6], b[8] = b[6]&0x0f|0x50, b[8]&0x3f|0x80
+	b[6] = b[6]&0x0f | 0x50                 // version 5
+	b[8] = b[8]&0x3f | 0x80                 // the variant of RFC 4122
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:16])
 }
 
@@ -28,7 +29,8 @@ func uniqueString(text string) string {
 		lowKey := bits.RotateLeft32(binary.LittleEndian.Uint32(block[:4])*c1, 15) * c2
 		highKey := bits.RotateLeft32(binary.LittleEndian.Uint32(block[4:])*c2, 17) * c1
 		if n < len(block) {
-			low, high = low^lowKey, high^highKey
+			low = low ^ lowKey
+			high = high ^ highKey
 			break
 		}
 		low = (bits.RotateLeft32(low^lowKey, 19)+high)*5 + 0x561ccd1b

@@ -50,8 +50,10 @@ func logicFunctions() map[string]function {
 
 func arithmetic(op func(z, x, y *big.Int) *big.Int) function {
 	return function{2, 2, func(c *call) value.Value {
-		x, y := c.int(0), c.int(1)
-		if y == 0 && (c.name == "div" || c.name == "mod") {
+		x := c.int(0)
+		y := c.int(1)
+		divides := c.name == "div" || c.name == "mod"
+		if divides && y == 0 {
 			return c.fail("division by zero")
 		}
 		z := op(new(big.Int), big.NewInt(x), big.NewInt(y))

@@ -74,7 +74,8 @@ func (p *parser) expected(what string) error {
 
 // peek skips spaces and returns the next byte, or 0 at the end.
 func (p *parser) peek() byte {
-	if p.run(func(c byte) bool { return strings.IndexByte(" \t\r\n", c) >= 0 }); p.at < len(p.src) {
+	p.run(func(c byte) bool { return strings.IndexByte(" \t\r\n", c) >= 0 })
+	if p.at < len(p.src) {
 		return p.src[p.at]
 	}
 	return 0
@@ -113,7 +114,8 @@ func (p *parser) expr(depth int) (*Expr, error) {
 		switch {
 		case p.eat('.'):
 			p.peek()
-			if key = (&Expr{Literal: value.String(p.run(isName))}); key.Literal.Str() == "" {
+			key = (&Expr{Literal: value.String(p.run(isName))})
+			if key.Literal.Str() == "" {
 				err = p.expected("a property name")
 			}
 		case p.eat('['):
@@ -172,7 +174,8 @@ func (p *parser) text() (*Expr, error) {
 		if p.at >= len(p.src) {
 			return nil, p.expected("a closing quote")
 		}
-		if p.at++; !strings.HasPrefix(p.src[p.at:], "'") {
+		p.at++
+		if !strings.HasPrefix(p.src[p.at:], "'") {
 			return &Expr{Literal: value.String(b.String())}, nil
 		}
 		b.WriteByte('\'')

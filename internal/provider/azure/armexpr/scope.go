@@ -102,7 +102,8 @@ func (c *call) definition(written value.Value) value.Value {
 		return v
 	}
 	c.named[key] = value.Value{}
-	if c.named[key] = c.result(c.tree(written)); c.err != nil {
+	c.named[key] = c.result(c.tree(written))
+	if c.err != nil {
 		delete(c.named, key)
 	}
 	return c.named[key]
@@ -110,7 +111,8 @@ func (c *call) definition(written value.Value) value.Value {
 
 func reference(c *call) value.Value {
 	args := append(c.strs(), "", "")
-	if c.runtime = true; c.err != nil {
+	c.runtime = true
+	if c.err != nil {
 		return value.Value{}
 	}
 	resource := c.result(c.Read(args[0], args[1]))
@@ -121,8 +123,10 @@ func reference(c *call) value.Value {
 }
 
 func listAction(c *call, action string) value.Value {
-	target, version := c.str(0), c.str(1)
-	if c.runtime = true; c.err != nil {
+	target := c.str(0)
+	version := c.str(1)
+	c.runtime = true
+	if c.err != nil {
 		return value.Value{}
 	}
 	return c.result(c.List(action, target, version, c.optional(2)))

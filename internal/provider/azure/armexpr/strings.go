@@ -106,9 +106,11 @@ func (c *call) styled(v value.Value, style string) string {
 	if style == "" || v.Kind() != value.KindNumber {
 		return display(v)
 	}
-	sign, digits := "", strconv.FormatInt(n, 10)
+	sign := ""
+	digits := strconv.FormatInt(n, 10)
 	if n < 0 {
-		sign, digits = "-", digits[1:]
+		sign = "-"
+		digits = digits[1:]
 	}
 	width, err := strconv.ParseUint("0"+style[1:], 10, 6)
 	switch {
@@ -131,7 +133,8 @@ func (c *call) styled(v value.Value, style string) string {
 
 func substring(c *call) value.Value {
 	text := []rune(c.str(0))
-	start, size := int64(0), int64(len(text))
+	start := int64(0)
+	size := int64(len(text))
 	if len(c.args) > 1 {
 		start = c.int(1)
 	}
@@ -146,7 +149,9 @@ func substring(c *call) value.Value {
 }
 
 func padLeft(c *call) value.Value {
-	text, width, pad := display(c.args[0]), c.int(1), " "
+	text := display(c.args[0])
+	width := c.int(1)
+	pad := " "
 	if len(c.args) > 2 {
 		pad = c.str(2)
 	}
@@ -157,7 +162,9 @@ func padLeft(c *call) value.Value {
 }
 
 func replace(c *call) value.Value {
-	text, old, with := c.str(0), c.str(1), c.str(2)
+	text := c.str(0)
+	old := c.str(1)
+	with := c.str(2)
 	switch {
 	case old == "":
 		return c.fail("the text to replace is empty")
@@ -168,7 +175,8 @@ func replace(c *call) value.Value {
 }
 
 func split(c *call) value.Value {
-	text, delimiters := c.str(0), c.args[1].Strings()
+	text := c.str(0)
+	delimiters := c.args[1].Strings()
 	if c.args[1].Kind() != value.KindArray {
 		delimiters = []string{c.str(1)}
 	}

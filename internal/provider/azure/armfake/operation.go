@@ -24,10 +24,12 @@ type operation struct {
 func (op *operation) running() bool { return op.state == "InProgress" }
 
 func (op *operation) advance() {
-	if op.polls++; op.polls < 2 || !op.running() {
+	op.polls++
+	if op.polls < 2 || !op.running() {
 		return
 	}
-	if op.state = succeeded; op.failure != nil {
+	op.state = succeeded
+	if op.failure != nil {
 		op.state = "Failed"
 	}
 	op.finish(op.state)
@@ -42,7 +44,14 @@ func (s *Server) begin(id string, style Style, failure *Fault, finish func(state
 		finish(succeeded)
 		return nil
 	}
-	op := &operation{id: id, style: style, state: "InProgress", failure: failure, finish: finish, header: map[string]string{"Retry-After": "0"}}
+	op := &operation{
+		id:      id,
+		style:   style,
+		state:   "InProgress",
+		failure: failure,
+		finish:  finish,
+		header:  map[string]string{"Retry-After": "0"},
+	}
 	if name := map[Style]string{AsyncOperation: "Azure-AsyncOperation", Location: "Location"}[style]; name != "" {
 		op.header[name] = s.URL + "/operations/" + strconv.Itoa(len(s.operations)) + "?api-version=2021-04-01"
 	}

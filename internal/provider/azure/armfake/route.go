@@ -67,7 +67,8 @@ func (s *Server) listGroup(r *http.Request) response {
 	var items []Object
 	for _, item := range all {
 		if below(text(item["id"]), path.Dir(r.URL.Path)) {
-			if item = clone(item); strings.Contains(r.URL.Query().Get("$filter"), "tagName") {
+			item = clone(item)
+			if strings.Contains(r.URL.Query().Get("$filter"), "tagName") {
 				delete(item, "tags")
 			}
 			items = append(items, item)
@@ -77,11 +78,14 @@ func (s *Server) listGroup(r *http.Request) response {
 }
 
 func (s *Server) page(r *http.Request, items []Object) response {
-	size, query := cmp.Or(s.settings.PageSize, 100), r.URL.Query()
+	size := cmp.Or(s.settings.PageSize, 100)
+	query := r.URL.Query()
 	n, _ := strconv.Atoi(query.Get("$skiptoken")) // the first page has none
-	from, to := n*size, (n+1)*size
+	from := n * size
+	to := (n + 1) * size
 	if s.settings.EmptyPages {
-		from, to = n/2*size, (n+1)/2*size
+		from = n / 2 * size
+		to = (n + 1) / 2 * size
 	}
 	page := Object{"value": append([]Object{}, items[min(max(from, 0), len(items)):min(max(to, 0), len(items))]...)}
 	if to < len(items) {
@@ -94,7 +98,8 @@ func (s *Server) page(r *http.Request, items []Object) response {
 func (s *Server) get(id string) response {
 	if site, isConfig := strings.CutSuffix(strings.ToLower(id), "/config/web"); isConfig && s.find(site) != nil {
 		config := clone(object(s.find(site), "properties", "siteConfig"))
-		config["appSettings"], config["connectionStrings"] = nil, nil
+		config["appSettings"] = nil
+		config["connectionStrings"] = nil
 		return ok(Object{"id": id, "name": "web", "properties": config})
 	}
 	for _, op := range s.operations {
@@ -109,7 +114,8 @@ func (s *Server) get(id string) response {
 }
 
 func (s *Server) action(id, name string) response {
-	if site, isSettings := strings.CutSuffix(strings.ToLower(id), "/config/appsettings"); isSettings && name == "list" && s.find(site) != nil {
+	site, isSettings := strings.CutSuffix(strings.ToLower(id), "/config/appsettings")
+	if isSettings && name == "list" && s.find(site) != nil {
 		settings := Object{}
 		for _, setting := range objects(object(s.find(site), "properties", "siteConfig")["appSettings"]) {
 			settings[text(setting["name"])] = setting["value"]
@@ -140,14 +146,16 @@ func (s *Server) put(id string, data []byte, doomed *Fault) response {
 	if op == nil {
 		return response{status: status, body: s.view(id)}
 	}
-	if properties["provisioningState"] = "Updating"; op.style == Location {
+	properties["provisioningState"] = "Updating"
+	if op.style == Location {
 		return response{status: http.StatusAccepted, header: op.header}
 	}
 	return response{status: status, body: s.view(id), header: op.header}
 }
 
 func (s *Server) checkPut(id string, body Object) (resp response, refused bool) {
-	old, tags := s.find(id), object(body, "tags")
+	old := s.find(id)
+	tags := object(body, "tags")
 	switch parent := parentOf(id); {
 	case s.busy(id):
 		return anotherOperation(), true

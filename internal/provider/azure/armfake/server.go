@@ -112,7 +112,12 @@ func (s *Server) Configure(change func(*Settings)) { s.locked(func() { change(&s
 func (s *Server) Inject(f Fault) { s.locked(func() { s.faults = append(s.faults, &f) }) }
 
 // Heal removes all faults, and lets the listing catch up.
-func (s *Server) Heal() { s.locked(func() { s.faults, s.frozen = nil, nil }) }
+func (s *Server) Heal() {
+	s.locked(func() {
+		s.faults = nil
+		s.frozen = nil
+	})
+}
 
 // FreezeListing makes listings show the present state until [Server.Heal], as ARM's cache may.
 func (s *Server) FreezeListing() {
@@ -121,7 +126,10 @@ func (s *Server) FreezeListing() {
 
 // Requests returns what the server has received since the last call.
 func (s *Server) Requests() (log []Request) {
-	s.locked(func() { log, s.log = s.log, nil })
+	s.locked(func() {
+		log = s.log
+		s.log = nil
+	})
 	return log
 }
 
@@ -166,25 +174,36 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var resp response
 	var latency time.Duration
 	s.locked(func() {
-		resp, latency = s.answer(r, body), s.settings.Latency
-		s.log = append(s.log, Request{r.Method, r.URL.Path, r.URL.Query().Get("api-version"), string(body), resp.status, r.Header.Get("Authorization") != ""})
+		resp = s.answer(r, body)
+		latency = s.settings.Latency
+		s.log = append(s.log, Request{
+			r.Method,
+			r.URL.Path,
+			r.URL.Query().Get("api-version"),
+			string(body),
+			resp.status,
+			r.Header.Get("Authorization") != "",
+		})
 	})
 	time.Sleep(latency)
 	w.Header().Set("Content-Type", "application/json")
 	for name, v := range resp.header {
 		w.Header().Set(name, v)
 	}
-	if w.WriteHeader(resp.status); resp.body != nil {
+	w.WriteHeader(resp.status)
+	if resp.body != nil {
 		_ = json.NewEncoder(w).Encode(resp.body) // the client may have gone
 	}
 }
 
 func (s *Server) fault(r *http.Request) *Fault {
 	for i, f := range s.faults {
-		if f.Method != "" && f.Method != r.Method || !strings.HasSuffix(strings.ToLower(r.URL.Path), strings.ToLower(f.Suffix)) {
+		otherMethod := f.Method != "" && f.Method != r.Method
+		if otherMethod || !strings.HasSuffix(strings.ToLower(r.URL.Path), strings.ToLower(f.Suffix)) {
 			continue
 		}
-		if f.Times--; f.Times == 0 {
+		f.Times--
+		if f.Times == 0 {
 			s.faults = slices.Delete(s.faults, i, i+1)
 		}
 		return f

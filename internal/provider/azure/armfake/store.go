@@ -89,7 +89,9 @@ func rootOf(id string) string {
 // inlineList returns the property of a type whose elements are child resources, or "".
 func inlineList(id string) string {
 	return map[string]string{
-		"microsoft.network/virtualnetworks": "subnets", "microsoft.network/networksecuritygroups": "securityRules", "microsoft.network/routetables": "routes",
+		"microsoft.network/virtualnetworks":       "subnets",
+		"microsoft.network/networksecuritygroups": "securityRules",
+		"microsoft.network/routetables":           "routes",
 	}[typeOf(id)]
 }
 
@@ -101,7 +103,10 @@ func (s *Server) remove(id string) {
 
 // store replaces a resource, and with it the children that its body can list.
 func (s *Server) store(id string, body Object) {
-	body["id"], body["name"], body["type"], body["etag"] = id, path.Base(id), typeName(id), `W/"1"`
+	body["id"] = id
+	body["name"] = path.Base(id)
+	body["type"] = typeName(id)
+	body["etag"] = `W/"1"`
 	if object(body, "properties") == nil {
 		body["properties"] = Object{}
 	}
@@ -122,8 +127,13 @@ func addComputed(id string, body, properties Object) {
 	var given Object
 	switch name := path.Base(id); typeOf(id) {
 	case "microsoft.storage/storageaccounts":
-		properties["primaryLocation"], properties["primaryEndpoints"] = region(body["location"]), Object{"blob": "https://" + name + ".blob.example/"}
-		given = Object{"accessTier": "Hot", "supportsHttpsTrafficOnly": true, "networkAcls": Object{"bypass": "AzureServices", "defaultAction": "Allow", "ipRules": []any{}}}
+		properties["primaryLocation"] = region(body["location"])
+		properties["primaryEndpoints"] = Object{"blob": "https://" + name + ".blob.example/"}
+		given = Object{
+			"accessTier":               "Hot",
+			"supportsHttpsTrafficOnly": true,
+			"networkAcls":              Object{"bypass": "AzureServices", "defaultAction": "Allow", "ipRules": []any{}},
+		}
 	case "microsoft.network/virtualnetworks":
 		given = Object{"resourceGuid": Tenant, "enableDdosProtection": false, "virtualNetworkPeerings": []any{}}
 	case "microsoft.network/virtualnetworks/subnets":
@@ -196,7 +206,8 @@ func references(v any) (ids []string) {
 		}
 	case Object:
 		for key, field := range v {
-			if (key == "id" || key == "serverFarmId") && strings.Contains(strings.ToLower(text(field)), "/resourcegroups/") {
+			holdsID := key == "id" || key == "serverFarmId"
+			if holdsID && strings.Contains(strings.ToLower(text(field)), "/resourcegroups/") {
 				ids = append(ids, text(field))
 			}
 			ids = append(ids, references(field)...)
@@ -208,7 +219,8 @@ func references(v any) (ids []string) {
 // userOf returns a resource outside id that needs it, or "".
 func (s *Server) userOf(id string) string {
 	for _, key := range slices.Sorted(maps.Keys(s.resources)) {
-		if !below(key+"/", id) && slices.ContainsFunc(references(s.resources[key]["properties"]), func(used string) bool { return below(used+"/", id) }) {
+		uses := slices.ContainsFunc(references(s.resources[key]["properties"]), func(used string) bool { return below(used+"/", id) })
+		if uses && !below(key+"/", id) {
 			return text(s.resources[key]["id"])
 		}
 	}

@@ -96,7 +96,8 @@ func Find(name string) Type {
 	known, _ := defaults.Lookup(strings.ToLower(name))
 	t := Type{Name: cmp.Or(known.Column(1), name), DefaultVersion: known.Column(2), taggable: known.Column(3)}
 	if row, ok := types.Lookup(strings.ToLower(t.Name)); ok {
-		t.Name, t.SchemaVersion = cmp.Or(known.Column(1), row.Column(1)), row.Column(2)
+		t.Name = cmp.Or(known.Column(1), row.Column(1))
+		t.SchemaVersion = row.Column(2)
 		t.DefaultVersion = cmp.Or(t.DefaultVersion, t.SchemaVersion)
 		t.Schema = archive.Lookup(row.Key()).Type
 	}
@@ -147,7 +148,12 @@ func Writable(t *schema.Type, name string) bool {
 }
 
 // IsEnum reports whether t lists its values, whether or not it allows others too.
-func IsEnum(t *schema.Type) bool { return t != nil && (len(t.Enum) > 0 || t.Format == "open-enum") }
+func IsEnum(t *schema.Type) bool {
+	if t == nil {
+		return false
+	}
+	return len(t.Enum) > 0 || t.Format == "open-enum"
+}
 
 // FindField returns the field of t that is called name in any letter case, or nil.
 func FindField(t *schema.Type, name string) *schema.Field {

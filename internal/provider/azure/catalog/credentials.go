@@ -15,7 +15,9 @@ import (
 // body, and with the name of its field. Expressions and references to a vault are none.
 func (t Type) Credentials(body value.Value, found func(name string, v value.Value)) {
 	secrets := map[*value.Origin]bool{}
-	body = body.Map(func(leaf value.Value) value.Value { return leaf.From(value.Convert(leaf.Origin, nil)) }) // an origin for each leaf, to know it by
+	body = body.Map(func(leaf value.Value) value.Value {
+		return leaf.From(value.Convert(leaf.Origin, nil))
+	}) // an origin for each leaf, to know it by
 	t.Secrets(body, func(part value.Value) {
 		for _, leaf := range part.Leaves() {
 			secrets[leaf.Origin] = true
@@ -30,10 +32,14 @@ func (t Type) Credentials(body value.Value, found func(name string, v value.Valu
 		}
 		// Scripts and their arguments are secrets to a plan, because they may hold one. Here one has to show.
 		written := strings.ToLower(path.String())
-		script := strings.HasSuffix(written, "customdata") || strings.HasSuffix(written, "commandtoexecute") || strings.Contains(written, "fileuris")
+		script := strings.HasSuffix(written, "customdata") || strings.HasSuffix(written, "commandtoexecute") ||
+			strings.Contains(written, "fileuris")
 		decoded, _ := base64.StdEncoding.DecodeString(text) // what is no base64 is read as it is
 		shows := secret.Assigned(text) || secret.Assigned(string(decoded)) || strings.Contains(text, "sig=")
-		if secrets[leaf.Origin] && (shows || !script && !isPlain(written, text)) || wrapped[leaf.Origin] || secret.Recognizable(text) {
+		presumed := !script && !isPlain(written, text)
+		evident := shows || presumed
+		bySchema := secrets[leaf.Origin] && evident
+		if bySchema || wrapped[leaf.Origin] || secret.Recognizable(text) {
 			found(path.Last(), leaf.From(leaf.Origin.From))
 		}
 	}
@@ -42,7 +48,8 @@ func (t Type) Credentials(body value.Value, found func(name string, v value.Valu
 // refersElsewhere reports whether text says where a value is, in the language of ARM or of a service:
 // an expression for a later deployment, a vault, a protected setting, a workflow's expression or a named value.
 func refersElsewhere(text string) bool {
-	return armexpr.Is(text) || strings.HasPrefix(text, "[[") && strings.HasSuffix(text, ")]") || reference().MatchString(text)
+	escaped := strings.HasPrefix(text, "[[") && strings.HasSuffix(text, ")]")
+	return escaped || armexpr.Is(text) || reference().MatchString(text)
 }
 
 var reference = sync.OnceValue(func() *regexp.Regexp {
@@ -54,7 +61,9 @@ func isPlain(path, text string) bool {
 	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
 		return true
 	}
-	return strings.HasSuffix(path, "name") || strings.HasSuffix(path, "endpoint") && !strings.Contains(text, "?")
+	// An endpoint's query may hold a signature.
+	bareEndpoint := strings.HasSuffix(path, "endpoint") && !strings.Contains(text, "?")
+	return bareEndpoint || strings.HasSuffix(path, "name")
 }
 
 // findWrapped marks the secrets that are written as {value}: the passwords
@@ -66,7 +75,8 @@ func findWrapped(v value.Value, wrapped map[*value.Origin]bool) {
 	for _, f := range v.Fields() {
 		inner := f.Value.Get("value")
 		password := strings.HasSuffix(strings.ToLower(f.Key), "password") && secret.Likely(f.Key, inner.Str())
-		if inner.Str() != "" && (password || strings.EqualFold(f.Value.Get("type").Str(), "securestring")) {
+		secure := password || strings.EqualFold(f.Value.Get("type").Str(), "securestring")
+		if secure && inner.Str() != "" {
 			wrapped[inner.Origin] = true
 		}
 		findWrapped(f.Value, wrapped)

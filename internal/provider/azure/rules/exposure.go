@@ -20,11 +20,18 @@ func publicBlobs(p *linting.Pass) {
 	}
 }
 
+// Each service has its own name for the setting, and its own spelling of the versions.
+var (
+	tlsSettings    = []string{"minimumTlsVersion", "minimalTlsVersion", "minTlsVersion", "scmMinTlsVersion", "minProtocolVersion"}
+	oldTLSVersions = []string{
+		"1", "1.0", "1.1", "TLS1_0", "TLS1_1", "TLSv1_0", "TLSv1_1", "Tls", "Tls11", "TLS10", "None", "TLSEnforcementDisabled",
+	}
+)
+
 func oldTLS(p *linting.Pass) {
 	for _, r := range p.Resources {
 		for path, v := range r.Body.Leaves() {
-			if linting.Is(value.String(path.Last()), "minimumTlsVersion", "minimalTlsVersion", "minTlsVersion", "scmMinTlsVersion", "minProtocolVersion") &&
-				linting.Is(v, "1", "1.0", "1.1", "TLS1_0", "TLS1_1", "TLSv1_0", "TLSv1_1", "Tls", "Tls11", "TLS10", "None", "TLSEnforcementDisabled") {
+			if linting.Is(value.String(path.Last()), tlsSettings...) && linting.Is(v, oldTLSVersions...) {
 				p.Report(r, v, "%s %s accepts TLS older than 1.2", path.Last(), v)
 			}
 		}
@@ -36,13 +43,15 @@ func openGroups(p *linting.Pass) {
 	linting.Each(func(p *linting.Pass, r *lexicon.Resource) {
 		for _, rule := range linting.Or(property(r.Body, "securityRules"), r.Body).AsList() {
 			settings := linting.Or(rule.Get("properties"), rule)
-			if !linting.Is(settings.Get("access"), "Allow") || !linting.Is(settings.Get("direction"), "Inbound") || linting.Is(settings.Get("protocol"), "Icmp", "Udp") {
+			letsIn := linting.Is(settings.Get("access"), "Allow") && linting.Is(settings.Get("direction"), "Inbound")
+			if !letsIn || linting.Is(settings.Get("protocol"), "Icmp", "Udp") {
 				continue
 			}
 			exposed := exposedPort(append(settings.Get("destinationPortRanges").Items(), settings.Get("destinationPortRange")))
 			for _, from := range append(settings.Get("sourceAddressPrefixes").Items(), settings.Get("sourceAddressPrefix")) {
 				if exposed != "" && linting.Is(from, "*", "0.0.0.0/0", "::/0", "Internet", "Any") {
-					p.Report(r, from, "%s is open to the internet (%s)", exposed, from).Fix("allow a narrower range, or go through a bastion")
+					p.Report(r, from, "%s is open to the internet (%s)", exposed, from).
+						Fix("allow a narrower range, or go through a bastion")
 				}
 			}
 		}
@@ -66,8 +75,10 @@ func exposedPort(ranges []value.Value) string {
 
 func openFirewalls(p *linting.Pass) {
 	for _, r := range p.Resources {
-		if end := property(r.Body, "endIpAddress"); end.Str() == "255.255.255.255" && strings.HasPrefix(property(r.Body, "startIpAddress").Str(), "0.0.0.") {
-			p.Report(r, end, "the firewall rule opens the server to the whole internet").Fix("allow a narrower range, or use a private endpoint")
+		fromFirst := strings.HasPrefix(property(r.Body, "startIpAddress").Str(), "0.0.0.")
+		if end := property(r.Body, "endIpAddress"); fromFirst && end.Str() == "255.255.255.255" {
+			p.Report(r, end, "the firewall rule opens the server to the whole internet").
+				Fix("allow a narrower range, or use a private endpoint")
 		}
 	}
 }
@@ -75,7 +86,8 @@ func openFirewalls(p *linting.Pass) {
 func plainSecrets(p *linting.Pass) {
 	for _, r := range p.Resources {
 		catalog.Find(r.Type).Credentials(r.Body, func(name string, v value.Value) {
-			p.Report(r, v, "%s holds a secret as a plain value, which the template shows", name).Fix(`use a new Parameter("SecureString"), or a Key Vault reference`)
+			p.Report(r, v, "%s holds a secret as a plain value, which the template shows", name).
+				Fix(`use a new Parameter("SecureString"), or a Key Vault reference`)
 			p.Conceal(v)
 		})
 	}
@@ -83,9 +95,11 @@ func plainSecrets(p *linting.Pass) {
 
 func secretParameters(p *linting.Pass) {
 	for _, f := range p.Document.Get("parameters").Fields() {
-		kind, fallback := f.Value.Get("type"), f.Value.Get("defaultValue")
+		kind := f.Value.Get("type")
+		fallback := f.Value.Get("defaultValue")
 		if linting.Is(kind, "string") && secret.Likely(f.Key, "any text") {
-			p.Report(nil, kind, "parameter %s takes a secret, and deployments record it in plain text", f.Key).Fix("give it the type SecureString")
+			p.Report(nil, kind, "parameter %s takes a secret, and deployments record it in plain text", f.Key).
+				Fix("give it the type SecureString")
 			p.Conceal(fallback)
 		} else if linting.Is(kind, "securestring") && literal(fallback) != "" {
 			p.Report(nil, fallback, "parameter %s has a secret as its default, which the template shows", f.Key)
@@ -94,7 +108,9 @@ func secretParameters(p *linting.Pass) {
 }
 
 func httpsOnly(p *linting.Pass, r *lexicon.Resource) {
-	if v := property(r.Body, "httpsOnly"); linting.Is(v, "false") || !v.Defined() && !r.Held("properties.httpsOnly") {
+	v := property(r.Body, "httpsOnly")
+	offByDefault := !v.Defined() && !r.Held("properties.httpsOnly")
+	if offByDefault || linting.Is(v, "false") {
 		p.Report(r, linting.Or(v, r.Body), "the site serves plain HTTP").Fix("set httpsOnly: true")
 	}
 }

@@ -33,9 +33,12 @@ func missingResources(p *linting.Pass) {
 				}
 				// Children are often declared inside their parent, so the parent is what must exist.
 				parent := strings.Join(strings.Split(typeName, "/")[:2], "/")
-				if declared := names[strings.ToLower(parent)]; !slices.Contains(declared, "") && !slices.Contains(declared, strings.ToLower(segments[0])) {
+				declared := names[strings.ToLower(parent)]
+				mayBeDeclared := slices.Contains(declared, "") || slices.Contains(declared, strings.ToLower(segments[0]))
+				if !mayBeDeclared {
 					f := p.Report(r, v, "%s %s is not declared in this project", parent, value.String(segments[0]))
-					if f.Fix("declare it, or disable this rule here if it exists already"); strings.EqualFold(r.Type, gateway) {
+					f.Fix("declare it, or disable this rule here if it exists already")
+					if strings.EqualFold(r.Type, gateway) {
 						f.Fix("declare it, or pass the subnetId of a subnet that exists")
 					}
 				}
@@ -62,15 +65,20 @@ func straySubnets(p *linting.Pass, r *lexicon.Resource) {
 
 func storageName(p *linting.Pass, r *lexicon.Resource) {
 	v := r.Body.Get("name")
-	if name := literal(v); name != "" && (len(name) < 3 || len(name) > 24 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789") != "") {
-		p.Report(r, v, "Azure rejects the name %s: a storage account's has 3 to 24 lower-case letters and digits", v).Fix("pass a name that fits, or defaults.storageAccount.name to a composite")
+	name := literal(v)
+	fits := len(name) >= 3 && len(name) <= 24 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
+	if name != "" && !fits {
+		p.Report(r, v, "Azure rejects the name %s: a storage account's has 3 to 24 lower-case letters and digits", v).
+			Fix("pass a name that fits, or defaults.storageAccount.name to a composite")
 	}
 }
 
 func firewallPolicy(p *linting.Pass, r *lexicon.Resource) {
 	sku := linting.Or(property(r.Body, "sku"), r.Body.Get("sku")).Get("name")
-	if linting.Is(sku, "WAF_v2") && property(r.Body, "firewallPolicy").Empty() && property(r.Body, "webApplicationFirewallConfiguration").Empty() {
-		p.Report(r, sku, "a WAF_v2 gateway without a firewall policy is rejected").Fix(`set firewallPolicy (in a composite's defaults), or pass sku: "Standard_v2"`)
+	unprotected := property(r.Body, "firewallPolicy").Empty() && property(r.Body, "webApplicationFirewallConfiguration").Empty()
+	if unprotected && linting.Is(sku, "WAF_v2") {
+		p.Report(r, sku, "a WAF_v2 gateway without a firewall policy is rejected").
+			Fix(`set firewallPolicy (in a composite's defaults), or pass sku: "Standard_v2"`)
 	}
 }
 
@@ -90,7 +98,8 @@ const oldestKubernetes = 32
 func oldKubernetes(p *linting.Pass, r *lexicon.Resource) {
 	v := property(r.Body, "kubernetesVersion")
 	text, _, _ := strings.Cut(strings.TrimPrefix(literal(v), "1."), ".")
-	if minor, err := strconv.Atoi(text); err == nil && minor < oldestKubernetes && !linting.Is(property(r.Body, "supportPlan"), "AKSLongTermSupport") {
+	longTerm := linting.Is(property(r.Body, "supportPlan"), "AKSLongTermSupport")
+	if minor, err := strconv.Atoi(text); err == nil && minor < oldestKubernetes && !longTerm {
 		p.Report(r, v, "Kubernetes %s is out of standard support, so Azure may refuse it", v).Fix("pass a current kubernetesVersion")
 	}
 }
@@ -98,22 +107,29 @@ func oldKubernetes(p *linting.Pass, r *lexicon.Resource) {
 func alwaysOn(p *linting.Pass, r *lexicon.Resource) {
 	farm := property(r.Body, "serverFarmId").Str()
 	for _, hosting := range p.Of("Microsoft.Web/serverfarms") {
-		name, sku := hosting.Body.Get("name").Str(), hosting.Body.Get("sku", "name")
-		if linting.Is(property(r.Body, "siteConfig", "alwaysOn"), "true") && linting.Is(sku, "F1", "D1", "Y1", "Free", "Shared") && (farm == name || strings.Contains(farm, armexpr.Quote(name))) {
+		name := hosting.Body.Get("name").Str()
+		sku := hosting.Body.Get("sku", "name")
+		hostsIt := farm == name || strings.Contains(farm, armexpr.Quote(name))
+		sleeps := linting.Is(sku, "F1", "D1", "Y1", "Free", "Shared")
+		if hostsIt && sleeps && linting.Is(property(r.Body, "siteConfig", "alwaysOn"), "true") {
 			p.Report(r, sku, "the SKU %s rejects alwaysOn", sku).Fix(`pass sku: "B1" or above, or set siteConfig.alwaysOn: false`)
 		}
 	}
 }
 
 func privateAddress(p *linting.Pass, r *lexicon.Resource) {
-	if v := property(r.Body, "ipAddress", "type"); linting.Is(v, "Private") && property(r.Body, "subnetIds").Empty() && property(r.Body, "networkProfile").Empty() {
-		p.Report(r, v, "a private address without a subnet is rejected").Fix("set subnetIds (in a composite's defaults), or pass publicIp: true")
+	noSubnet := property(r.Body, "subnetIds").Empty() && property(r.Body, "networkProfile").Empty()
+	if v := property(r.Body, "ipAddress", "type"); noSubnet && linting.Is(v, "Private") {
+		p.Report(r, v, "a private address without a subnet is rejected").
+			Fix("set subnetIds (in a composite's defaults), or pass publicIp: true")
 	}
 }
 
 func strayLocations(p *linting.Pass) {
 	for _, r := range p.Resources {
-		if t, v := catalog.Find(r.Type), r.Body.Get("location"); v.Defined() && t.Schema != nil && t.Segments() > 1 && !t.Located() {
+		t := catalog.Find(r.Type)
+		isChild := t.Schema != nil && t.Segments() > 1
+		if v := r.Body.Get("location"); v.Defined() && isChild && !t.Located() {
 			p.Report(r, v, "a %s has no location of its own", r.Type).Fix("leave it out, and pass location to the parent")
 		}
 	}

@@ -20,8 +20,12 @@ func (t *translator) expression(v value.Value) (none ts.Expr, ok bool) {
 		return ts.Code(code), true
 	}
 	if constant := map[string]string{
-		"resourceGroup().location": "ResourceGroupLocation", "resourceGroup().name": "ResourceGroupName", "resourceGroup().id": "ResourceGroupId",
-		"subscription().subscriptionId": "SubscriptionId", "subscription().tenantId": "TenantId", "deployment().name": "DeploymentName",
+		"resourceGroup().location":      "ResourceGroupLocation",
+		"resourceGroup().name":          "ResourceGroupName",
+		"resourceGroup().id":            "ResourceGroupId",
+		"subscription().subscriptionId": "SubscriptionId",
+		"subscription().tenantId":       "TenantId",
+		"deployment().name":             "DeploymentName",
 	}[inner]; constant != "" {
 		return ts.Code(t.Import("Azure") + "." + constant), true
 	}
@@ -46,7 +50,8 @@ func (t *translator) expression(v value.Value) (none ts.Expr, ok bool) {
 		}
 		return start + len(e.Text)
 	}
-	if visit(e, 0); written == 0 {
+	visit(e, 0)
+	if written == 0 {
 		return none, false
 	}
 	return ts.Code(t.Import("Expr") + "`" + code.String() + ts.TemplateText(inner[written:]) + "`"), true
@@ -56,7 +61,9 @@ func (t *translator) expression(v value.Value) (none ts.Expr, ok bool) {
 func (t *translator) reference(expression string) string {
 	d := t.references[expression]
 	// A child must come after its parent, so it cannot be brought forward past it.
-	if r := t.ids[d]; r != nil && r.parent != nil && !r.parent.Written() || !d.Use() {
+	r := t.ids[d]
+	beforeParent := r != nil && r.parent != nil && !r.parent.Written()
+	if beforeParent || !d.Use() {
 		return ""
 	} else if r != nil {
 		return d.Name + ".id"

@@ -83,15 +83,22 @@ type resource struct {
 // Template declares everything in a template.
 func Template(m *importing.Module, doc value.Value, rendering Rendering) {
 	t := &translator{
-		Module: m, Rendering: rendering, references: map[string]*importing.Declaration{}, ids: map[*importing.Declaration]*resource{},
-		foreign: map[*value.Origin]bool{},
+		Module:     m,
+		Rendering:  rendering,
+		references: map[string]*importing.Declaration{},
+		ids:        map[*importing.Declaration]*resource{},
+		foreign:    map[*value.Origin]bool{},
 	}
 	t.withhold(doc)
 	sections := map[string]string{"parameters": "Parameter", "variables": "Variable", "outputs": "Output"}
 	settings := slices.DeleteFunc(slices.Clone(doc.Fields()), func(f value.Field) bool {
-		return sections[f.Key] != "" && len(f.Value.Fields()) > 0 || f.Key == "resources" || f.Key == "contentVersion" && f.Value.Str() == "1.0.0.0"
+		declaredByEntry := sections[f.Key] != "" && len(f.Value.Fields()) > 0
+		asBuilt := f.Key == "contentVersion" && f.Value.Str() == "1.0.0.0"
+		return declaredByEntry || asBuilt || f.Key == "resources"
 	})
-	m.Declare("", "template", func() ts.Expr { return ts.Call(m.Import("templateSettings"), ts.Object(m.Fields(settings, plain)...)) })
+	m.Declare("", "template", func() ts.Expr {
+		return ts.Call(m.Import("templateSettings"), ts.Object(m.Fields(settings, plain)...))
+	})
 	t.entries(doc, "parameters", "Parameter")
 	t.entries(doc, "variables", "Variable")
 	t.declare(doc, "", nil)
@@ -133,12 +140,14 @@ func (t *translator) declare(container value.Value, prefix string, parent *resou
 		r := &resource{Value: v, name: armexpr.Get(v, "name").Text(), symbol: symbol, parent: parent}
 		own := r.name
 		if namespace, _, _ := strings.Cut(typeName, "/"); parent != nil && !strings.Contains(namespace, ".") {
-			typeName, r.name = parent.kind.Name+"/"+typeName, t.ChildName(parent.name, r.name)
+			typeName = parent.kind.Name + "/" + typeName
+			r.name = t.ChildName(parent.name, r.name)
 		}
 		r.kind = catalog.Find(typeName)
 		r.Declaration = t.Declare(key, t.nameFor(r, own), func() ts.Expr { return t.resource(r) })
 		if id := t.ID(r.kind, r.name); !armexpr.Get(v, "scope").Defined() && t.references[id] == nil && r.name != "" {
-			t.references[id], t.ids[r.Declaration] = r.Declaration, r
+			t.references[id] = r.Declaration
+			t.ids[r.Declaration] = r
 		}
 		if strings.EqualFold(v.Get("properties", "expressionEvaluationOptions", "scope").Str(), "inner") {
 			for _, leaf := range v.Get("properties", "template").Leaves() {
@@ -162,7 +171,7 @@ func (t *translator) nameFor(r *resource, own string) string {
 	stem := own[strings.LastIndex(own, "/")+1:]
 	if armexpr.Is(own) {
 		stem = ""
-		if e, err := armexpr.Parse(own); err == nil && (e.Calls("parameters") || e.Calls("variables")) && len(e.Args) == 1 {
+		if e, err := armexpr.Parse(own); err == nil && readsSetting(e) {
 			stem = strings.TrimSuffix(strings.TrimSuffix(e.Args[0].Literal.Str(), "Name"), "_name")
 		}
 	}
@@ -170,7 +179,10 @@ func (t *translator) nameFor(r *resource, own string) string {
 		noun = ""
 	}
 	for _, name := range []string{r.symbol, stem, stem + " " + noun} {
-		if strings.TrimSpace(name) != "" && t.Free(importing.Camel(name)) && (name != stem || armexpr.Is(own) && name != "name") {
+		// The stem alone will do if a parameter or a variable gave it, and it says more than "name".
+		tellingStem := armexpr.Is(own) && name != "name"
+		telling := name != stem || tellingStem
+		if telling && strings.TrimSpace(name) != "" && t.Free(importing.Camel(name)) {
 			return importing.Camel(name)
 		}
 	}
@@ -249,7 +261,8 @@ func (t *translator) withhold(doc value.Value) {
 		return strings.HasSuffix(strings.ToLower(name), "password") && secret.Likely(name, v.Str())
 	}
 	for _, f := range armexpr.Get(doc, "parameters").Fields() {
-		if v := armexpr.Get(f.Value, "defaultValue"); strings.HasPrefix(strings.ToLower(armexpr.Get(f.Value, "type").Str()), "secure") || isPassword(f.Key, v) {
+		secure := strings.HasPrefix(strings.ToLower(armexpr.Get(f.Value, "type").Str()), "secure")
+		if v := armexpr.Get(f.Value, "defaultValue"); secure || isPassword(f.Key, v) {
 			literals(v)
 		}
 	}
@@ -267,7 +280,8 @@ func (t *translator) withhold(doc value.Value) {
 			if namespace, _, _ := strings.Cut(typeName, "/"); !strings.Contains(namespace, ".") {
 				typeName = parent + "/" + typeName
 			}
-			catalog.Find(typeName).Credentials(value.Record(value.F("properties", armexpr.Get(r, "properties"))), func(_ string, v value.Value) { t.Withhold(v) })
+			body := value.Record(value.F("properties", armexpr.Get(r, "properties")))
+			catalog.Find(typeName).Credentials(body, func(_ string, v value.Value) { t.Withhold(v) })
 			if inner := r.Get("properties", "template"); inner.Object() != nil {
 				t.withhold(inner)
 			}
@@ -275,4 +289,12 @@ func (t *translator) withhold(doc value.Value) {
 		})
 	}
 	visit(doc, "")
+}
+
+// readsSetting reports whether e is parameters('x') or variables('x').
+func readsSetting(e *armexpr.Expr) bool {
+	if len(e.Args) != 1 {
+		return false
+	}
+	return e.Calls("parameters") || e.Calls("variables")
 }

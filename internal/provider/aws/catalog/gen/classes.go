@@ -40,7 +40,8 @@ func readClasses(path string) (*classes, error) {
 
 func (c *classes) put(row []string) {
 	c.rows = append(c.rows, row)
-	c.exports[row[0]], c.types[row[2]] = true, true
+	c.exports[row[0]] = true
+	c.types[row[2]] = true
 	c.taggable[row[2]] = len(row) > 3 && row[3] == "yes"
 }
 

@@ -60,11 +60,20 @@ type document struct {
 // convert returns the type of the resource's properties.
 func (d *document) convert() *schema.Type {
 	d.converted = map[*node]*schema.Type{}
-	root := d.typeOf(&node{Type: typeNames{"object"}, Properties: d.Properties, Required: d.Required, AdditionalProperties: []byte("false")})
+	root := d.typeOf(&node{
+		Type:                 typeNames{"object"},
+		Properties:           d.Properties,
+		Required:             d.Required,
+		AdditionalProperties: []byte("false"),
+	})
 	for _, group := range []struct {
 		flag     schema.Flags
 		pointers []string
-	}{{schema.ReadOnly, d.ReadOnlyProperties}, {schema.WriteOnly, d.WriteOnlyProperties}, {schema.CreateOnly, d.CreateOnlyProperties}} {
+	}{
+		{schema.ReadOnly, d.ReadOnlyProperties},
+		{schema.WriteOnly, d.WriteOnlyProperties},
+		{schema.CreateOnly, d.CreateOnlyProperties},
+	} {
 		for _, pointer := range group.pointers {
 			root = flagged(root, steps(pointer), group.flag)
 		}
@@ -98,7 +107,9 @@ func flagged(t *schema.Type, path []string, flag schema.Flags) *schema.Type {
 		return t
 	default:
 		c.Fields = slices.Clone(t.Fields)
-		if f := c.Field(path[0]); len(path) == 1 || len(path) == 2 && path[1] == "*" {
+		// A flag on every element of a list is one on the list.
+		wholeList := len(path) == 2 && path[1] == "*"
+		if f := c.Field(path[0]); len(path) == 1 || wholeList {
 			f.Flags |= flag
 		} else {
 			f.Type = flagged(f.Type, path[1:], flag)
@@ -115,7 +126,9 @@ func (d *document) follow(n *node) (*node, string) {
 			return nil, ""
 		}
 		section, rest, _ := strings.Cut(strings.TrimPrefix(n.Ref, "#/"), "/")
-		if name, n = rest, d.Definitions[rest]; section == "properties" {
+		name = rest
+		n = d.Definitions[rest]
+		if section == "properties" {
 			n = d.Properties[rest]
 		}
 	}
@@ -139,7 +152,8 @@ func (d *document) typeOf(use *node) *schema.Type {
 	if d.converted[n] == nil {
 		t := &schema.Type{}
 		d.converted[n] = t
-		if d.fill(t, n); t.Kind == schema.Object {
+		d.fill(t, n)
+		if t.Kind == schema.Object {
 			t.Name = name
 		}
 	}
@@ -156,11 +170,13 @@ func (d *document) fill(t *schema.Type, n *node) {
 			variant.Type = typeNames{name}
 			t.Variants = append(t.Variants, d.typeOf(&variant))
 		}
-	case slices.Contains(n.Type, "array") || len(n.Type) == 0 && n.Items != nil:
-		t.Kind, t.Elem = schema.Array, d.typeOf(n.Items)
+	case slices.Contains(n.Type, "array"), len(n.Type) == 0 && n.Items != nil:
+		t.Kind = schema.Array
+		t.Elem = d.typeOf(n.Items)
 		t.Unordered = n.InsertionOrder != nil && !*n.InsertionOrder
-		t.Min, t.Max = bound(n.MinItems), bound(n.MaxItems)
-	case slices.Contains(n.Type, "object") || len(n.Type) == 0 && d.objectLike(n):
+		t.Min = bound(n.MinItems)
+		t.Max = bound(n.MaxItems)
+	case slices.Contains(n.Type, "object"), len(n.Type) == 0 && d.objectLike(n):
 		d.fillObject(t, n, alternatives)
 	case len(n.Type) == 1:
 		fillScalar(t, n)
@@ -207,7 +223,8 @@ func (d *document) fillObject(t *schema.Type, n *node, alternatives []*node) {
 		}
 		return
 	}
-	t.Kind, t.Open = schema.Object, !closed || len(n.PatternProperties) > 0
+	t.Kind = schema.Object
+	t.Open = !closed || len(n.PatternProperties) > 0
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		p := properties[name]
 		f := schema.Field{Name: name, Type: d.typeOf(p), Default: datum(p.Default)}
@@ -222,9 +239,17 @@ func (d *document) fillObject(t *schema.Type, n *node, alternatives []*node) {
 }
 
 func fillScalar(t *schema.Type, n *node) {
-	t.Kind = map[string]schema.Kind{"string": schema.String, "integer": schema.Integer, "number": schema.Number, "boolean": schema.Boolean}[n.Type[0]]
-	if t.Min, t.Max = bound(n.Minimum), bound(n.Maximum); t.Kind == schema.String {
-		t.Min, t.Max = bound(n.MinLength), bound(n.MaxLength)
+	t.Kind = map[string]schema.Kind{
+		"string":  schema.String,
+		"integer": schema.Integer,
+		"number":  schema.Number,
+		"boolean": schema.Boolean,
+	}[n.Type[0]]
+	t.Min = bound(n.Minimum)
+	t.Max = bound(n.Maximum)
+	if t.Kind == schema.String {
+		t.Min = bound(n.MinLength)
+		t.Max = bound(n.MaxLength)
 	}
 	for _, allowed := range n.Enum {
 		t.Enum = append(t.Enum, datum(allowed).Text())

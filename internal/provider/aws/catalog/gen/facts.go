@@ -30,7 +30,8 @@ func (d *document) facts(t *schema.Type) meta.Facts {
 	}
 	for _, name := range []string{dotted(d.Tagging.TagProperty), "Tags"} {
 		if f := t.Field(name); f != nil && !f.Flags.Has(schema.ReadOnly) && tagShape(f.Type) != "" {
-			facts.TagProperty, facts.TagShape = name, tagShape(f.Type)
+			facts.TagProperty = name
+			facts.TagShape = tagShape(f.Type)
 			break
 		}
 	}
@@ -39,7 +40,9 @@ func (d *document) facts(t *schema.Type) meta.Facts {
 
 // addTags gives the usual list of tags to a type that gained them after its schema was published.
 func (d *document) addTags() {
-	if property := dotted(d.Tagging.TagProperty); d.Properties["Tags"] != nil || property != "" && property != "Tags" {
+	property := dotted(d.Tagging.TagProperty)
+	tagsElsewhere := property != "" && property != "Tags"
+	if tagsElsewhere || d.Properties["Tags"] != nil {
 		return
 	}
 	text := &node{Type: typeNames{"string"}}

@@ -120,7 +120,8 @@ func set(in any, path []string, v any) any {
 	if !ok {
 		o = armfake.Object{}
 	}
-	if o[path[0]] = set(o[path[0]], path[1:], v); o[path[0]] == nil {
+	o[path[0]] = set(o[path[0]], path[1:], v)
+	if o[path[0]] == nil {
 		delete(o, path[0])
 	}
 	return o

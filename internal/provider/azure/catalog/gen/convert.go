@@ -64,16 +64,21 @@ func (c *converter) convert(r ref) *schema.Type {
 	if t := c.done[r]; t != nil {
 		return t
 	}
-	d, t := c.def(r), &schema.Type{}
+	d := c.def(r)
+	t := &schema.Type{}
 	c.done[r] = t
-	t.Min, t.Max = bound(d.MinLength), bound(d.MaxLength)
+	t.Min = bound(d.MinLength)
+	t.Max = bound(d.MaxLength)
 	switch d.Kind {
 	case "StringType":
 		t.Kind = schema.String
 	case "StringLiteralType":
-		t.Kind, t.Enum = schema.String, []string{d.Value}
+		t.Kind = schema.String
+		t.Enum = []string{d.Value}
 	case "IntegerType": // the source has no other kind of number
-		t.Kind, t.Min, t.Max = schema.Number, bound(d.MinValue), bound(d.MaxValue)
+		t.Kind = schema.Number
+		t.Min = bound(d.MinValue)
+		t.Max = bound(d.MaxValue)
 	case "BooleanType":
 		t.Kind = schema.Boolean
 	case "ArrayType":
@@ -84,7 +89,9 @@ func (c *converter) convert(r ref) *schema.Type {
 	case "UnionType":
 		c.union(t, must(decode[[]ref](d.Elements)))
 	case "DiscriminatedObjectType":
-		t.Kind, t.Name, t.Discriminator = schema.Union, d.Name, d.Discriminator
+		t.Kind = schema.Union
+		t.Name = d.Name
+		t.Discriminator = d.Discriminator
 		c.fields(t, d.BaseProperties)
 		variants := must(decode[map[string]ref](d.Elements))
 		for _, tag := range slices.Sorted(maps.Keys(variants)) {
@@ -100,9 +107,12 @@ func (c *converter) object(t *schema.Type, d *definition, base map[string]proper
 	all := map[string]property{}
 	maps.Copy(all, base)
 	maps.Copy(all, d.Properties)
-	t.Kind, t.Name, t.Open = schema.Object, d.Name, len(all) == 0
+	t.Kind = schema.Object
+	t.Name = d.Name
+	t.Open = len(all) == 0
 	if d.AdditionalProperties != nil {
-		if t.Open = true; len(all) == 0 {
+		t.Open = true
+		if len(all) == 0 {
 			t.Kind = schema.Map
 		}
 		t.Elem = c.convert(*d.AdditionalProperties)
@@ -142,6 +152,7 @@ func (c *converter) union(t *schema.Type, elements []ref) {
 		}
 	}
 	if t.Open {
-		t.Enum, t.Format = nil, "open-enum"
+		t.Enum = nil
+		t.Format = "open-enum"
 	}
 }

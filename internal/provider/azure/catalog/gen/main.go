@@ -52,7 +52,8 @@ func readArchive(name string) (map[string][]byte, error) {
 		h, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			return files, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		if files[path.Clean(h.Name)], err = io.ReadAll(r); err != nil {
@@ -75,9 +76,11 @@ func writeSchemas(shared string) error {
 	}
 	var archive schema.Writer
 	var rows [][]string
-	converters, seen := map[string]*converter{}, map[string]bool{}
+	converters := map[string]*converter{}
+	seen := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(index)) {
-		entry, key := index[name], strings.ToLower(name)
+		entry := index[name]
+		key := strings.ToLower(name)
 		if seen[key] {
 			continue
 		}
@@ -105,16 +108,20 @@ func writeClasses(shared string) error {
 	}
 	var classes, byType [][]string
 	for _, line := range strings.Split(strings.TrimRight(string(text), "\n"), "\n")[1:] {
-		c := schema.Row(line).Column
-		if c(1) == "property" {
-			classes = append(classes, []string{c(0), c(2)})
+		row := schema.Row(line)
+		export := row.Column(0)
+		chantType := row.Column(2)
+		if row.Column(1) == "property" {
+			classes = append(classes, []string{export, chantType})
 			continue
 		}
-		armType := cmp.Or(c(3), c(2))
-		classes = append(classes, []string{c(0), c(2), c(6)})
-		byType = append(byType, []string{strings.ToLower(armType), armType, c(4), c(5)})
-		if armType != c(2) {
-			byType = append(byType, []string{strings.ToLower(c(2)), armType, c(4), c(5)})
+		armType := cmp.Or(row.Column(3), chantType)
+		version := row.Column(4)
+		taggable := row.Column(5)
+		classes = append(classes, []string{export, chantType, row.Column(6)})
+		byType = append(byType, []string{strings.ToLower(armType), armType, version, taggable})
+		if armType != chantType {
+			byType = append(byType, []string{strings.ToLower(chantType), armType, version, taggable})
 		}
 	}
 	return errors.Join(write("classes.tsv", []byte(schema.NewTable(classes))), write("defaults.tsv", []byte(schema.NewTable(byType))))
