@@ -4,7 +4,8 @@ package main
 import (
 	"os"
 
+	"github.com/cantor-iac/cantor/cmd/cantor/internal/heap"
 	"github.com/cantor-iac/cantor/internal/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() { os.Exit(cli.Main(heap.ExpectGarbage)) }

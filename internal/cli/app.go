@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/report"
 )
@@ -17,12 +18,30 @@ type app struct {
 	stdin, stdout, stderr *os.File
 	outStyle, errStyle    report.Style
 
+	engine *engine.Engine
+	// expectGarbage tells main that the command builds again and again.
+	expectGarbage func()
+
 	mu     sync.Mutex
 	status bool // a progress bar is on the last line of stderr
 }
 
-func newApp() *app {
-	return &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, outStyle: styleOf(os.Stdout), errStyle: styleOf(os.Stderr)}
+func newApp(expectGarbage func()) *app {
+	a := &app{
+		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr,
+		outStyle: styleOf(os.Stdout), errStyle: styleOf(os.Stderr),
+		expectGarbage: expectGarbage,
+	}
+	a.engine = a.newEngine()
+	return a
+}
+
+func (a *app) newEngine() *engine.Engine {
+	return &engine.Engine{
+		Diagnose: a.diagnose,
+		Warn:     func(message string) { a.warn("%s", message) },
+		Progress: func(message string) { a.progress("%s", message) },
+	}
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
@@ -35,6 +54,14 @@ func styleOf(f *os.File) report.Style {
 func (a *app) print(text string) error {
 	_, err := io.WriteString(a.stdout, text)
 	return err
+}
+
+// answer writes a result: as the JSON of data, or as text.
+func (a *app) answer(asJSON bool, data any, text string) error {
+	if asJSON {
+		return report.WriteJSON(a.stdout, data)
+	}
+	return a.print(text)
 }
 
 func (a *app) printPieces(pieces [][]byte) error {

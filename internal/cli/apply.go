@@ -11,14 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cantor-iac/cantor/internal/engine"
-	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/report"
 )
 
 type applyFlags struct {
 	*liveFlags
-	apply     lexicon.Apply
+	apply     engine.ApplyOptions
 	yes, json bool
 }
 
@@ -47,56 +46,47 @@ exactly one outcome, which is printed on failure and on interrupt too.`,
 	}
 	f := addApplyFlags(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.apply.Prune, "prune", false, "delete our resources that are no longer declared")
+	flags.BoolVar(&f.Prune, "prune", false, "delete our resources that are no longer declared")
 	flags.BoolVar(&f.apply.ForceConflicts, "force-conflicts", false, "take fields over from other managers")
-	flags.StringArrayVarP(&f.manifests, "filename", "f", nil, "apply a native `manifest` or template in place of source")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(f.manifests) > 0 && f.apply.Prune && f.Stack == "" {
-			return errors.New("-f with --prune needs an explicit --stack: all else in that stack would be deleted")
-		}
-		f.request.Prune, f.enforced = f.apply.Prune, true
-		return a.apply(cmd.Context(), f, args)
-	}
+	flags.StringArrayVarP(&f.Manifests, "filename", "f", nil, "apply a native `manifest` or template in place of source")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.apply(cmd.Context(), f, args) }
 	return cmd
 }
 
 func (a *app) apply(ctx context.Context, f *applyFlags, args []string) error {
-	s, err := a.observe(ctx, f.liveFlags, args)
+	s, err := a.plan(ctx, f.liveFlags, args)
 	if err != nil {
 		return err
 	}
-	if !f.yes && !f.apply.DryRun {
-		if err := a.confirm(ctx, s, f); err != nil {
-			return err
-		}
-	} else if len(s.Plan.Targets) > 0 {
-		a.progress("Working on %s", strings.Join(s.Plan.Targets, " and "))
-	}
 	options := f.apply
-	options.Progress, options.Report = a.progress, a.progressOf(len(s.Plan.Entries))
-	result, applyErr := s.Apply(ctx, options)
-	a.say("")
-	if f.json {
-		err = report.WriteJSON(a.stdout, report.ViewResult(result))
-	} else {
-		err = a.print(a.outStyle.Result(result))
+	options.Report = a.progressOf(len(s.Plan.Entries))
+	if !f.yes && !options.DryRun {
+		options.Confirm = func(ctx context.Context, p *plan.Plan) error { return a.confirm(ctx, p, f) }
+	} else if names := s.Plan.TargetNames(); len(names) > 0 {
+		a.progress("Working on %s", strings.Join(names, " and "))
 	}
-	if err = errors.Join(applyErr, err); err == nil && !result.OK() {
+	result, applyErr := s.Apply(ctx, options)
+	if result == nil {
+		return applyErr
+	}
+	a.say("")
+	err = errors.Join(applyErr, a.answer(f.json, report.ViewResult(result), a.outStyle.Result(result)))
+	if err == nil && !result.OK() {
 		return exitFailed
 	}
 	return err
 }
 
 // confirm shows the plan and asks.
-func (a *app) confirm(ctx context.Context, s *engine.Session, f *applyFlags) error {
-	a.say(a.errStyle.Plan(report.View(s.Plan)))
+func (a *app) confirm(ctx context.Context, p *plan.Plan, f *applyFlags) error {
+	a.say(a.errStyle.Plan(report.View(p)))
 	if !isTerminal(a.stdin) {
 		return errors.New("there is no terminal to ask on: pass --yes to go ahead")
 	}
 	question := "Apply this plan?"
-	if f.request.Destroy {
+	if f.Purpose == engine.ToDestroy {
 		question = "Delete all of this?"
-	} else if !f.apply.Prune && report.View(s.Plan).Tally(plan.Delete) > 0 {
+	} else if !f.Prune && p.Count(plan.Delete) > 0 {
 		question = "Apply this plan, without its deletions (they need --prune)?"
 	}
 	a.say("\n" + question + " [y/N] ")
@@ -123,7 +113,9 @@ const (
 
 // progressOf counts outcomes: as a bar on a terminal, and in a log as a line every few seconds.
 func (a *app) progressOf(total int) func(*plan.Entry, plan.Outcome) {
-	done, last, terminal := map[*plan.Entry]bool{}, time.Now(), isTerminal(a.stderr)
+	done := map[*plan.Entry]bool{}
+	last := time.Now()
+	terminal := isTerminal(a.stderr)
 	return func(e *plan.Entry, _ plan.Outcome) {
 		done[e] = true
 		if waited := time.Since(last); terminal && waited > drawInterval {

@@ -3,20 +3,17 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/project"
-	"github.com/cantor-iac/cantor/internal/support/atomicfile"
 )
 
 type buildCommand struct {
 	*app
-	options        *project.Options
+	source         engine.Source
 	output, format string
 }
 
@@ -33,15 +30,16 @@ holds the project's secrets. A build that fails leaves an existing file as it wa
   cantor build --lexicon aws --param tier=gold -f yaml`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	c := &buildCommand{app: a, options: buildFlags(cmd)}
+	c := &buildCommand{app: a}
+	buildFlags(cmd, &c.source)
 	flags := cmd.Flags()
 	flags.StringVarP(&c.output, "output", "o", "", "write to a `file` and not to stdout")
 	flags.StringVarP(&c.format, "format", "f", "", "json or yaml (default: YAML for Kubernetes, JSON for templates)")
-	flags.StringVarP(&c.options.Only, "lexicon", "d", "", "build one `lexicon` only")
+	flags.StringVarP(&c.source.Only, "lexicon", "d", "", "build one `lexicon` only")
 	watch := flags.BoolP("watch", "w", false, "build again whenever a file changes")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
-			c.options.Dir = args[0]
+			c.source.Dir = args[0]
 		}
 		if c.format != "" && c.format != string(project.JSON) && c.format != string(project.YAML) {
 			return fmt.Errorf("unknown format %q: use json or yaml", c.format)
@@ -56,33 +54,16 @@ holds the project's secrets. A build that fails leaves an existing file as it wa
 }
 
 func (c *buildCommand) once(ctx context.Context) (*project.Build, error) {
-	b, err := c.build(ctx, *c.options)
+	b, err := c.engine.BuildChecked(ctx, c.source)
 	if err != nil {
-		return nil, err
-	}
-	if err := c.enforce(b); err != nil {
 		return b, err
 	}
 	outputs := b.Printed()
 	if len(outputs) == 0 {
 		return b, fmt.Errorf("nothing to build: no %s is exported under %s", strings.TrimSpace(b.Only+" resource"), b.Name(b.Dir))
 	}
-	format := project.Format(c.format)
-	if format == "" {
-		format = map[string]project.Format{".yaml": project.YAML, ".yml": project.YAML, ".json": project.JSON}[strings.ToLower(filepath.Ext(c.output))]
-	}
-	for _, o := range outputs {
-		for _, name := range slices.Sorted(maps.Keys(o.Files)) {
-			if c.output == "" {
-				c.warn("%s is not written: with -o it goes beside the output", name)
-			} else if err := atomicfile.Write(filepath.Join(filepath.Dir(c.output), name), project.PrintTemplate(o.Files[name], project.JSON)); err != nil {
-				return b, err
-			}
-		}
-	}
-	pieces := project.Print(outputs, format)
 	if c.output != "" {
-		return b, atomicfile.Write(c.output, pieces...)
+		return b, c.engine.Write(b, outputs, c.output, project.Format(c.format))
 	}
-	return b, c.printPieces(pieces)
+	return b, c.printPieces(c.engine.Print(outputs, project.Format(c.format)))
 }

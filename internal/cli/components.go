@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/engine/ledger"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/op/component"
 	"github.com/cantor-iac/cantor/internal/op/step"
 	"github.com/cantor-iac/cantor/internal/project"
@@ -24,8 +25,7 @@ type releases struct {
 	*app
 	liveFlags
 	json    bool
-	project *project.Project
-	ledger  *ledger.Ledger // nil outside a git checkout
+	history *engine.History
 }
 
 func (a *app) componentsCommand() *cobra.Command {
@@ -37,11 +37,12 @@ chant/lifecycle. cantor run --components deploys them.`, `  cantor components re
 }
 
 func (a *app) releasesStep(cmd *cobra.Command, do func(*releases, context.Context) error) {
-	r := &releases{app: a, liveFlags: liveFlags{Options: buildFlags(cmd)}}
+	r := &releases{app: a}
+	buildFlags(cmd, &r.Source)
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.Flags().BoolVar(&r.json, "json", false, "print the result as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if r.project, r.ledger, err = a.openHistory(cmd.Context(), &r.liveFlags, args); err != nil {
+		if r.history, err = a.history(cmd.Context(), &r.liveFlags, args); err != nil {
 			return err
 		}
 		return do(r, cmd.Context())
@@ -53,7 +54,7 @@ func (a *app) releaseCommand() *cobra.Command {
 		Use: "release [env]", Short: "Record that a build of a component went to an environment",
 		Example: "  cantor components release prod --component api --digest \"$DIGEST\" --run-id 1234",
 	}
-	release := ledger.Release{Version: 1}
+	var release ledger.Release
 	flags := cmd.Flags()
 	flags.StringVar(&release.Component, "component", "", "the component's `name`")
 	flags.StringVar(&release.Digest, "digest", "", "the `digest` of what was deployed")
@@ -64,19 +65,15 @@ func (a *app) releaseCommand() *cobra.Command {
 	a.releasesStep(cmd, func(r *releases, ctx context.Context) error {
 		if release.Component == "" || release.Digest == "" {
 			return errors.New("a release needs --component and --digest")
-		} else if r.ledger == nil {
-			return ledger.ErrNoRepository
 		}
-		now := time.Now()
-		release.Env, release.Timestamp = r.project.Environment, ledger.Timestamp(now)
-		release.GitSHA, release.Actor = cmp.Or(release.GitSHA, r.ledger.Head(ctx)), cmp.Or(release.Actor, actor())
-		release.RunID = cmp.Or(release.RunID, os.Getenv("GITHUB_RUN_ID"), os.Getenv("CI_PIPELINE_ID"), fmt.Sprintf("local-%d", now.UnixMilli()))
-		if err := r.ledger.Release(ctx, release); err != nil {
+		release.Actor = cmp.Or(release.Actor, actor())
+		release.RunID = cmp.Or(release.RunID, os.Getenv("GITHUB_RUN_ID"), os.Getenv("CI_PIPELINE_ID"), fmt.Sprintf("local-%d", time.Now().UnixMilli()))
+		recorded, err := r.history.Release(ctx, release)
+		if err != nil {
 			return err
-		} else if r.json {
-			return report.WriteJSON(r.stdout, release)
 		}
-		return r.print(report.Table([][]string{{fmt.Sprintf("Recorded %s of %s in %s.", release.Digest, release.Component, release.Env)}}))
+		text := fmt.Sprintf("Recorded %s of %s in %s.", recorded.Digest, recorded.Component, recorded.Env)
+		return r.answer(r.json, recorded, source.Printable(text)+"\n")
 	})
 	return cmd
 }
@@ -96,55 +93,35 @@ or unknown, with the reason, when the live system could not be read.`,
 	return cmd
 }
 
-func (r *releases) current(ctx context.Context, env string) (map[string]ledger.Release, error) {
-	if r.ledger == nil || env == "" {
-		return map[string]ledger.Release{}, nil
-	}
-	return r.ledger.Releases(ctx, env)
-}
-
 // environments returns the one that is named, else all that the config or the ledger knows.
-func (r *releases) environments(ctx context.Context) (envs []string, err error) {
+func (r *releases) environments(ctx context.Context) ([]string, error) {
 	if r.Env != "" {
 		return []string{r.Env}, nil
-	} else if r.ledger != nil {
-		envs, err = r.ledger.ReleaseEnvironments(ctx)
 	}
-	envs = append(envs, r.project.KnownEnvironments()...)
-	if slices.Sort(envs); len(envs) == 0 {
+	envs, err := r.history.Environments(ctx)
+	if len(envs) == 0 {
 		envs = []string{""}
 	}
-	return slices.Compact(envs), err
+	return envs, err
 }
 
 func (r *releases) rows(ctx context.Context, env string, live bool, only string) ([]*component.Row, error) {
-	current, err := r.current(ctx, env)
-	if err != nil {
-		return nil, err
+	options := r.Options
+	options.Env = env
+	if !live {
+		return component.Status(ctx, r.history, options, only, nil)
 	}
-	options, p := *r.Options, r.project
-	// The ledger may hold an environment that the config has dropped. Reading it fails, which makes it unknown.
-	if options.Env = env; len(p.Config.Environments()) == 0 || slices.Contains(p.Config.Environments(), env) {
-		if p, err = project.Open(options); err != nil {
-			return nil, err
-		}
-	}
-	components, err := component.Discover(p)
-	if err != nil {
-		return nil, err
-	}
-	rows := slices.DeleteFunc(component.Rows(env, components, current), func(row *component.Row) bool { return only != "" && row.Component != only })
-	if live {
-		component.Observe(ctx, step.NewRunner(p, options, "", r.say), rows, components)
-	}
-	return rows, ctx.Err()
+	return component.Status(ctx, r.history, options, only, func(p *project.Project, options project.Options) *step.Runner {
+		return step.NewRunner(p, options, "", stepDisplay{r.app})
+	})
 }
 
 func (r *releases) status(ctx context.Context, live bool, other, only string) error {
 	if other != "" {
-		if r.Env = r.project.Environment; r.Env == "" {
+		if r.Env = r.history.Project.Environment; r.Env == "" {
 			return errors.New("--compare-to needs an environment to compare with it")
-		} else if _, err := project.Open(project.Options{Lexicons: r.Lexicons, AllowEnv: r.AllowEnv, Env: other}); err != nil {
+		}
+		if _, err := r.engine.Open(project.Options{Lexicons: r.Lexicons, AllowEnv: r.AllowEnv, Env: other}); err != nil {
 			return err
 		}
 	}
@@ -168,12 +145,10 @@ func (r *releases) status(ctx context.Context, live bool, other, only string) er
 			return err
 		}
 		comparisons := component.Compare(r.Env, other, rows, theirs)
-		result, text = map[string]any{"rows": rows, "comparisons": comparisons}, text+"\n"+comparisonTable(r.Env, other, comparisons)
+		result = map[string]any{"rows": rows, "comparisons": comparisons}
+		text += "\n" + comparisonTable(r.Env, other, comparisons)
 	}
-	if r.json {
-		return report.WriteJSON(r.stdout, result)
-	}
-	return r.print(text)
+	return r.answer(r.json, result, text)
 }
 
 // shortDigest is sha256: and twelve digits.

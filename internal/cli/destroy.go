@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/cantor-iac/cantor/internal/engine"
+)
 
 func (a *app) destroyCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -14,7 +18,7 @@ what is protected, and what stores data unless --allow-data-loss is given.`,
 	}
 	f := addApplyFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f.request.Destroy, f.request.Prune = true, true
+		f.Purpose = engine.ToDestroy
 		return a.apply(cmd.Context(), f, args)
 	}
 	return cmd

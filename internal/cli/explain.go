@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/report"
 )
 
@@ -20,11 +21,12 @@ reads no live system.`,
   cantor explain --json`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	f := &liveFlags{Options: buildFlags(cmd)}
-	cmd.Flags().StringArrayVarP(&f.manifests, "filename", "f", nil, "explain a native `manifest` or template in place of source")
+	var source engine.Source
+	buildFlags(cmd, &source)
+	cmd.Flags().StringArrayVarP(&source.Manifests, "filename", "f", nil, "explain a native `manifest` or template in place of source")
 	asJSON := cmd.Flags().Bool("json", false, "print the fields as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		b, err := a.declared(cmd.Context(), f)
+		b, err := a.engine.Build(cmd.Context(), source)
 		if err != nil {
 			return err
 		}

@@ -1,26 +1,33 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/provider/all"
 )
 
-// buildFlags adds the flags of every command that builds, and returns the options that they fill in.
-func buildFlags(cmd *cobra.Command) *project.Options {
-	o := &project.Options{Lexicons: all.Lexicons(), Settings: lexicon.Settings{}}
+// buildFlags adds the flags of every command that builds. They fill in s.
+func buildFlags(cmd *cobra.Command, s *engine.Source) {
+	s.Options = baseOptions()
 	flags := cmd.Flags()
-	flags.StringArrayVar(&o.Params, "param", nil, "set a build parameter, as `name=value`")
-	flags.StringVar(&o.ParamsFile, "params-file", "", "read build parameters from a JSON `file`")
-	flags.StringSliceVar(&o.AllowEnv, "allow-env", nil, "let source read process.env: all of it, or with = only these `names`")
+	flags.StringArrayVar(&s.Params, "param", nil, "set a build parameter, as `name=value`")
+	flags.StringVar(&s.ParamsFile, "params-file", "", "read build parameters from a JSON `file`")
+	flags.StringSliceVar(&s.AllowEnv, "allow-env", nil, "let source read process.env: all of it, or with = only these `names`")
 	flags.Lookup("allow-env").NoOptDefVal = project.AnyVariable
-	flags.BoolVar(&o.NoValidate, "no-validate", false, "skip the checks against the provider schemas")
-	flags.StringVar(&o.Env, "env", "", "the `environment`, in place of ownership.env")
-	return o
+	flags.BoolVar(&s.NoValidate, "no-validate", false, "skip the checks against the provider schemas")
+	flags.StringVar(&s.Env, "env", "", "the `environment`, in place of ownership.env")
+}
+
+func baseOptions() project.Options {
+	return project.Options{Lexicons: all.Lexicons(), Settings: lexicon.Settings{}}
 }
 
 // A settingFlag replaces one setting of a lexicon's profile.
@@ -37,36 +44,63 @@ func (f settingFlag) Set(text string) error {
 	return nil
 }
 
-func namespaceFlag(cmd *cobra.Command, o *project.Options, usage string) {
-	cmd.Flags().VarP(settingFlag{o.Settings, "k8s.namespace"}, "namespace", "n", usage)
+func namespaceFlag(cmd *cobra.Command, s *engine.Source, usage string) {
+	cmd.Flags().VarP(settingFlag{s.Settings, "k8s.namespace"}, "namespace", "n", usage)
 }
 
 // liveFlags are the flags of every command that reads a live system.
 type liveFlags struct {
-	*project.Options
-	request    lexicon.Request
+	engine.Request
 	parameters []string
-	manifests  []string
-	enforced   bool // the project's policies must pass before anything is read
 }
 
 func addLiveFlags(cmd *cobra.Command) *liveFlags {
-	f := &liveFlags{Options: buildFlags(cmd)}
+	f := &liveFlags{}
+	buildFlags(cmd, &f.Source)
 	cmd.Args = cobra.MaximumNArgs(1)
+	namespaceFlag(cmd, &f.Source, "the `namespace` of objects that name none")
 	flags := cmd.Flags()
-	namespaceFlag(cmd, f.Options, "the `namespace` of objects that name none")
 	flags.StringArrayVar(&f.parameters, "parameter", nil, "set a template's deploy-time parameter, as `name=value`")
 	flags.StringVar(&f.Stack, "stack", "", "the ownership `stack`, in place of ownership.stack")
 	flags.StringVarP(&f.Only, "lexicon", "d", "", "work on one `lexicon` only")
 	return f
 }
 
-// selectEnv takes the environment from a command's first argument.
-func (f *liveFlags) selectEnv(args []string) error {
-	if len(args) > 0 && f.Env != "" && f.Env != args[0] {
-		return fmt.Errorf("two environments are named: %s and %s", args[0], f.Env)
-	} else if len(args) > 0 {
-		f.Env = args[0]
+// request returns what the flags ask for. The command's first argument, if any, is the environment.
+func (f *liveFlags) request(args []string) (engine.Request, error) {
+	r := f.Request
+	if len(args) > 0 {
+		if r.Env != "" && r.Env != args[0] {
+			return r, fmt.Errorf("two environments are named: %s and %s", args[0], r.Env)
+		}
+		r.Env = args[0]
 	}
-	return nil
+	r.Parameters = map[string]string{}
+	for _, pair := range f.parameters {
+		name, text, ok := strings.Cut(pair, "=")
+		if !ok {
+			return r, errors.New("--parameter takes name=value")
+		}
+		r.Parameters[name] = text
+	}
+	return r, nil
+}
+
+// plan returns the plan that a command's flags and arguments ask for.
+func (a *app) plan(ctx context.Context, f *liveFlags, args []string) (*engine.Session, error) {
+	request, err := f.request(args)
+	if err != nil {
+		return nil, err
+	}
+	return a.engine.Plan(ctx, request)
+}
+
+// history opens the project that a command's flags and arguments name, with its lifecycle branch.
+func (a *app) history(ctx context.Context, f *liveFlags, args []string) (*engine.History, error) {
+	request, err := f.request(args)
+	if err != nil {
+		return nil, err
+	}
+	f.Env = request.Env
+	return a.engine.History(ctx, request)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/project/graph"
 	"github.com/cantor-iac/cantor/internal/report"
@@ -22,12 +23,13 @@ what it refers to or depends on. It reads no live system, and hides secrets.`,
   cantor graph --format html > graph.html`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	options := buildFlags(cmd)
+	var source engine.Source
+	buildFlags(cmd, &source)
 	format := cmd.Flags().StringP("format", "f", "ir", "ir (JSON), mermaid, dot or html")
 	detail := cmd.Flags().Int("detail", 2, "3 adds nested props and the attribute that each edge reads")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		options.Dir = strings.Join(args, "")
-		b, err := a.build(cmd.Context(), *options)
+		source.Dir = strings.Join(args, "")
+		b, err := a.engine.Build(cmd.Context(), source)
 		if err != nil {
 			return err
 		}

@@ -2,16 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/cantor-iac/cantor/internal/lexicon/typings"
-	"github.com/cantor-iac/cantor/internal/project"
-	"github.com/cantor-iac/cantor/internal/provider/all"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -25,42 +18,18 @@ It overwrites nothing.`,
 	}
 	name := cmd.Flags().StringP("lexicon", "d", "k8s", "the `lexicon` of the first resources: k8s, aws or azure")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		options := project.Options{Lexicons: all.Lexicons(), Dir: cmp.Or(strings.Join(args, ""), ".")}
-		var known []string
-		for _, lex := range options.Lexicons {
-			if typed, ok := lex.(typings.Lexicon); ok && lex.Name() == *name {
-				return a.start(options, typed)
-			}
-			known = append(known, lex.Name())
+		options := baseOptions()
+		options.Dir = cmp.Or(strings.Join(args, ""), ".")
+		p, err := a.engine.Init(options, *name)
+		if err != nil {
+			return err
 		}
-		return fmt.Errorf("unknown lexicon %q: cantor has %s", *name, strings.Join(known, ", "))
+		next := "next"
+		if p.Root != p.WorkDir {
+			next += ", in " + options.Dir
+		}
+		a.progress("%s: cantor build, cantor plan, cantor apply", next)
+		return nil
 	}
 	return cmd
-}
-
-func (a *app) start(options project.Options, lex typings.Lexicon) error {
-	written, err := typings.Start(options.Dir, lex)
-	if err != nil {
-		return err
-	}
-	for _, name := range written {
-		a.progress("wrote %s", name)
-	}
-	p, err := project.Open(options)
-	if err != nil {
-		return err
-	}
-	_, missing := os.Lstat(filepath.Join(p.Root, typings.ConfigName))
-	if err := a.writeTypes(p, []string{lex.Name()}, missing != nil); err != nil {
-		return err
-	}
-	if missing == nil {
-		a.warn("%s is left as it was: cantor update adds the paths of the types to it", typings.ConfigName)
-	}
-	next := "next"
-	if p.Root != p.WorkDir {
-		next += ", in " + options.Dir
-	}
-	a.progress("%s: cantor build, cantor plan, cantor apply", next)
-	return nil
 }

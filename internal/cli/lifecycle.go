@@ -2,17 +2,12 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/engine/ledger"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/report"
 )
 
@@ -20,8 +15,7 @@ import (
 type lifecycle struct {
 	*app
 	*planFlags
-	project *project.Project
-	ledger  *ledger.Ledger // nil outside a git checkout
+	history *engine.History
 }
 
 func (a *app) lifecycleCommand() *cobra.Command {
@@ -49,7 +43,7 @@ func (a *app) lifecycleStep(use, short, example string, run func(*lifecycle, con
 	l := &lifecycle{app: a, planFlags: addPlanFlags(cmd)}
 	cmd.Flags().StringVar(&l.Dir, "src", "", "the `folder` to build, in place of sourceDir")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if l.project, l.ledger, err = a.openHistory(cmd.Context(), l.liveFlags, args); err != nil {
+		if l.history, err = a.history(cmd.Context(), l.liveFlags, args); err != nil {
 			return err
 		}
 		return run(l, cmd.Context())
@@ -57,108 +51,34 @@ func (a *app) lifecycleStep(use, short, example string, run func(*lifecycle, con
 	return cmd
 }
 
-// openHistory opens the project and, in a git checkout, fetches its lifecycle branch. Elsewhere the ledger is nil.
-func (a *app) openHistory(ctx context.Context, f *liveFlags, args []string) (*project.Project, *ledger.Ledger, error) {
-	if err := f.selectEnv(args); err != nil {
-		return nil, nil, err
-	}
-	p, err := project.Open(*f.Options)
-	if err != nil {
-		return nil, nil, err
-	}
-	l, err := ledger.Open(p.Repository)
-	if err == nil {
-		l.Warn = a.warn
-		l.Fetch(ctx)
-	}
-	return p, l, nil
-}
-
-// needHistory refuses a command that has no branch or no environment to work on.
-func (l *lifecycle) needHistory() error {
-	if l.ledger == nil {
-		return ledger.ErrNoRepository
-	}
-	return ledger.CheckName("environment", l.project.Environment)
-}
-
-// observeStacks compares each of the config's stacks, or the one project, with the live system.
-func (l *lifecycle) observeStacks(ctx context.Context) ([]*engine.Session, *plan.Plan, error) {
-	var sessions []*engine.Session
-	for _, options := range l.project.Stacks(*l.Options) {
-		f := *l.liveFlags
-		f.Options = &options
-		s, err := l.observe(ctx, &f, nil)
-		if err != nil {
-			return nil, nil, err
-		}
-		sessions = append(sessions, s)
-	}
-	return sessions, engine.Join(sessions), nil
-}
-
-func (l *lifecycle) lastSnapshots(ctx context.Context, env string) ([]ledger.Snapshot, error) {
-	tip, err := l.ledger.Tip(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return l.ledger.SnapshotsAt(ctx, tip, env)
-}
-
 func (l *lifecycle) plan(ctx context.Context) error {
-	sessions, p, err := l.observeStacks(ctx)
+	s, err := l.history.Plan(ctx)
 	if err != nil {
 		return err
 	}
-	view := report.View(p)
-	if l.needHistory() == nil {
-		snapshots, err := l.lastSnapshots(ctx, p.Env)
-		if err != nil {
-			l.warn("the last snapshot is unreadable: %v", err)
-		}
-		for i, e := range view.Entries {
-			view.Entries[i].Evidence.InSnapshot = slices.ContainsFunc(snapshots, func(s ledger.Snapshot) bool { return s.Get("resources", e.Name).Defined() })
-		}
-	}
-	return l.showPlan(l.planFlags, sessions[0].Build, p, view)
+	return l.showPlan(l.planFlags, s)
 }
 
 func (l *lifecycle) snapshot(ctx context.Context) error {
-	if err := l.needHistory(); err != nil {
-		return err
-	}
-	sessions, p, err := l.observeStacks(ctx)
+	s, saved, err := l.history.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	var saved []ledger.Snapshot
-	for _, s := range sessions {
-		more, err := s.Snapshot(ctx, l.ledger)
-		if err != nil {
-			return err
-		}
-		saved = append(saved, more...)
-	}
-	l.warnOfGaps(p)
+	l.warnOfGaps(s.Plan)
 	if len(saved) == 0 {
 		l.warn("nothing live was observed, so no snapshot is stored")
 	}
 	if err := l.showSnapshots(saved); err != nil {
 		return err
-	} else if p.Unreachable {
+	}
+	if s.Plan.Unreachable() {
 		return exitFailed
 	}
 	return nil
 }
 
 func (l *lifecycle) show(ctx context.Context) error {
-	if err := l.needHistory(); err != nil {
-		return err
-	}
-	snapshots, err := l.lastSnapshots(ctx, l.project.Environment)
-	if err == nil && len(snapshots) == 0 {
-		err = fmt.Errorf("there is no snapshot of %s: take one with cantor lifecycle snapshot", l.project.Environment)
-	}
+	snapshots, err := l.history.Last(ctx)
 	if err != nil {
 		return err
 	}
@@ -166,39 +86,17 @@ func (l *lifecycle) show(ctx context.Context) error {
 }
 
 func (l *lifecycle) showSnapshots(snapshots []ledger.Snapshot) error {
-	documents, text := []value.Value{}, ""
+	documents := []value.Value{}
 	for _, s := range snapshots {
 		documents = append(documents, s.Value)
-		rows := [][]string{{"NAME", "TYPE", "STATUS", "OWNERSHIP", "ID"}}
-		for _, r := range s.Get("resources").Fields() {
-			rows = append(rows, []string{r.Key, r.Value.Get("type").Str(), r.Value.Get("status").Str(), r.Value.Get("ownership").Str(), r.Value.Get("physicalId").Str()})
-		}
-		for _, r := range s.Get("unobserved").Fields() {
-			rows = append(rows, []string{r.Key, r.Value.Get("type").Str(), "unobserved", "unknown", r.Value.Get("reason").Str()})
-		}
-		text += report.Table([][]string{{fmt.Sprintf("%s, taken %s at commit %.12s", s.Path, s.Get("timestamp").Str(), s.Get("commit").Str())}}) + report.Table(rows)
 	}
-	if l.json {
-		return report.WriteJSON(l.stdout, documents)
-	}
-	return l.print(text)
+	return l.answer(l.json, documents, report.Snapshots(snapshots))
 }
 
 func (l *lifecycle) log(ctx context.Context) error {
-	if l.ledger == nil {
-		return ledger.ErrNoRepository
-	}
-	records, err := l.ledger.Log(ctx, l.Env)
+	records, err := l.history.Log(ctx)
 	if err != nil {
 		return err
-	} else if l.json {
-		return report.WriteJSON(l.stdout, records)
-	} else if len(records) == 0 {
-		return l.print("Nothing has been recorded.\n")
 	}
-	var rows [][]string
-	for _, r := range records {
-		rows = append(rows, []string{r.Commit[:12], r.Date, r.Message, strings.Join(r.Files, " ")})
-	}
-	return l.print(report.Table(rows))
+	return l.answer(l.json, records, report.Log(records))
 }

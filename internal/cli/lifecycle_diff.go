@@ -3,16 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cantor-iac/cantor/internal/engine/ledger"
-	"github.com/cantor-iac/cantor/internal/lang/source"
-	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/report"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 func (a *app) lifecycleDiffCommand() *cobra.Command {
@@ -27,9 +23,9 @@ func (a *app) lifecycleDiffCommand() *cobra.Command {
 		case live:
 			return l.plan(ctx)
 		case first != "":
-			return l.between(ctx, first, second)
+			return l.showDifference(l.history.Between(ctx, first, second))
 		}
-		return l.sinceSnapshot(ctx)
+		return l.showDifference(l.history.SinceSnapshot(ctx))
 	})
 	flags := cmd.Flags()
 	flags.BoolVar(&live, "live", false, "compare source with the live system")
@@ -40,7 +36,9 @@ func (a *app) lifecycleDiffCommand() *cobra.Command {
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if first != "" && len(args) > 0 {
-			args, second = args[:len(args)-1], args[len(args)-1]
+			// A flag takes one value, so the second snapshot arrives as the last argument.
+			second = args[len(args)-1]
+			args = args[:len(args)-1]
 		}
 		switch {
 		case accept && !live:
@@ -56,92 +54,26 @@ func (a *app) lifecycleDiffCommand() *cobra.Command {
 }
 
 func (l *lifecycle) accept(ctx context.Context) error {
-	if err := l.needHistory(); err != nil {
-		return err
-	}
-	sessions, p, err := l.observeStacks(ctx)
+	s, accepted, err := l.history.Accept(ctx)
 	if err != nil {
 		return err
 	}
-	accepted, err := l.ledger.Accept(ctx, p, time.Now())
+	l.progress("Accepted %s into the baseline of %s.", phrase.Count(accepted, "deviation"), s.Plan.Env)
+	return l.showPlan(l.planFlags, s)
+}
+
+func (l *lifecycle) showDifference(d *ledger.Difference, err error) error {
 	if err != nil {
 		return err
 	}
-	l.progress("Accepted %s into the baseline of %s.", report.Count(accepted, "deviation"), p.Env)
-	if accepted > 0 {
-		return l.plan(ctx)
-	}
-	return l.showPlan(l.planFlags, sessions[0].Build, p, report.View(p))
-}
-
-func (l *lifecycle) sinceSnapshot(ctx context.Context) error {
-	if err := l.needHistory(); err != nil {
+	if err := l.answer(l.json, d, report.Difference(d)); err != nil {
 		return err
-	}
-	snapshots, err := l.lastSnapshots(ctx, l.project.Environment)
-	if err != nil {
-		return err
-	} else if len(snapshots) == 0 {
-		l.warn("there is no snapshot of %s, so everything is new", l.project.Environment)
-	}
-	var digests []value.Value
-	for _, options := range l.project.Stacks(*l.Options) {
-		b, err := l.build(ctx, options)
-		if err != nil {
-			return err
-		}
-		digests = append(digests, ledger.Digest(b))
-	}
-	return l.showDifference(ledger.SinceSnapshots(snapshots, digests))
-}
-
-func (l *lifecycle) between(ctx context.Context, first, second string) error {
-	if l.ledger == nil {
-		return ledger.ErrNoRepository
-	}
-	var sides [2][]ledger.Snapshot
-	for i, name := range []string{first, second} {
-		var err error
-		if sides[i], err = l.lastSnapshots(ctx, name); len(sides[i]) == 0 {
-			if err = l.needHistory(); err == nil {
-				sides[i], err = l.ledger.SnapshotsAt(ctx, l.ledger.Resolve(ctx, name), l.project.Environment)
-			}
-		}
-		if err != nil {
-			return err
-		} else if len(sides[i]) == 0 {
-			return fmt.Errorf("%s names no snapshot of %s: cantor lifecycle log lists them", name, l.project.Environment)
-		}
-	}
-	return l.showDifference(ledger.Between(sides[0], sides[1]))
-}
-
-func (l *lifecycle) showDifference(d *ledger.Difference) (err error) {
-	var b strings.Builder
-	list := func(label string, names []string) {
-		for _, name := range names {
-			fmt.Fprintf(&b, "%s %s\n", label, source.Printable(name))
-			for _, delta := range d.Deltas[name] {
-				fmt.Fprintf(&b, "    %s\n", source.Printable(delta.Path+": "+report.Show(delta.OldValue)+" → "+report.Show(delta.NewValue)))
-			}
-		}
-	}
-	list("+ added", d.Added)
-	list("~ changed", d.Changed)
-	list("- removed", d.Removed)
-	list("? unobserved", d.Unobserved)
-	fmt.Fprintf(&b, "%d added, %d changed, %d removed, %d unchanged.\n", len(d.Added), len(d.Changed), len(d.Removed), len(d.Unchanged))
-	if l.json {
-		err = report.WriteJSON(l.stdout, d)
-	} else {
-		err = l.print(b.String())
 	}
 	switch {
-	case err != nil || !l.detailed:
-	case d.Blind:
+	case l.detailed && d.Blind:
 		return exitUnobserved
-	case len(d.Added)+len(d.Changed)+len(d.Removed) > 0:
+	case l.detailed && d.Any():
 		return exitChanges
 	}
-	return err
+	return nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -8,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/lang/source"
-	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/project/lint"
 	"github.com/cantor-iac/cantor/internal/report"
 )
@@ -28,21 +29,23 @@ error. Set severities under lint.rules in the config, or turn a rule off in plac
   cantor lint --rules`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	options, formats := buildFlags(cmd), []string{"stylish", "json", "sarif"}
+	var what engine.Source
+	buildFlags(cmd, &what)
+	formats := []string{"stylish", "json", "sarif"}
 	format := cmd.Flags().StringP("format", "f", "stylish", "stylish, json or sarif")
 	list := cmd.Flags().Bool("rules", false, "list the rules, and check nothing")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
-			options.Dir = args[0]
+			what.Dir = args[0]
 		}
 		if !slices.Contains(formats, *format) {
 			return fmt.Errorf("unknown format %q: use stylish, json or sarif", *format)
 		} else if !*list {
-			return a.lint(*options, *format)
+			return a.lint(cmd.Context(), what, *format)
 		}
 		var text strings.Builder
-		for _, rule := range lint.Rules(options.Lexicons) {
+		for _, rule := range lint.Rules(what.Lexicons) {
 			fmt.Fprintf(&text, "%s  %-7s  %s\n", rule.ID, rule.Severity, rule.Summary)
 		}
 		return a.print(text.String())
@@ -50,27 +53,11 @@ error. Set severities under lint.rules in the config, or turn a rule off in plac
 	return cmd
 }
 
-func (a *app) lint(options project.Options, format string) error {
-	p, err := project.Open(options)
+func (a *app) lint(ctx context.Context, s engine.Source, format string) error {
+	p, result, err := a.engine.Lint(ctx, s)
 	if err != nil {
 		return err
 	}
-	var problems source.Diagnostics
-	b, err := p.Build()
-	if problems.Add(err); err == nil {
-		problems = b.Warnings
-	} else if !options.NoValidate {
-		// What only the schemas refuse can still be linted. Any other failure is in problems already.
-		options.NoValidate = true
-		b, _ = project.Load(options)
-	}
-	result := &lint.Result{}
-	if b != nil {
-		if result, err = lint.Run(b); err != nil {
-			return err
-		}
-	}
-	result.Add(problems)
 	for _, note := range result.Notes {
 		if !note.Span.IsZero() { // as with findings, no source line is shown
 			note = &source.Diagnostic{Severity: note.Severity, Message: note.Span.String() + ": " + note.Message, Hint: note.Hint}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/project/graph"
 	"github.com/cantor-iac/cantor/internal/report"
@@ -25,23 +26,22 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "  cantor list\n  cantor list --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	options := buildFlags(cmd)
+	var what engine.Source
+	buildFlags(cmd, &what)
 	asJSON := cmd.Flags().Bool("json", false, "print the entities as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		options.Dir = strings.Join(args, "")
-		b, err := a.build(cmd.Context(), *options)
+		what.Dir = strings.Join(args, "")
+		b, err := a.engine.Build(cmd.Context(), what)
 		if err != nil {
 			return err
 		}
-		entities, rows := []listed{}, [][]string{{"NAME", "LEXICON", "TYPE", "SOURCE"}}
+		entities := []listed{}
+		rows := [][]string{{"NAME", "LEXICON", "TYPE", "SOURCE"}}
 		for _, n := range graph.Of(b, 0).Nodes {
 			entities = append(entities, listed{n.ID, n.Lexicon, n.Kind, n.CompositeParent, n.Span.Position()})
 			rows = append(rows, []string{n.ID, n.Lexicon, n.Kind, n.Span.String()})
 		}
-		if *asJSON {
-			return report.WriteJSON(a.stdout, entities)
-		}
-		return a.print(report.Table(rows))
+		return a.answer(*asJSON, entities, report.Table(rows))
 	}
 	return cmd
 }

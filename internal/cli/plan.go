@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/project/graph"
 	"github.com/cantor-iac/cantor/internal/report"
 )
@@ -24,7 +25,7 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
 	flags.BoolVar(&f.detailed, "detailed-exitcode", false, "exit 2 if there are changes, 3 if something was unobserved")
 	flags.BoolVar(&f.strict, "strict", false, "count unclaimed fields as changes")
-	flags.BoolVar(&f.request.OwnedOnly, "owned", false, "leave out resources that carry no ownership marker")
+	flags.BoolVar(&f.OwnedOnly, "owned", false, "leave out resources that carry no ownership marker")
 	flags.StringVar(&f.report, "report", "", "print the plan as a report: markdown, html or gitlab-mr")
 	cmd.MarkFlagsMutuallyExclusive("json", "report")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
@@ -48,31 +49,29 @@ It writes nothing. What it cannot read is unobserved, never absent.`,
   cantor plan prod --report markdown > comment.md`,
 	}
 	f := addPlanFlags(cmd)
-	cmd.Flags().StringArrayVarP(&f.manifests, "filename", "f", nil, "plan a native `manifest` or template in place of source")
+	cmd.Flags().StringArrayVarP(&f.Manifests, "filename", "f", nil, "plan a native `manifest` or template in place of source")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := a.observe(cmd.Context(), f.liveFlags, args)
+		f.Purpose = engine.ToReview
+		s, err := a.plan(cmd.Context(), f.liveFlags, args)
 		if err != nil {
 			return err
 		}
 		// The plan is still shown, but one that apply would refuse is no success.
-		refusal := a.enforce(s.Build)
-		err = a.showPlan(f, s.Build, s.Plan, report.View(s.Plan))
-		if refusal != nil {
-			return refusal
-		}
-		return err
+		return cmp.Or(s.Refusal, a.showPlan(f, s))
 	}
 	return cmd
 }
 
-func (a *app) showPlan(f *planFlags, b *project.Build, p *plan.Plan, view *report.Plan) (err error) {
+func (a *app) showPlan(f *planFlags, s *engine.Session) (err error) {
+	p := s.Plan
+	view := report.View(p)
 	switch {
 	case f.json:
 		err = report.WriteJSON(a.stdout, view)
 	case f.report == "markdown":
 		err = a.print(report.Markdown(view))
 	case f.report == "html":
-		err = report.PlanHTML(a.stdout, view, graph.Of(b, 0))
+		err = report.PlanHTML(a.stdout, view, graph.Of(s.Build(), 0))
 	case f.report == "gitlab-mr":
 		a.warnOfGaps(p) // the counts have no place for them
 		err = report.WriteJSON(a.stdout, report.GitLab(view))
@@ -97,7 +96,7 @@ func (f *planFlags) exit(p *plan.Plan) error {
 		return exitUnobserved
 	case f.detailed && p.Changes(f.strict):
 		return exitChanges
-	case p.Unreachable:
+	case p.Unreachable():
 		return exitFailed
 	}
 	return nil

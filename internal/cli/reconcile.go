@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/cantor-iac/cantor/internal/reconcile"
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/report"
 )
 
@@ -20,42 +20,41 @@ applied, and never writes a secret.`,
   cantor reconcile prod --write --only webDeployment.spec.replicas`,
 	}
 	f := addLiveFlags(cmd)
-	write := cmd.Flags().Bool("write", false, "edit the source files")
+	var options engine.ReconcileOptions
+	cmd.Flags().BoolVar(&options.Write, "write", false, "edit the source files")
 	asJSON := cmd.Flags().Bool("json", false, "print the resolutions as JSON")
-	only := cmd.Flags().StringArray("only", nil, "resolve only this `entity[.path]`, even if its cause is unknown")
+	cmd.Flags().StringArrayVar(&options.Only, "only", nil, "resolve only this `entity[.path]`, even if its cause is unknown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := a.observe(cmd.Context(), f, args)
+		request, err := f.request(args)
 		if err != nil {
 			return err
 		}
-		a.warnOfGaps(s.Plan)
-		// A target that is out of reach may hold other users of a shared literal.
-		*write = *write && !s.Plan.Unreachable
-		proposal, err := reconcile.Propose(s.Build, s.Plan, *only)
-		if err == nil && *write {
-			err = proposal.Write()
-		}
+		result, err := a.engine.Reconcile(cmd.Context(), request, options)
 		if err != nil {
 			return err
 		}
-		for _, name := range *only {
-			if _, unknown := report.Explain(s.Build, name); unknown != nil && !proposal.Covers(name) {
-				a.warn("--only: %v", unknown)
-			}
-		}
-		if _, applies := proposal.Diff(); !applies && !*write {
-			a.warn("a secret beside an edit is masked in the diff, so git apply will not take it: use --write")
-		}
-		view := report.ViewReconciliation(proposal, *write)
-		if *asJSON {
-			err = report.WriteJSON(a.stdout, view)
-		} else {
-			err = a.print(a.outStyle.Reconciliation(view))
-		}
-		if err == nil && s.Plan.Unreachable {
-			return exitFailed
-		}
-		return err
+		return a.showReconciliation(result, options.Only, *asJSON)
 	}
 	return cmd
+}
+
+func (a *app) showReconciliation(r *engine.Reconciliation, only []string, asJSON bool) error {
+	a.warnOfGaps(r.Plan)
+	proposal := r.Proposals[0]
+	for _, name := range only {
+		if _, unknown := report.Explain(r.Build(), name); unknown != nil && !proposal.Covers(name) {
+			a.warn("--only: %v", unknown)
+		}
+	}
+	if _, applies := proposal.Diff(); !applies && !r.Written {
+		a.warn("a secret beside an edit is masked in the diff, so git apply will not take it: use --write")
+	}
+	view := report.ViewReconciliation(proposal, r.Written)
+	if err := a.answer(asJSON, view, a.outStyle.Reconciliation(view)); err != nil {
+		return err
+	}
+	if r.Plan.Unreachable() {
+		return exitFailed
+	}
+	return nil
 }

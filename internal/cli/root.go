@@ -1,4 +1,5 @@
-// Package cli is the command line: one file a command.
+// Package cli is the command line, one file a command. A command turns its flags
+// into a request, calls the engine, and shows the answer; it guards nothing itself.
 package cli
 
 import (
@@ -11,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	_ "github.com/cantor-iac/cantor/internal/heap" // no collection during start-up
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
@@ -27,14 +27,15 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
-// Main runs the command in os.Args and returns its exit status.
-func Main() int {
+// Main runs the command in os.Args and returns its exit status. It calls
+// expectGarbage before a command that builds again and again.
+func Main(expectGarbage func()) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first interrupt lets a command report what it did. A second one ends it.
 	context.AfterFunc(ctx, stop)
 
-	a := newApp()
+	a := newApp(expectGarbage)
 	err := a.root().ExecuteContext(ctx)
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/op/component"
 	"github.com/cantor-iac/cantor/internal/op/durable"
@@ -33,7 +34,7 @@ type executor interface {
 // An operation is one use of run or worker.
 type operation struct {
 	*app
-	options                    *project.Options
+	source                     engine.Source
 	json, temporal, components bool
 	wait, noWorker             bool
 	profile, actor             string
@@ -45,11 +46,12 @@ type operation struct {
 }
 
 func (a *app) operation(cmd *cobra.Command, do func(*operation, context.Context, []string) error) *operation {
-	o := &operation{app: a, options: buildFlags(cmd)}
+	o := &operation{app: a}
+	buildFlags(cmd, &o.source)
 	cmd.Flags().StringVarP(&o.profile, "profile", "p", "", "the `profile` in temporal.profiles")
 	cmd.Flags().BoolVar(&o.temporal, "temporal", false, "use Temporal, and not the local journal")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if o.project, err = project.Open(*o.options); err != nil {
+		if o.project, err = project.Open(o.source.Options); err != nil {
 			return err
 		}
 		o.actor = cmp.Or(o.actor, actor())
@@ -60,7 +62,7 @@ func (a *app) operation(cmd *cobra.Command, do func(*operation, context.Context,
 			if err != nil {
 				return err
 			}
-			o.executor = &local.Executor{Steps: step.NewRunner(o.project, *o.options, o.actor, o.say), Params: params, Show: o.show}
+			o.executor = &local.Executor{Steps: step.NewRunner(o.project, o.source.Options, o.actor, stepDisplay{a}), Params: params, Show: o.show}
 			return do(o, cmd.Context(), args)
 		}
 		profile, err := durable.SelectProfile(o.project, o.profile)
@@ -125,7 +127,7 @@ func needs(what ...string) cobra.PositionalArgs {
 
 // load reads an Op, or the deployment of a component, from source as it is now.
 func (o *operation) load(name, env string) (*op.Op, *step.Runner, error) {
-	options := *o.options
+	options := o.source.Options
 	if env != o.project.Environment {
 		options.Env = env
 	}
@@ -137,7 +139,7 @@ func (o *operation) load(name, env string) (*op.Op, *step.Runner, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	steps := step.NewRunner(p, options, o.actor, o.say)
+	steps := step.NewRunner(p, options, o.actor, stepDisplay{o.app})
 	return found, steps, steps.Prepare(found)
 }
 
@@ -220,5 +222,5 @@ func (o *operation) summary(run *op.Run) string {
 	if run.Env != "" && run.Env != o.project.Config.Get("ownership", "env").Str() {
 		flags = append(flags, "--env", run.Env)
 	}
-	return run.Summary(flags...)
+	return runSummary(run, flags...)
 }

@@ -128,7 +128,7 @@ func (o *operation) status(ctx context.Context, args []string) error {
 	case o.json:
 		return o.conclude(runs[0])
 	}
-	return o.print(runs[0].Details() + o.summary(runs[0]))
+	return o.print(runDetails(runs[0]) + o.summary(runs[0]))
 }
 
 func (o *operation) log(ctx context.Context, args []string) error {

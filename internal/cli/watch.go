@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
@@ -19,18 +18,23 @@ const watchInterval = 200 * time.Millisecond
 // watch builds again after each change, until it is interrupted. It polls: that
 // works on every file system, and sees editors that replace a file.
 func (c *buildCommand) watch(ctx context.Context) error {
-	root, read := ".", []string{c.options.ParamsFile}
-	if p, err := project.Open(*c.options); err == nil {
+	c.expectGarbage()
+	root := "."
+	read := []string{c.source.ParamsFile} // what the last build read, which may lie outside root
+	if p, err := c.engine.Open(c.source.Options); err == nil {
 		root = p.Root
 	}
 	for {
+		c.engine = c.newEngine() // an engine remembers the secrets of every build
 		before := c.fingerprint(root, read)
 		b, err := c.once(ctx)
 		if err != nil && ctx.Err() == nil {
 			c.fail(err)
 		} else if err == nil {
 			c.progress("built %d resources; watching for changes", len(b.Resources()))
-			if imported := append(b.Imported(), c.options.ParamsFile); !slices.Equal(imported, read) && c.fingerprint(root, read) == before {
+			imported := append(b.Imported(), c.source.ParamsFile)
+			// If a file changed during the build, the old fingerprint must stand, to start another.
+			if !slices.Equal(imported, read) && c.fingerprint(root, read) == before {
 				read = imported
 				before = c.fingerprint(root, read)
 			}

@@ -27,6 +27,7 @@ credentials, until it is interrupted. Several workers may share a queue.`,
 }
 
 func (o *operation) serve(ctx context.Context, names []string) error {
+	o.expectGarbage()
 	everything := len(names) == 0
 	if everything {
 		ops, err := op.Discover(o.project)

@@ -5,88 +5,94 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 )
 
-// Apply carries out the plan, one lexicon after another, and gives every entry
-// exactly one outcome. options.Report, if set, hears of each as it happens. The
-// error is for a failure that no outcome explains.
-func (s *Session) Apply(ctx context.Context, options lexicon.Apply) (*plan.Result, error) {
-	options.Prune = options.Prune || s.destroy
-	ledger := outcomes{session: s, listener: options.Report, byEntry: map[*plan.Entry]plan.Outcome{}}
-	progress := options.Progress
-	options.Report = ledger.record
-	options.Progress = func(format string, args ...any) {
-		if progress != nil {
-			progress("%s", s.Build.Secrets.Redact(fmt.Sprintf(format, args...)))
-		}
-	}
+// ApplyOptions say how to carry out a plan. Whether it prunes is the request's to say.
+// Report, if set, hears of each outcome as it happens.
+type ApplyOptions struct {
+	lexicon.ApplyOptions
+	// Confirm, if set, shows a plan and asks. Its error ends the apply.
+	Confirm func(ctx context.Context, p *plan.Plan) error
+}
 
-	order := slices.Clone(s.observations)
-	if s.destroy {
-		slices.Reverse(order)
+// Apply carries out the plan, one target after another, and gives every entry exactly
+// one outcome. The result is nil if it never began. The error is for a failure that no outcome explains.
+func (s *Session) Apply(ctx context.Context, options ApplyOptions) (*plan.Result, error) {
+	if purpose := s.request.Purpose; purpose != ToApply && purpose != ToDestroy {
+		return nil, errors.New("this plan was not made for an apply, so its guards have not been checked")
 	}
-	var unexplained error
-	for _, o := range order {
-		var err error
-		switch {
-		case ctx.Err() != nil:
-		case o.Apply != nil:
-			err = o.Apply(ctx, &options)
-		case o.Unreachable:
-			err = fmt.Errorf("cannot reach %s", o.Target)
+	options.Prune = s.request.deletes()
+	if options.Confirm != nil {
+		if err := options.Confirm(ctx, s.Plan); err != nil {
+			return nil, err
 		}
-		if explained := ledger.complete(ctx, o.Entries, options.Consent, err); err != nil && !explained {
-			unexplained = errors.Join(unexplained, Redact(s.Build, err))
-		}
+	}
+	return s.carryOut(ctx, options.ApplyOptions)
+}
+
+func (s *Session) carryOut(ctx context.Context, options lexicon.ApplyOptions) (*plan.Result, error) {
+	book := newOutcomes(s.engine, options.Report)
+	options.Report = book.record
+	options.Progress = s.engine.progress
+
+	targets := s.targets()
+	if s.request.Purpose == ToDestroy {
+		slices.Reverse(targets)
 	}
 	result := &plan.Result{DryRun: options.DryRun}
-	for _, o := range order {
-		for _, e := range o.Entries {
-			result.Outcomes = append(result.Outcomes, ledger.byEntry[e])
+	var unexplained error
+	for _, t := range targets {
+		err := t.apply(ctx, &options)
+		outcomes := book.complete(ctx, t.entries, options.Consent, err)
+		explained := slices.ContainsFunc(outcomes, func(o plan.Outcome) bool { return !o.OK() })
+		if err != nil && !explained {
+			unexplained = errors.Join(unexplained, s.engine.redactError(err))
 		}
+		result.Outcomes = append(result.Outcomes, outcomes...)
 	}
 	return result, unexplained
 }
 
-type outcomes struct {
-	session  *Session
-	listener func(*plan.Entry, plan.Outcome)
-
-	mu      sync.Mutex
-	byEntry map[*plan.Entry]plan.Outcome
+func (t *target) apply(ctx context.Context, options *lexicon.ApplyOptions) error {
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case t.Unreachable:
+		return fmt.Errorf("cannot reach %s", t.Name)
+	}
+	return t.session.Apply(ctx, t.entries, options)
 }
 
-func (l *outcomes) record(e *plan.Entry, o plan.Outcome) {
-	o.Detail = l.session.Build.Secrets.Redact(o.Detail)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.byEntry[e] = o
-	if l.listener != nil {
-		l.listener(e, o)
+// RollBack has a lexicon's target undo a deployment that failed.
+func (e *Engine) RollBack(ctx context.Context, s Source, lexiconName string) error {
+	p, err := e.Open(s.Options)
+	if err != nil {
+		return err
 	}
+	target, ok := p.Lexicon(lexiconName).(lexicon.RollBacker)
+	if !ok {
+		return lexicon.Final(fmt.Errorf("%s has no rollback of its own", lexiconName))
+	}
+	return target.RollBack(ctx, p.NewContext(), e.progress)
 }
 
-// complete gives an outcome to the entries that a lexicon left without one. It
-// reports whether some entry's outcome is a failure.
-func (l *outcomes) complete(ctx context.Context, entries []*plan.Entry, consent plan.Consent, cause error) (failed bool) {
-	if cause == nil {
-		cause = errors.New("the apply ended without reaching this resource")
+// Await waits until a resource on a lexicon's target is ready.
+func (e *Engine) Await(ctx context.Context, s Source, lexiconName string, w lexicon.Wait) error {
+	p, err := e.Open(s.Options)
+	if err != nil {
+		return err
 	}
-	for _, e := range entries {
-		if _, reported := l.byEntry[e]; !reported {
-			o, withheld := consent.Withholds(e)
-			if ctx.Err() != nil && (!withheld || !o.OK()) {
-				o = e.Skipped(plan.Cancelled, "interrupted")
-			} else if !withheld {
-				o = e.Fail(cause)
-			}
-			l.record(e, o)
-		}
-		failed = failed || !l.byEntry[e].OK()
+	target, ok := p.Lexicon(lexiconName).(lexicon.Waiter)
+	if !ok {
+		return lexicon.Final(fmt.Errorf("cantor cannot wait for %s resources", lexiconName))
 	}
-	return failed
+	// The environment only picks a context, so there is no need of one where that is given.
+	if err := p.CheckSelected(); err != nil && s.Settings[lexiconName+".context"] == "" {
+		return lexicon.Final(err)
+	}
+	w.Progress = e.progress
+	return target.Await(ctx, p.NewContext(), w)
 }

@@ -1,75 +1,57 @@
-// Package engine plans and applies a whole build, across its lexicons. It is
-// the one way to a plan: every command that compares source with a live system comes here.
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cantor-iac/cantor/internal/engine/ledger"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
 )
 
-// ErrEmptyPrune refuses to prune on the word of a build that declares nothing.
-var ErrEmptyPrune = errors.New("the build is empty, so nothing is pruned; cantor destroy deletes everything")
+// A target is one place to deploy to, what a build declares for it, and the last reading of it.
+type target struct {
+	plan.Target
+	build   *project.Build
+	request lexicon.Request
 
-// A Session is a plan that can be applied.
-type Session struct {
-	Build *project.Build
-	Plan  *plan.Plan
-
-	destroy      bool
-	observations []*lexicon.Observation
+	entries []*plan.Entry
+	session lexicon.Session // nil if it is unreachable
 }
 
-// Observe compares a build with the live system. The request's Context, Output and Baseline are filled in here.
-func Observe(ctx context.Context, b *project.Build, request lexicon.Request) (*Session, error) {
-	if err := b.CheckSelected(); err != nil {
-		return nil, err
+// targetsOf returns a target for each output of b.
+func (s *Session) targetsOf(b *project.Build, baseline plan.Baseline) []*target {
+	outputs := b.Outputs
+	if fallback := lexicon.FallbackOf(b.Lexicons); len(outputs) == 0 && fallback != nil {
+		// A project that declares nothing may still have something to destroy.
+		output, _ := fallback.Render(nil, b.Context) // nothing to render, so nothing to report
+		outputs = []*lexicon.Output{output}
 	}
-	empty := len(b.Resources()) == 0 && !request.Destroy
-	if empty && request.Prune {
-		return nil, ErrEmptyPrune
-	}
-	if request.Warn == nil {
-		request.Warn = func(string, ...any) {}
-	}
-	if !request.Destroy {
-		var err error
-		if request.Baseline, err = ledger.Baseline(ctx, b.Repository, b.Environment); err != nil {
-			return nil, err
-		}
-	}
-	outputs := targets(b)
-	s := &Session{Build: b, Plan: &plan.Plan{Env: b.Environment}, destroy: request.Destroy, observations: make([]*lexicon.Observation, len(outputs))}
-	var group errgroup.Group
-	for i, output := range outputs {
-		group.Go(func() (err error) {
-			r := request
-			r.Context, r.Output, r.Parameters = b.Context, output, parametersFor(output, outputs, request.Parameters)
-			if s.observations[i], err = b.Lexicon(output.Lexicon).Observe(ctx, &r); err != nil && ctx.Err() != nil {
-				s.observations[i], err = interrupted(output), nil
-			}
-			return err
+	r := &s.request
+	var targets []*target
+	for _, output := range outputs {
+		targets = append(targets, &target{
+			Target: plan.Target{Lexicon: output.Lexicon},
+			build:  b,
+			request: lexicon.Request{
+				Context:    b.Context,
+				Output:     output,
+				Parameters: parametersFor(output, outputs, r.Parameters),
+				OwnedOnly:  r.OwnedOnly,
+				Destroy:    r.Purpose == ToDestroy,
+				Prune:      r.deletes(),
+				Partial:    r.isFragment(),
+				Baseline:   baseline,
+				Warn:       s.engine.warn,
+			},
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, Redact(b, err)
-	}
-	for i, o := range s.observations {
-		s.add(outputs[i], o, empty)
-	}
-	sortEntries(s.Plan)
-	return s, nil
+	return targets
 }
 
 // parametersFor leaves out what only another template declares. A name that none declares stays, to be refused.
@@ -84,9 +66,71 @@ func parametersFor(own *lexicon.Output, outputs []*lexicon.Output, given map[str
 	return given
 }
 
+// observe reads some of the session's targets, all at once, and makes the plan anew.
+func (s *Session) observe(ctx context.Context, targets []*target) error {
+	var group errgroup.Group
+	for _, t := range targets {
+		group.Go(func() error { return t.observe(ctx) })
+	}
+	if err := group.Wait(); err != nil {
+		return lexicon.Final(s.engine.redactError(err))
+	}
+	// Only now, when every target has told of its live secrets.
+	for _, t := range targets {
+		t.hideSecrets()
+		if err := s.narrow(ctx, t); err != nil {
+			return err
+		}
+	}
+	var plans []*plan.Plan
+	for _, root := range s.Roots {
+		root.Plan = &plan.Plan{Env: root.Build.Environment}
+		for _, t := range root.targets {
+			root.Plan.Targets = append(root.Plan.Targets, t.Target)
+			root.Plan.Entries = append(root.Plan.Entries, t.entries...)
+		}
+		root.Plan.Sort()
+		plans = append(plans, root.Plan)
+	}
+	s.Plan = plan.Join(plans...)
+	return nil
+}
+
+func (t *target) observe(ctx context.Context) error {
+	request := t.request
+	observation, err := t.build.Lexicon(t.Lexicon).Observe(ctx, &request)
+	if err != nil && ctx.Err() == nil {
+		return err
+	}
+	if err != nil {
+		observation = interrupted(request.Output)
+	}
+	t.Name = observation.Target
+	t.Unreachable = observation.Session == nil
+	t.session = observation.Session
+
+	resources := make(map[string]*lexicon.Resource, len(request.Output.Resources))
+	for _, r := range request.Output.Resources {
+		resources[r.Name] = r
+	}
+	t.entries = make([]*plan.Entry, len(observation.Entries))
+	for i, observed := range observation.Entries {
+		// The plan is the engine's own: a provider learns of any change to it only as an apply's input.
+		e := observed.Clone()
+		e.Lexicon = t.Lexicon
+		e.Target = t.Name
+		if r := resources[e.Name]; r != nil && e.Declared {
+			e.Span = r.Span
+			e.Call = r.Call
+		}
+		t.entries[i] = e
+	}
+	return nil
+}
+
 // interrupted stands for an observation that was cut short, so that each resource still gets an outcome.
 func interrupted(output *lexicon.Output) *lexicon.Observation {
-	o := &lexicon.Observation{Unreachable: true}
+	o := &lexicon.Observation{}
 	for _, r := range output.Resources {
 		e := &plan.Entry{Name: r.Name, Type: r.Type, ID: r.Name, Ref: plan.Ref{Kind: r.Type, Name: r.Name}, Declared: true}
 		e.Unread(plan.ReadFailed, "interrupted")
@@ -95,70 +139,19 @@ func interrupted(output *lexicon.Output) *lexicon.Observation {
 	return o
 }
 
-func sortEntries(p *plan.Plan) {
-	slices.SortStableFunc(p.Entries, func(a, b *plan.Entry) int { return cmp.Compare(a.Name, b.Name) })
-}
-
-// targets returns the outputs to observe. A project that names no lexicon at all gets the fallback.
-func targets(b *project.Build) []*lexicon.Output {
-	if len(b.Outputs) > 0 || len(b.Lexicons) == 0 {
-		return b.Outputs
-	}
-	output, _ := lexicon.FallbackOf(b.Lexicons).Render(nil, b.Context) // nothing to render, so nothing to report
-	return []*lexicon.Output{output}
-}
-
-func (s *Session) add(output *lexicon.Output, o *lexicon.Observation, empty bool) {
-	resources := make(map[string]*lexicon.Resource, len(output.Resources))
-	for _, r := range output.Resources {
-		resources[r.Name] = r
-	}
-	for _, e := range o.Entries {
-		e.Lexicon = output.Lexicon
-		if r := resources[e.Name]; r != nil && e.Declared {
-			e.Span, e.Call = r.Span, r.Call
+// hideSecrets marks the fields that hold or derive from a secret, and cleans what servers said.
+func (t *target) hideSecrets() {
+	secrets := t.build.Secrets
+	for _, e := range t.entries {
+		for i := range e.Fields {
+			f := &e.Fields[i]
+			f.Secret = f.Secret || secrets.Within(f.Declared) || secrets.Within(f.Live)
+			f.Detail = secrets.Redact(f.Detail)
 		}
-		if empty && e.Action == plan.Delete {
-			e.Blocked = ErrEmptyPrune.Error()
-		}
-		s.guardSecrets(e)
-	}
-	if o.Target != "" {
-		s.Plan.Targets = append(s.Plan.Targets, o.Target)
-	}
-	s.Plan.Entries = append(s.Plan.Entries, o.Entries...)
-	s.Plan.Unreachable = s.Plan.Unreachable || o.Unreachable
-}
-
-// guardSecrets marks the fields that hold or derive from a secret, and cleans what servers said.
-func (s *Session) guardSecrets(e *plan.Entry) {
-	secrets := s.Build.Secrets
-	for i := range e.Fields {
-		f := &e.Fields[i]
-		f.Secret = f.Secret || secrets.Within(f.Declared) || secrets.Within(f.Live)
-		f.Detail = secrets.Redact(f.Detail)
-	}
-	e.UnobservedDetail, e.Blocked = secrets.Redact(e.UnobservedDetail), secrets.Redact(e.Blocked)
-	for i := range e.Notes {
-		e.Notes[i] = secrets.Redact(e.Notes[i])
-	}
-}
-
-// Redact returns err without the build's secrets in its text.
-func Redact(b *project.Build, err error) error {
-	if clean := b.Secrets.Redact(err.Error()); clean != err.Error() {
-		return errors.New(clean)
-	}
-	return err
-}
-
-// Outputs returns the outputs of the deployed templates.
-func (s *Session) Outputs() value.Value {
-	all := map[string]any{}
-	for _, o := range s.observations {
-		for name, text := range o.Outputs {
-			all[name] = text
+		e.UnobservedDetail = secrets.Redact(e.UnobservedDetail)
+		e.Blocked = secrets.Redact(e.Blocked)
+		for i := range e.Notes {
+			e.Notes[i] = secrets.Redact(e.Notes[i])
 		}
 	}
-	return value.Of(all)
 }

@@ -10,7 +10,7 @@ import (
 type Extensible interface {
 	// InProject returns the lexicon with the classes of the project at root. It reads nothing yet.
 	InProject(root string) Lexicon
-	// Extend stores the definitions in files, and with c.Live those of the live system, in the project at c.Dir.
+	// Extend stores the definitions in files, and with c.EnvNamed those of the live system, in the project at c.Dir.
 	Extend(ctx context.Context, c *Context, files []*source.File) ([]Extension, error)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 )
 
@@ -14,7 +15,7 @@ type Observer interface {
 	Observe(ctx context.Context, r *Request) (*Observation, error)
 }
 
-// A Request asks for the plan of one lexicon.
+// A Request asks for the plan of one target.
 type Request struct {
 	*Context
 	Output *Output // never nil, but it may hold no resources
@@ -34,26 +35,32 @@ type Request struct {
 	Warn func(format string, args ...any)
 }
 
-// An Observation is one lexicon's share of a plan.
+// An Observation is one target's share of a plan.
 type Observation struct {
-	Target string // for people: context kind-prod (https://…)
+	// Target tells the place from every other, and is fit to show: context kind-prod (https://…).
+	Target string
 	// Entries hold one for each declared resource, and one for each undeclared
 	// resource to delete or adopt, or for a search for them that failed.
 	Entries []*plan.Entry
-	// Unreachable means that nothing could be read.
-	Unreachable bool
-	// Outputs are the deployed template's outputs, where there is one. Apply refreshes them.
-	Outputs map[string]string
-
-	// Apply carries out the entries and reports each one's outcome, starting from
-	// [plan.Consent.Withholds]. An entry left unreported is counted as cancelled
-	// after an interrupt, else as failed with the returned error. It may be nil if
-	// the target is unreachable.
-	Apply func(ctx context.Context, a *Apply) error
+	// Session is nil if nothing could be read.
+	Session Session
 }
 
-// Apply says how to carry out a plan. Its functions are safe for concurrent use.
-type Apply struct {
+// A Session is a connection to a target, and the reading of it from which a plan was made.
+type Session interface {
+	plan.Matcher
+	// Apply carries out entries, which are the plan as it was agreed: copies of the
+	// observed ones, which the engine may have narrowed. See [plan.Index].
+	//
+	// It reports each one's outcome, starting from [plan.Consent.Withholds]. An entry left
+	// unreported is counted as cancelled after an interrupt, else as failed with the returned error.
+	Apply(ctx context.Context, entries []*plan.Entry, options *ApplyOptions) error
+	// Outputs returns the deployed template's outputs, where there is one. Apply refreshes them.
+	Outputs() map[string]string
+}
+
+// ApplyOptions say how to carry out a plan. Their functions are safe for concurrent use.
+type ApplyOptions struct {
 	plan.Consent
 	DryRun  bool
 	Wait    bool
@@ -66,4 +73,42 @@ type Apply struct {
 	Report func(*plan.Entry, plan.Outcome)
 	// Progress shows a line of progress.
 	Progress func(format string, args ...any)
+}
+
+// A RollBacker is a lexicon whose target can undo a deployment that failed.
+type RollBacker interface {
+	RollBack(ctx context.Context, c *Context, progress func(format string, args ...any)) error
+}
+
+// A Waiter is a lexicon that can wait for a resource, declared or not, to become ready.
+type Waiter interface {
+	// Await polls until the resource is ready, has failed, or ctx ends. It may be yet to appear.
+	Await(ctx context.Context, c *Context, w Wait) error
+}
+
+// A Wait names a resource to wait for.
+type Wait struct {
+	// Kinds are the types that it may have, each by any name that the target has for it.
+	Kinds []string
+	Group string // narrows Kinds, if it is not empty
+	Name  string
+	// Rules may hold the lists ready and terminal, which replace the target's own idea of those.
+	Rules value.Value
+
+	LongestPause time.Duration
+	Progress     func(format string, args ...any)
+}
+
+// A FinalError is a failure that trying again cannot cure.
+type FinalError struct{ Err error }
+
+func (e *FinalError) Error() string { return e.Err.Error() }
+func (e *FinalError) Unwrap() error { return e.Err }
+
+// Final marks err, which may be nil, as a [FinalError].
+func Final(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &FinalError{err}
 }

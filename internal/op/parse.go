@@ -2,8 +2,6 @@ package op
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,6 +11,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
 )
 
 // A Parser reads definitions, and gathers their problems.
@@ -183,7 +182,7 @@ func (p *Parser) number(phase *Step, concurrent bool) {
 		for i, s := range steps {
 			s.ID, s.Phase = strings.TrimPrefix(phase.ID+"."+prefix+strconv.Itoa(i+1), "."), within
 			s.Unit = cmp.Or(s.Unit, phase.Unit)
-			s.Fingerprint = Hash(s.Phase, string(s.Kind), s.Name, storable(s.Args).JSON())
+			s.Fingerprint = plan.Hash(s.Phase, string(s.Kind), s.Name, storable(s.Args).JSON())
 			if s.Kind == Gate && concurrent {
 				p.Problems.Errorf(s.Span, "the gate %s is in a phase that runs beside others: move it before them", s.Name)
 			}
@@ -208,17 +207,11 @@ func storable(args value.Value) value.Value {
 	return args
 }
 
-// Hash returns a short digest of texts.
-func Hash(texts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
-	return hex.EncodeToString(sum[:12])
-}
-
 // Fingerprint changes when any step is edited, added or moved.
 func (o *Op) Fingerprint() string {
 	var parts []string
 	for _, s := range o.Root.All() {
 		parts = append(parts, s.ID, s.Fingerprint)
 	}
-	return Hash(parts...)
+	return plan.Hash(parts...)
 }

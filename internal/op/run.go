@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -83,6 +84,13 @@ func NewRun() *Run {
 // Ended reports whether nothing more can happen in r.
 func (r *Run) Ended() bool {
 	return r.Status == Completed || r.Status == Failed || r.Status == Cancelled
+}
+
+// Reached reports whether a run of components has come to the one of this name.
+func (r *Run) Reached(component string) bool {
+	return strings.HasPrefix(r.Op, ComponentPrefix) && slices.ContainsFunc(r.Steps, func(p *Progress) bool {
+		return strings.HasPrefix(p.Phase+"/", component+"/")
+	})
 }
 
 // progress returns a step's record, which is blank if it has not begun.

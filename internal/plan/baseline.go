@@ -14,15 +14,21 @@ func (b Baseline) Accept(e *Entry) {
 	}
 	for i := range e.Fields {
 		f := &e.Fields[i]
-		if was, ok := accepted[f.Path.String()]; ok && f.Acceptable() {
-			if f.Baseline = was; value.Equal(was, f.Live) {
-				f.Kind, f.Replaces = Accepted, false
-			}
+		was, recorded := accepted[f.Path.String()]
+		if !recorded || !f.Acceptable() {
+			continue
+		}
+		f.Baseline = was
+		if value.Equal(was, f.Live) {
+			f.Kind = Accepted
+			f.Replaces = false
 		}
 	}
 }
 
 // Acceptable reports whether a baseline may hold f's live value.
 func (f *Field) Acceptable() bool {
-	return !f.Secret && !f.Reordered && (f.Kind == Changed || f.Kind == Unclaimed || f.Kind == Accepted)
+	hasLiveValue := f.Kind == Changed || f.Kind == Unclaimed || f.Kind == Accepted
+	// The baseline is pushed to git, and a reordered field holds only its elements' keys.
+	return hasLiveValue && !f.Secret && !f.Reordered
 }

@@ -68,10 +68,29 @@ func (r Rules) Matches(n Node) bool {
 	return (&comparison{rules: r}).matches(n)
 }
 
+// MatchesField reports whether f would not differ if its declared value were another.
+// body and t are what [Rules.Compare] was given when it reported f.
+func (r Rules) MatchesField(body value.Value, t *schema.Type, f *Field, declared value.Value) bool {
+	n := Node{Type: t, Declared: body}
+	for _, step := range f.Path {
+		n.Type = n.Type.For(n.Declared)
+		below := n.Declared.At(value.Path{step})
+		if step.Element {
+			n = n.element(step.Key, step.Index, below, value.Value{})
+		} else {
+			n = n.child(step.Key, below, value.Value{})
+		}
+	}
+	n.Declared = declared
+	n.Live = f.Live
+	return r.Matches(n)
+}
+
+// A comparison is one walk through both trees.
 type comparison struct {
 	rules  Rules
 	holds  []Hold
-	shown  []bool
+	shown  []bool // for each hold, whether the walk has met its live value
 	fields []Field
 }
 
@@ -83,14 +102,7 @@ func (c *comparison) matches(n Node) bool {
 }
 
 func (c *comparison) report(n Node, kind Kind) *Field {
-	n.Path = slices.Clone(n.Path)
-	rules := c.rules
-	c.fields = append(c.fields, Field{Path: n.Path, Kind: kind, Declared: n.Declared, Live: n.Live,
-		Same: func(declared value.Value) bool {
-			other := n
-			other.Declared = declared
-			return rules.Matches(other)
-		}})
+	c.fields = append(c.fields, Field{Path: slices.Clone(n.Path), Kind: kind, Declared: n.Declared, Live: n.Live})
 	return &c.fields[len(c.fields)-1]
 }
 
@@ -105,11 +117,13 @@ func (c *comparison) node(n Node) {
 	case verdict == Unknowable:
 		c.report(n, Unverifiable)
 	case verdict == Undecided && n.Live.Nullish() && hollow(n.Declared):
+		// Services drop what is empty.
 	case n.Live.Nullish():
 		c.report(n, Absent)
 	case verdict == Differs:
 		c.report(n, Changed)
 	case kind == value.KindNull:
+		// A declared null says "not given".
 		n.Declared = value.Value{}
 		c.liveOnly(n)
 	case kind == value.KindObject && n.Live.Kind() == kind:
@@ -123,8 +137,11 @@ func (c *comparison) node(n Node) {
 
 // hollow reports whether v says nothing: it is empty, or an object of such values.
 func hollow(v value.Value) bool {
-	return v.Empty() || v.Kind() == value.KindObject &&
-		!slices.ContainsFunc(v.Fields(), func(f value.Field) bool { return !hollow(f.Value) })
+	if v.Empty() {
+		return true
+	}
+	saysSomething := func(f value.Field) bool { return !hollow(f.Value) }
+	return v.Kind() == value.KindObject && !slices.ContainsFunc(v.Fields(), saysSomething)
 }
 
 func (n Node) child(key string, declared, live value.Value) Node {
@@ -156,8 +173,11 @@ func (c *comparison) object(n Node) {
 // isOpenMap reports whether n is a map whose entries are reported one by one, so
 // that losing its last entry reads the same as losing any other.
 func (c *comparison) isOpenMap(n Node) bool {
-	return n.Type != nil && n.Type.Kind == schema.Map && !n.Type.Atomic && len(n.Declared.Fields()) > 0 &&
-		(c.rules.Declared == nil || c.rules.Declared(n) == Undecided)
+	isDivisibleMap := n.Type != nil && n.Type.Kind == schema.Map && !n.Type.Atomic
+	if !isDivisibleMap || len(n.Declared.Fields()) == 0 {
+		return false
+	}
+	return c.rules.Declared == nil || c.rules.Declared(n) == Undecided
 }
 
 func (c *comparison) liveOnly(n Node) {
@@ -189,11 +209,18 @@ func (c *comparison) liveOnly(n Node) {
 			c.object(n)
 		}
 	case Undecided:
-		given := n.Field != nil && (n.Field.Flags.Has(schema.ReadOnly) || value.Equal(n.Field.Default, n.Live))
-		if !given && !hollow(n.Live) {
+		if !n.isServiceGiven() && !hollow(n.Live) {
 			c.report(n, Unclaimed)
 		}
 	}
+}
+
+// isServiceGiven reports whether the schema explains a live value that nobody declared.
+func (n Node) isServiceGiven() bool {
+	if n.Field == nil {
+		return false
+	}
+	return n.Field.Flags.Has(schema.ReadOnly) || value.Equal(n.Field.Default, n.Live)
 }
 
 func heldField(h *Hold, path value.Path, live value.Value) Field {

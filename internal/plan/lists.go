@@ -22,8 +22,10 @@ func SchemaList(n Node) ListRule {
 		}
 		var parts []string
 		for _, key := range t.Keys {
-			part, field := element.Get(key), t.Element().Field(key)
-			if part.Text() != "" && (field == nil || !value.Equal(field.Default, part)) {
+			part := element.Get(key)
+			field := t.Element().Field(key)
+			isDefault := field != nil && value.Equal(field.Default, part)
+			if part.Text() != "" && !isDefault {
 				parts = append(parts, part.Text())
 			}
 		}
@@ -45,10 +47,13 @@ func (c *comparison) listRule(n Node) ListRule {
 
 func (c *comparison) list(n Node) {
 	rule := c.listRule(n)
-	declared, live := n.Declared.Items(), n.Live.Items()
+	declared := n.Declared.Items()
+	live := n.Live.Items()
+	// Keys that are missing or repeat leave only position, which serves while the lengths agree.
+	pairsByContent := rule.Key == nil || len(declared) != len(live)
 	switch {
 	case c.keyed(n, rule):
-	case !rule.Ordered && (rule.Key == nil || len(declared) != len(live)):
+	case !rule.Ordered && pairsByContent:
 		c.unordered(n)
 	case len(declared) != len(live):
 		c.report(n, Changed)
@@ -70,7 +75,8 @@ func (c *comparison) elements(n Node) {
 
 // keysOf returns the key of each element and the position of each key, if all are distinct.
 func keysOf(items []value.Value, key func(value.Value) string) (keys []string, at map[string]int, ok bool) {
-	keys, at = make([]string, len(items)), make(map[string]int, len(items))
+	keys = make([]string, len(items))
+	at = make(map[string]int, len(items))
 	for i, item := range items {
 		keys[i] = key(item)
 		if _, repeated := at[keys[i]]; repeated || keys[i] == "" {
@@ -81,11 +87,13 @@ func keysOf(items []value.Value, key func(value.Value) string) (keys []string, a
 	return keys, at, true
 }
 
+// keyed compares a list element by element, and reports whether its elements have keys to do that by.
 func (c *comparison) keyed(n Node, rule ListRule) bool {
 	if rule.Key == nil {
 		return false
 	}
-	declared, live := n.Declared.Items(), n.Live.Items()
+	declared := n.Declared.Items()
+	live := n.Live.Items()
 	declaredKeys, declaredAt, ok := keysOf(declared, rule.Key)
 	liveKeys, liveAt, liveOK := keysOf(live, rule.Key)
 	if !ok || !liveOK {
@@ -104,11 +112,15 @@ func (c *comparison) keyed(n Node, rule ListRule) bool {
 		}
 	}
 	if rule.Ordered {
-		ours, theirs := shared(declaredKeys, liveAt), shared(liveKeys, declaredAt)
+		// Elements that only one side has are reported above, and say nothing about order.
+		ours := shared(declaredKeys, liveAt)
+		theirs := shared(liveKeys, declaredAt)
 		if !value.Equal(ours, theirs) {
-			n.Declared, n.Live = ours.From(n.Declared.Origin), theirs
+			n.Declared = ours.From(n.Declared.Origin)
+			n.Live = theirs
 			f := c.report(n, Changed)
-			f.Reordered, f.Detail = true, "the order differs"
+			f.Reordered = true
+			f.Detail = "the order differs"
 		}
 	}
 	return true
@@ -128,7 +140,8 @@ func shared(keys []string, other map[string]int) value.Value {
 // element. Otherwise the list has changed, unless all that is left over is live
 // and the lexicon lets it be.
 func (c *comparison) unordered(n Node) {
-	declared, live := n.Declared.Items(), n.Live.Items()
+	declared := n.Declared.Items()
+	live := n.Live.Items()
 	partner := c.pair(n)
 	unmatched := 0
 	for _, j := range partner {
@@ -143,7 +156,9 @@ func (c *comparison) unordered(n Node) {
 		}
 	}
 	if unmatched == 1 && len(spare) == 1 {
-		partner[slices.Index(partner, -1)], unmatched, spare = spare[0], 0, nil
+		partner[slices.Index(partner, -1)] = spare[0]
+		unmatched = 0
+		spare = nil
 	}
 	matters := func(j int) bool {
 		return c.rules.LiveOnly == nil || c.rules.LiveOnly(n.element("", j, value.Value{}, live[j])) != Same
@@ -163,17 +178,21 @@ func (r Rules) Pair(n Node) []int { return (&comparison{rules: r}).pair(n) }
 // pair gives each declared element a live one that it matches, or -1. A sparse
 // element may match several, so an earlier choice is given up when another needs it.
 func (c *comparison) pair(n Node) []int {
-	declared, live := n.Declared.Items(), n.Live.Items()
-	partner, taker := slices.Repeat([]int{-1}, len(declared)), slices.Repeat([]int{-1}, len(live))
+	declared := n.Declared.Items()
+	live := n.Live.Items()
+	partner := slices.Repeat([]int{-1}, len(declared))
+	taker := slices.Repeat([]int{-1}, len(live))
 	var place func(i int, tried []bool) bool
 	place = func(i int, tried []bool) bool {
 		for k := range live {
-			j := (i + k) % len(live)
+			j := (i + k) % len(live) // most lists keep their order, so the same position is tried first
 			if tried[j] || !c.matches(n.element("", i, declared[i], live[j])) {
 				continue
 			}
-			if tried[j] = true; taker[j] < 0 || place(taker[j], tried) {
-				partner[i], taker[j] = j, i
+			tried[j] = true
+			if taker[j] < 0 || place(taker[j], tried) {
+				partner[i] = j
+				taker[j] = i
 				return true
 			}
 		}
@@ -187,14 +206,17 @@ func (c *comparison) pair(n Node) []int {
 
 // NamePath returns a positional path through body with its keyed elements named as [Rules.Compare] names them.
 func (r Rules) NamePath(body value.Value, t *schema.Type, path value.Path) value.Path {
-	c, n := comparison{rules: r}, Node{Type: t, Declared: body}
+	c := comparison{rules: r}
+	n := Node{Type: t, Declared: body}
 	for _, step := range path {
-		n.Type, n.Live = n.Type.For(n.Declared), n.Declared
+		n.Type = n.Type.For(n.Declared)
+		n.Live = n.Declared // a list's rule may look at both sides
 		if !step.Element {
 			n = n.child(step.Key, n.Declared.Get(step.Key), value.Value{})
 			continue
 		}
-		key, items := "", n.Declared.Items()
+		key := ""
+		items := n.Declared.Items()
 		if rule := c.listRule(n); rule.Key != nil {
 			if keys, _, ok := keysOf(items, rule.Key); ok {
 				key = keys[step.Index]

@@ -54,8 +54,10 @@ func (k MarkerKeys) Has(key string) bool { return key == k.ManagedBy || key == k
 //	our markers and the proof                          delete
 //	anything else                                      adopt
 func (us Owner) Undeclared(m Marks, proven bool) (action Action, listed bool) {
+	namesOtherStack := m.Stack != "" && m.Stack != us.Stack
+	namesOtherEnv := m.Env != "" && m.Env != us.Env
 	switch {
-	case !m.Managed, m.Stack != "" && m.Stack != us.Stack, m.Env != "" && m.Env != us.Env:
+	case !m.Managed, namesOtherStack, namesOtherEnv:
 		return "", false
 	case m.Owner == us && proven:
 		return Delete, true
@@ -71,7 +73,8 @@ func (us Owner) Undeclared(m Marks, proven bool) (action Action, listed bool) {
 func (us Owner) Claim(e *Entry, m Marks) {
 	switch {
 	case m.Env != "" && m.Env != us.Env:
-		e.Ownership, e.Blocked = Foreign, "belongs to environment "+m.Env
+		e.Ownership = Foreign
+		e.Blocked = "belongs to environment " + m.Env
 	case !m.Managed:
 		e.Ownership = Foreign
 	case m.Stack != "" && us.Stack != "" && m.Stack != us.Stack:
@@ -80,33 +83,4 @@ func (us Owner) Claim(e *Entry, m Marks) {
 	default:
 		e.Ownership = Owned
 	}
-}
-
-// Consent is what the user allows an apply to do.
-type Consent struct {
-	Prune          bool // always true for destroy
-	AllowDataLoss  bool
-	ForceConflicts bool
-}
-
-// Withholds returns the outcome of an entry that an apply must leave alone: one
-// that is unobserved, blocked, or beyond the user's consent. It does not judge conflicts.
-func (c Consent) Withholds(e *Entry) (Outcome, bool) {
-	switch {
-	case e.Action == Unobserved && e.Unobserved == ReadFailed:
-		return Outcome{Ref: e.Ref, Status: Failed, Detail: e.UnobservedDetail}, true
-	case e.Action == Unobserved:
-		return e.Skipped(e.Unobserved, e.UnobservedDetail), true
-	case e.Action == Adopt:
-		return e.Skipped(Filtered, "not provably ours, so never deleted"), true
-	case e.Action == Delete && !c.Prune:
-		return e.Skipped(Filtered, "no longer declared; --prune deletes it"), true
-	case e.Action == Delete && e.Blocked != "":
-		return e.Skipped(NotPrunable, e.Blocked), true
-	case e.Blocked != "":
-		return Outcome{Ref: e.Ref, Status: Failed, Detail: e.Blocked}, true
-	case e.DataLoss && !c.AllowDataLoss:
-		return e.Skipped(NotPrunable, "stores data; --allow-data-loss lets it be "+string(e.Action)+"d"), true
-	}
-	return Outcome{}, false
 }

@@ -50,7 +50,10 @@ func (e *Entry) Fail(err error) Outcome {
 
 // OK reports whether o is no failure. What the user chose to leave out is none.
 func (o Outcome) OK() bool {
-	return o.Status != Failed && (o.Status != NotAttempted || o.Reason == Filtered)
+	if o.Status == NotAttempted {
+		return o.Reason == Filtered
+	}
+	return o.Status != Failed
 }
 
 // A Result holds one outcome for each resource of an apply.

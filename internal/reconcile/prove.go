@@ -18,6 +18,7 @@ const shownUsers = 8
 type solver struct {
 	build     *project.Build
 	plan      *plan.Plan
+	matcher   plan.Matcher // may be nil
 	resources map[string]*lexicon.Resource
 	outlines  map[*source.File][]*container
 
@@ -138,7 +139,7 @@ func (s *solver) judge(edits []edit) *verdict {
 		first, _, _ := strings.Cut(err.Error(), "\n")
 		return &verdict{broken: "with the live value in source the build fails: " + s.build.Secrets.Redact(first)}
 	}
-	v := compareBuilds(s.resources, resourcesOf(rebuilt), s.plan.Entries)
+	v := compareBuilds(s.resources, resourcesOf(rebuilt), s.plan.Entries, s.matcher)
 	for field := range s.fixed {
 		if v.broken == "" && !v.fixed[field] && len(v.moves) == 0 {
 			v.broken = "the edit would undo another"
@@ -160,7 +161,7 @@ func (s *solver) nameOtherEnvironments() {
 		}
 		v := &verdict{broken: "fails"}
 		if after, err := s.rebuild(s.accepted, env); err == nil {
-			v = compareBuilds(resourcesOf(before), resourcesOf(after), nil)
+			v = compareBuilds(resourcesOf(before), resourcesOf(after), nil, nil)
 		}
 		for _, r := range s.affecting(v) {
 			affected[r] = append(affected[r], env)

@@ -69,11 +69,12 @@ type Proposal struct {
 
 // Propose resolves each field of p that is not a source change. It writes
 // nothing. If only is not empty, it names the entities or fields to resolve.
-func Propose(b *project.Build, p *plan.Plan, only []string) (*Proposal, error) {
+// Without a matcher, only equal data equals a live value.
+func Propose(b *project.Build, p *plan.Plan, matcher plan.Matcher, only []string) (*Proposal, error) {
 	if err := checkNames(p, only); err != nil {
 		return nil, err
 	}
-	s := &solver{build: b, plan: p, resources: resourcesOf(b), outlines: map[*source.File][]*container{}}
+	s := &solver{build: b, plan: p, matcher: matcher, resources: resourcesOf(b), outlines: map[*source.File][]*container{}}
 	var unobserved []string
 	for _, e := range p.Entries {
 		if e.Declared && e.Blind() {

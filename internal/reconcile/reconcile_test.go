@@ -166,7 +166,7 @@ func TestResolutions(t *testing.T) {
 			dir := t.TempDir()
 			before, after := sides(prelude + newline + c.source)
 			b := newProject(t, dir, before)
-			proposal, err := reconcile.Propose(b, drifted(b, patch(t, c.drift)), nil)
+			proposal, err := reconcile.Propose(b, drifted(b, patch(t, c.drift)), nil, nil)
 			if err != nil || len(proposal.Rows) == 0 || proposal.Write() != nil {
 				t.Fatalf("no proposal: %v", err)
 			}
@@ -190,7 +190,7 @@ func TestJSONImport(t *testing.T) {
 	before, after := sides("\uFEFF{\r\n  \"n\": «1→2»,\r\n  \"s\": «\"a\"→\"\\\"\"»«,\r\n  \"gone\": true→»\r\n}\r\n")
 	write(t, dir, "v.json", before)
 	b := newProject(t, dir, prelude+`import v from "./v.json" with { type: "json" }; export const a = R(v)`)
-	proposal, err := reconcile.Propose(b, drifted(b, patch(t, `a.spec.n=2 & a.spec.s="\"" & a.spec.gone=`)), nil)
+	proposal, err := reconcile.Propose(b, drifted(b, patch(t, `a.spec.n=2 & a.spec.s="\"" & a.spec.gone=`)), nil, nil)
 	if err != nil || proposal.Write() != nil {
 		t.Fatal(err)
 	}
@@ -205,7 +205,7 @@ func TestJSONImport(t *testing.T) {
 func TestFileThatChangedIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	b := newProject(t, dir, prelude+`export const a = R({ n: 1 })`)
-	proposal, err := reconcile.Propose(b, drifted(b, patch(t, `a.spec.n=2`)), nil)
+	proposal, err := reconcile.Propose(b, drifted(b, patch(t, `a.spec.n=2`)), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,6 +14,8 @@ type verdict struct {
 	fixed  map[*plan.Field]bool // now equal to live
 	moves  []move               // changed, and not to the live value
 
+	matcher plan.Matcher // may be nil
+
 	entity string // being compared
 	entry  *plan.Entry
 	drift  map[string]*plan.Field
@@ -25,8 +27,8 @@ type move struct {
 	field *plan.Field // if it had drifted
 }
 
-func compareBuilds(before, after map[string]*lexicon.Resource, entries []*plan.Entry) *verdict {
-	v := &verdict{fixed: map[*plan.Field]bool{}}
+func compareBuilds(before, after map[string]*lexicon.Resource, entries []*plan.Entry, matcher plan.Matcher) *verdict {
+	v := &verdict{fixed: map[*plan.Field]bool{}, matcher: matcher}
 	byName := map[string]*plan.Entry{}
 	for _, e := range entries {
 		byName[e.Name] = e
@@ -54,11 +56,14 @@ func compareBuilds(before, after map[string]*lexicon.Resource, entries []*plan.E
 	return v
 }
 
-func equalsLive(f *plan.Field, v value.Value) bool {
-	if f.Live.Nullish() || !v.Defined() {
-		return f.Live.Nullish() && v.Nullish()
+func (v *verdict) equalsLive(f *plan.Field, rebuilt value.Value) bool {
+	if f.Live.Nullish() || !rebuilt.Defined() {
+		return f.Live.Nullish() && rebuilt.Nullish()
 	}
-	return value.Equal(v, f.Live) || f.Same != nil && f.Same(v)
+	if value.Equal(rebuilt, f.Live) {
+		return true
+	}
+	return v.matcher != nil && v.matcher.Matches(v.entry, f, rebuilt)
 }
 
 func (v *verdict) compare(at value.Path, old, now value.Value) {
@@ -67,7 +72,7 @@ func (v *verdict) compare(at value.Path, old, now value.Value) {
 	}
 	f := v.drift[at.Positional()]
 	switch {
-	case f != nil && (equalsLive(f, now) || now.Defined() && covers(successor(v.entry, f), now)):
+	case f != nil && (v.equalsLive(f, now) || now.Defined() && covers(successor(v.entry, f), now)):
 		v.fixed[f] = true
 	case f == nil && old.Object() != nil && (now.Object() != nil || !now.Defined()):
 		for _, field := range old.Fields() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project/graph"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 //go:embed page.html
@@ -36,7 +37,7 @@ func PlanHTML(w io.Writer, p *Plan, g *graph.Graph) error {
 
 // GraphHTML writes the same page for a build alone.
 func GraphHTML(w io.Writer, g *graph.Graph) error {
-	p := page{Title: "Resource graph", Summary: Count(len(g.Nodes), "node") + ", " + Count(len(g.Links()), "reference") + "."}
+	p := page{Title: "Resource graph", Summary: phrase.Count(len(g.Nodes), "node") + ", " + phrase.Count(len(g.Links()), "reference") + "."}
 	for _, n := range g.Nodes {
 		p.Entries = append(p.Entries, Entry{Name: n.ID, Lexicon: n.Lexicon, Type: n.Kind, ID: n.Kind, Action: declared, Span: n.Span})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/project/lint"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // Lint returns findings under the names of their files. It shows no source
@@ -33,7 +34,7 @@ func (s Style) Lint(r *lint.Result) string {
 			b.WriteString("    " + s.paint(faint, f.Hint) + "\n")
 		}
 	}
-	fmt.Fprintf(&b, "\n%s (%s, %s)\n", Count(len(r.Findings), "problem"), Count(r.Count(source.Error), "error"), Count(r.Count(source.Warning), "warning"))
+	fmt.Fprintf(&b, "\n%s (%s, %s)\n", phrase.Count(len(r.Findings), "problem"), phrase.Count(r.Count(source.Error), "error"), phrase.Count(r.Count(source.Warning), "warning"))
 	return b.String()
 }
 

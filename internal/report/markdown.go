@@ -6,6 +6,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // commentLimit keeps a report under the 65,536 characters that GitHub allows in a comment.
@@ -51,7 +52,7 @@ func Markdown(p *Plan) string {
 		}
 	}
 	if omitted > 0 {
-		fmt.Fprintf(&b, "\n%s left out to fit a comment. `cantor plan` shows them all.\n", Count(omitted, "resource"))
+		fmt.Fprintf(&b, "\n%s left out to fit a comment. `cantor plan` shows them all.\n", phrase.Count(omitted, "resource"))
 	}
 	return b.String()
 }

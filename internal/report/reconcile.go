@@ -8,6 +8,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/reconcile"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // A Reconciliation is the JSON of reconcile --json.
@@ -73,9 +74,9 @@ func (s Style) Reconciliation(r *Reconciliation) string {
 		fmt.Fprintf(&b, "%s %s: %s\n", s.paint(c, string(f.Resolution)), s.paint(bold, f.name), s.paint(plain, "source has "+declared+", live has "+live))
 		fmt.Fprintf(&b, "    %s\n", s.paint(plain, f.Description))
 	}
-	summary := fmt.Sprintf("%d of %s can be written to source", edits, Count(len(r.Fields), "field"))
+	summary := fmt.Sprintf("%d of %s can be written to source", edits, phrase.Count(len(r.Fields), "field"))
 	if written {
-		summary = fmt.Sprintf("Wrote %d of %s to source", edits, Count(len(r.Fields), "field"))
+		summary = fmt.Sprintf("Wrote %d of %s to source", edits, phrase.Count(len(r.Fields), "field"))
 	} else if edits > 0 {
 		summary += "; --write does it"
 	}

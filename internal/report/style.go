@@ -59,14 +59,6 @@ func WriteJSON(w io.Writer, v any) error {
 	return encoder.Encode(v)
 }
 
-// Count returns "1 field" or "2 fields".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // sourceLine returns a position and its line of source, secrets masked.
 func sourceLine(at source.Span) string {
 	if at.IsZero() {

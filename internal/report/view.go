@@ -67,11 +67,11 @@ type Delta struct {
 
 // View returns p with its secrets hidden and its origins traced.
 func View(p *plan.Plan) *Plan {
-	view := &Plan{Version: "v1", Env: p.Env, Targets: p.Targets, Entries: make([]Entry, len(p.Entries))}
+	view := &Plan{Version: "v1", Env: p.Env, Targets: p.TargetNames(), Entries: make([]Entry, len(p.Entries))}
 	for i, e := range p.Entries {
 		entry := Entry{
 			Name: e.Name, Lexicon: e.Lexicon, Type: e.Type, ID: e.ID, Action: e.Action, Ownership: e.Ownership,
-			Evidence:         Evidence{Declared: e.Declared, Live: e.Exists, Observed: e.Action != plan.Unobserved},
+			Evidence:         Evidence{Declared: e.Declared, InSnapshot: e.InSnapshot, Live: e.Exists, Observed: e.Action != plan.Unobserved},
 			UnobservedReason: e.Unobserved, UnobservedDetail: e.UnobservedDetail,
 			Blocked: e.Blocked, DataLoss: e.DataLoss, Conflicts: e.Conflicts, Notes: e.Notes,
 			Fields: make([]Field, len(e.Fields)), Span: e.Span,
@@ -81,7 +81,8 @@ func View(p *plan.Plan) *Plan {
 		}
 		for j := range e.Fields {
 			f := ViewField(e, &e.Fields[j])
-			if entry.Fields[j] = f; f.Kind.Updates() {
+			entry.Fields[j] = f
+			if f.Kind.Updates() {
 				entry.Deltas = append(entry.Deltas, Delta{f.Path, f.Live, f.Declared})
 			}
 		}
@@ -92,15 +93,10 @@ func View(p *plan.Plan) *Plan {
 
 // ViewField returns one field of e as it may be shown.
 func ViewField(e *plan.Entry, f *plan.Field) Field {
-	shown := func(v value.Value) value.Value {
-		if f.Secret && v.Defined() {
-			return value.String(source.Masked)
-		}
-		return v
-	}
+	shown := f.Public()
 	view := Field{
 		Path: f.Path.String(), Kind: f.Kind, Cause: f.Cause, Owner: f.Owner, Replaces: f.Replaces, Detail: f.Detail,
-		Declared: shown(f.Declared), Live: shown(f.Live), Baseline: shown(f.Baseline),
+		Declared: shown.Declared, Live: shown.Live, Baseline: shown.Baseline,
 		Origin: provenance.Of(f.Declared.Origin, e.Span, e.Call),
 	}
 	if f.Hold != nil {

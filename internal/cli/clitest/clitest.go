@@ -31,7 +31,7 @@ import (
 // Main is a package's TestMain. It puts cantor on the PATH of scripts and of the test itself,
 // and after the tests calls each of stops, to end the servers that they share.
 func Main(m testscript.TestingM, stops ...func()) {
-	testscript.Main(suite{m, stops}, map[string]func(){"cantor": func() { os.Exit(cli.Main()) }})
+	testscript.Main(suite{m, stops}, map[string]func(){"cantor": func() { os.Exit(cli.Main(func() {})) }})
 }
 
 // A suite stops servers from within Run, because testscript.Main exits without returning.

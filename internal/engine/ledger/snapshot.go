@@ -144,6 +144,9 @@ type Difference struct {
 	Blind bool `json:"-"`
 }
 
+// Any reports whether something was added, changed or removed.
+func (d *Difference) Any() bool { return len(d.Added)+len(d.Changed)+len(d.Removed) > 0 }
+
 // A Delta is one value that differs between two records of an entity.
 type Delta struct {
 	Path     string      `json:"path"`

@@ -29,11 +29,11 @@ type lookups struct {
 	zones, tags func() ([]string, error)
 }
 
-// New returns the lookups of a project's selected environment. namespace is that of workloads which name none.
-func New(ctx context.Context, c *lexicon.Context, namespace string) workload.Lookups {
+// New returns the lookups of a project's selected environment.
+func New(ctx context.Context, c *lexicon.Context) workload.Lookups {
 	settings := settings{c.Profile("workload"), c.Config.Get("workload")}
 	return &lookups{
-		Cluster: workloads.NewCluster(c, namespace),
+		Cluster: workloads.NewCluster(c, c.Setting("k8s", "namespace")),
 		zones:   sync.OnceValues(func() ([]string, error) { return settings.zones(ctx) }),
 		tags:    sync.OnceValues(func() ([]string, error) { return settings.tags(ctx) }),
 	}

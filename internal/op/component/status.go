@@ -10,13 +10,15 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/engine/ledger"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/op/step"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/report"
+	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/support/bounded"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // Reconciliation says how a release record compares with the live system.
@@ -78,8 +80,8 @@ type Tally struct {
 	Unobserved int `json:"unobserved"`
 }
 
-// Rows returns, by name, the components that are declared or recorded, as the ledger alone knows them.
-func Rows(env string, components []*Component, releases map[string]ledger.Release) []*Row {
+// recordedRows returns, by name, the components that are declared or recorded, as the ledger alone knows them.
+func recordedRows(env string, components []*Component, releases map[string]ledger.Release) []*Row {
 	names := slices.Collect(maps.Keys(releases))
 	for _, c := range components {
 		names = append(names, c.Name)
@@ -97,8 +99,33 @@ func Rows(env string, components []*Component, releases map[string]ledger.Releas
 	return rows
 }
 
-// Observe joins rows with the plan. What cannot be read is unknown, so it returns no error.
-func Observe(ctx context.Context, r *step.Runner, rows []*Row, components []*Component) {
+// Status returns the rows of one environment or, with only, that of one component.
+// Given a function that makes runners, it joins them with the live system.
+func Status(ctx context.Context, h *engine.History, options project.Options, only string, runner func(*project.Project, project.Options) *step.Runner) ([]*Row, error) {
+	current, err := h.Releases(ctx, options.Env)
+	if err != nil {
+		return nil, err
+	}
+	// The ledger may hold an environment that the config has dropped. Reading it fails, which makes it unknown.
+	p := h.Project
+	if known := p.Config.Environments(); len(known) == 0 || slices.Contains(known, options.Env) {
+		if p, err = project.Open(options); err != nil {
+			return nil, err
+		}
+	}
+	components, err := Discover(p)
+	if err != nil {
+		return nil, err
+	}
+	rows := slices.DeleteFunc(recordedRows(options.Env, components, current), func(row *Row) bool { return only != "" && row.Component != only })
+	if runner != nil {
+		observe(ctx, runner(p, options), rows, components)
+	}
+	return rows, ctx.Err()
+}
+
+// observe joins rows with the plan. What cannot be read is unknown, so it returns no error.
+func observe(ctx context.Context, r *step.Runner, rows []*Row, components []*Component) {
 	sourcePlan := sync.OnceValues(func() (*plan.Plan, error) { return r.ObserveSource(ctx) })
 	bounded.Each(rows, concurrentReads, func(_ int, row *Row) {
 		c := &Component{Name: row.Component, LiveNames: []string{row.Component}}
@@ -120,9 +147,10 @@ func Observe(ctx context.Context, r *step.Runner, rows []*Row, components []*Com
 // entries returns the plans of the component's own steps, else the part of the source's plan that its live names select.
 func (c *Component) entries(ctx context.Context, r *step.Runner, units []*op.Step, sourcePlan func() (*plan.Plan, error)) (entries []*plan.Entry, err error) {
 	for _, unit := range units {
-		p, err := r.Observe(ctx, unit)
+		own, err := r.Observe(ctx, unit)
 		// Source can stand in for a manifest that has not been built, if both go to the same place.
-		if errors.Is(err, fs.ErrNotExist) && len(units) == 1 && unit.Name == step.KubectlApply && unit.Args.Get("context").Nullish() && unit.Args.Get("namespace").Nullish() {
+		samePlace := unit.Name == step.KubectlApply && unit.Args.Get("context").Nullish() && unit.Args.Get("namespace").Nullish()
+		if errors.Is(err, fs.ErrNotExist) && len(units) == 1 && samePlace {
 			if named, _ := c.named(sourcePlan); len(named) > 0 {
 				return named, nil
 			}
@@ -130,7 +158,7 @@ func (c *Component) entries(ctx context.Context, r *step.Runner, units []*op.Ste
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, p.Entries...)
+		entries = append(entries, own...)
 	}
 	if len(units) > 0 {
 		return entries, nil
@@ -144,12 +172,17 @@ func (c *Component) named(sourcePlan func() (*plan.Plan, error)) (entries []*pla
 		return nil, err
 	}
 	for _, e := range p.Entries {
-		if slices.Contains(c.LiveNames, e.Name) || e.Call != nil && slices.Contains(c.LiveNames, e.Call.Outermost().Instance) {
+		inNamedComposite := e.Call != nil && slices.Contains(c.LiveNames, e.Call.Outermost().Instance)
+		if slices.Contains(c.LiveNames, e.Name) || inNamedComposite {
 			entries = append(entries, e)
 		}
 	}
 	// A failed search for undeclared resources may have missed this one.
-	if i := slices.IndexFunc(p.Entries, func(e *plan.Entry) bool { return e.Blind() && (p.Unreachable || !e.Declared) }); i >= 0 && len(entries) == 0 {
+	isFailedSearch := func(e *plan.Entry) bool {
+		couldHideIt := p.Unreachable() || !e.Declared
+		return e.Blind() && couldHideIt
+	}
+	if i := slices.IndexFunc(p.Entries, isFailedSearch); i >= 0 && len(entries) == 0 {
 		return p.Entries[i : i+1], nil
 	}
 	return entries, nil
@@ -191,7 +224,7 @@ func (row *Row) judge(entries []*plan.Entry) {
 		row.Reconciliation, row.Detail = Stale, "a release is recorded, and nothing of it is live"
 	case len(changed) > 0:
 		row.Reconciliation = Drifted
-		row.Detail = "an apply would change " + report.Count(len(changed), "resource") + ": " + strings.Join(changed[:min(len(changed), 3)], ", ")
+		row.Detail = "an apply would change " + phrase.Count(len(changed), "resource") + ": " + strings.Join(changed[:min(len(changed), 3)], ", ")
 	default:
 		row.Reconciliation, row.Detail = Reconciled, "it is recorded, live and as declared"
 	}
@@ -204,7 +237,8 @@ func differs(e *plan.Entry) bool {
 		origin := f.Declared.Origin.Bare()
 		return origin == nil || origin.How != value.Added
 	}
-	return e.Changes(false) && (e.Action != plan.Update || len(updates) == 0 || slices.ContainsFunc(updates, declared))
+	onlyMarkers := e.Action == plan.Update && len(updates) > 0 && !slices.ContainsFunc(updates, declared)
+	return e.Changes(false) && !onlyMarkers
 }
 
 // A Comparison says whether two environments have the same release of a component.

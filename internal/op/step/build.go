@@ -3,19 +3,17 @@ package step
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/project"
-	"github.com/cantor-iac/cantor/internal/project/lint"
-	"github.com/cantor-iac/cantor/internal/report"
-	"github.com/cantor-iac/cantor/internal/support/atomicfile"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // buildFolder is where a build writes unless it is told otherwise.
@@ -33,49 +31,20 @@ func (t *task) options() project.Options {
 	return o
 }
 
-func (t *task) open(options project.Options) (*project.Project, error) {
-	p, err := project.Open(options)
-	if err != nil {
-		return nil, t.diagnosed(err)
-	}
-	t.secrets = append(t.secrets, p.Secrets)
-	return p, nil
-}
-
-func (t *task) load(ctx context.Context, options project.Options) (*project.Build, error) {
-	options.Live = ctx
-	p, err := t.open(options)
-	if err != nil {
-		return nil, err
-	}
-	b, err := p.Build()
-	if err != nil {
-		return nil, t.diagnosed(err)
-	}
-	return b, nil
-}
-
-// checked builds the project, and holds it to its policies.
-func (t *task) checked(ctx context.Context, options project.Options) (*project.Build, error) {
-	b, err := t.load(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	findings := lint.Enforce(b)
-	if err := findings.Err(); err != nil {
-		return nil, t.diagnosed(err)
-	}
-	t.show(report.Style{}.Diagnostics(slices.Concat(b.Warnings, findings)))
-	return b, nil
-}
-
 func (t *task) policyGate(ctx context.Context) (value.Value, error) {
-	_, err := t.checked(ctx, t.options())
+	_, err := t.engine.BuildChecked(ctx, engine.Source{Options: t.liveOptions(ctx)})
 	return value.Of(map[string]any{"passed": true}), err
 }
 
-func (t *task) build(ctx context.Context) (value.Value, error) {
+// liveOptions are for a build whose result will be applied.
+func (t *task) liveOptions(ctx context.Context) project.Options {
 	options := t.options()
+	options.Live = ctx
+	return options
+}
+
+func (t *task) build(ctx context.Context) (value.Value, error) {
+	options := t.liveOptions(ctx)
 	if script := t.text("script"); script != "" {
 		return t.execute(exec.CommandContext(ctx, "npm", "run", "--", script), options.WorkDir)
 	}
@@ -86,7 +55,7 @@ func (t *task) build(ctx context.Context) (value.Value, error) {
 			options.Variables[f.Key] = f.Value.Text()
 		}
 	}
-	b, err := t.checked(ctx, options)
+	b, err := t.engine.BuildChecked(ctx, engine.Source{Options: options})
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -100,16 +69,11 @@ func (t *task) build(ctx context.Context) (value.Value, error) {
 		if written[path] {
 			return value.Value{}, refuse("several lexicons cannot share the file %s: name a folder as the output", b.Name(path))
 		}
-		format := map[string]project.Format{".yaml": project.YAML, ".yml": project.YAML, ".json": project.JSON}[strings.ToLower(filepath.Ext(path))]
-		err = atomicfile.Write(path, project.Print([]*lexicon.Output{o}, format)...)
-		for name, template := range o.Files {
-			err = errors.Join(err, atomicfile.Write(filepath.Join(filepath.Dir(path), name), project.PrintTemplate(template, project.JSON)))
-		}
-		if err != nil {
+		if err := t.engine.Write(b, []*lexicon.Output{o}, path, ""); err != nil {
 			return value.Value{}, err
 		}
 		written[path] = true
-		t.say("wrote %s to %s", report.Count(len(o.Resources), "resource"), b.Name(path))
+		t.say("wrote %s to %s", phrase.Count(len(o.Resources), "resource"), b.Name(path))
 	}
 	return value.Of(map[string]any{"resources": len(b.Resources())}), nil
 }
@@ -142,7 +106,8 @@ func scriptOutput(root string) string {
 	data, _ := os.ReadFile(filepath.Join(root, "package.json")) // most projects have none
 	manifest, _ := value.DecodeJSON(data)
 	words := strings.Fields(manifest.Get("scripts", "build").Str())
-	if i := slices.IndexFunc(words, func(w string) bool { return w == "-o" || w == "--output" }); i >= 0 && i+1 < len(words) && filepath.IsLocal(words[i+1]) {
+	i := slices.IndexFunc(words, func(w string) bool { return w == "-o" || w == "--output" })
+	if i >= 0 && i+1 < len(words) && filepath.IsLocal(words[i+1]) {
 		return words[i+1]
 	}
 	return ""

@@ -7,17 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/cantor-iac/cantor/internal/lang/secret"
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/op"
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
-	"github.com/cantor-iac/cantor/internal/report"
+	"github.com/cantor-iac/cantor/internal/reconcile"
 )
 
 // maxStored bounds, in bytes, each text that goes into a journal or a workflow's history.
@@ -30,44 +31,63 @@ type Runner struct {
 	// Root is the project's folder, from which the paths of steps lead.
 	Root string
 	// Env is the environment of steps that name none.
-	Env   string
-	Actor string
-	// Say shows text, in whole lines.
-	Say func(text string)
+	Env     string
+	Actor   string
+	Display Display
 
-	sourceSecrets func() *secret.Set
+	// source has built the project, and so knows the secrets that a shell step might print.
+	source func() *engine.Engine
+}
+
+// A Display words what steps find, and shows it. Reports hide their own secrets.
+type Display interface {
+	// Say shows text, in whole lines.
+	Say(text string)
+
+	Diagnostics(source.Diagnostics) string
+	Plan(*plan.Plan) string
+	Result(*plan.Result) string
+	Proposal(*reconcile.Proposal) string
+	// ResultData returns an apply's result as its JSON has it, for later steps to read.
+	ResultData(*plan.Result) value.Value
 }
 
 // NewRunner returns a runner for p, which was opened with options.
-func NewRunner(p *project.Project, options project.Options, actor string, say func(string)) *Runner {
+func NewRunner(p *project.Project, options project.Options, actor string, display Display) *Runner {
 	if options.ParamsFile != "" {
 		options.ParamsFile = p.Path(options.ParamsFile)
 	}
 	options.WorkDir = p.Root
-	return &Runner{Options: options, Root: p.Root, Env: p.Environment, Actor: actor, Say: say, sourceSecrets: sync.OnceValue(func() *secret.Set {
-		again, err := project.Open(options)
-		if err != nil {
-			return p.Secrets
-		}
-		_, _ = again.Build() // one that fails has still found its secrets
-		return again.Secrets
-	})}
+	r := &Runner{Options: options, Root: p.Root, Env: p.Environment, Actor: actor, Display: display}
+	r.source = sync.OnceValue(func() *engine.Engine {
+		e := &engine.Engine{}
+		_, _ = e.Build(context.Background(), engine.Source{Options: options}) // one that fails has still found its secrets
+		return e
+	})
+	return r
 }
 
 // A task is one attempt at a step.
 type task struct {
 	*Runner
 	op.Call
-	step *op.Step
-	args value.Value
-	// secrets are those of the builds and manifests that it has read.
-	secrets []*secret.Set
+	step   *op.Step
+	args   value.Value
+	engine *engine.Engine
 }
 
-// A refusal is a failure that trying again cannot cure.
-type refusal struct{ error }
+func (r *Runner) newTask(s *op.Step, call op.Call) *task {
+	t := &task{Runner: r, Call: call, step: s}
+	t.engine = &engine.Engine{
+		Diagnose: func(problems source.Diagnostics) { t.show(r.Display.Diagnostics(problems)) },
+		Warn:     func(message string) { t.warn("%s", message) },
+		Progress: func(message string) { t.say("%s", message) },
+	}
+	return t
+}
 
-func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+// refuse returns a failure that trying again cannot cure.
+func refuse(format string, args ...any) error { return lexicon.Final(fmt.Errorf(format, args...)) }
 
 var errStale = errors.New("the plan has changed since it was approved")
 
@@ -79,7 +99,7 @@ func (r *Runner) Attempt(ctx context.Context, s *op.Step, call op.Call) (op.Resu
 	limit := s.Retry.Timeout
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	t := &task{Runner: r, Call: call, step: s}
+	t := r.newTask(s, call)
 	result, err := t.run(limited)
 	switch {
 	case err == nil:
@@ -89,7 +109,8 @@ func (r *Runner) Attempt(ctx context.Context, s *op.Step, call op.Call) (op.Resu
 	case limited.Err() != nil:
 		return op.Result{}, &op.Failure{Message: fmt.Sprintf("timed out after %s: %s", limit, t.message(err))}
 	}
-	return op.Result{}, &op.Failure{Message: t.message(err), Final: errors.As(err, new(refusal)), Stale: errors.Is(err, errStale)}
+	t.showProblems(err)
+	return op.Result{}, &op.Failure{Message: t.message(err), Final: engine.IsFinal(err), Stale: errors.Is(err, errStale)}
 }
 
 func (t *task) run(ctx context.Context) (value.Value, error) {
@@ -110,7 +131,7 @@ func (t *task) run(ctx context.Context) (value.Value, error) {
 // keep returns the parts of a result that the run stores.
 func (t *task) keep(result value.Value) (kept op.Result, err error) {
 	if outcome := t.step.Outcome; outcome.Name != "" {
-		if v := follow(result, outcome.From); v.Defined() {
+		if v := result.Follow(outcome.From); v.Defined() {
 			kept.Outcomes = map[string]value.Value{outcome.Name: v.Map(func(leaf value.Value) value.Value {
 				if leaf.Kind() == value.KindString {
 					return value.String(source.Shorten(t.redact(leaf.Str()), maxStored))
@@ -123,9 +144,9 @@ func (t *task) keep(result value.Value) (kept op.Result, err error) {
 	}
 	kept.Values = map[string]string{}
 	for _, path := range t.step.Keeps {
-		v := follow(result, path)
+		v := result.Follow(path)
 		if !v.Defined() {
-			v = follow(result.Get("outputs"), path)
+			v = result.Get("outputs").Follow(path)
 		}
 		if text := v.Text(); t.redact(text) != text || len(text) > maxStored {
 			return kept, &op.Failure{Message: "a later step reads its " + path + ", which holds a secret or is too long to be stored", Final: true}
@@ -136,29 +157,14 @@ func (t *task) keep(result value.Value) (kept op.Result, err error) {
 	return kept, nil
 }
 
-// follow reads a dotted path.
-func follow(v value.Value, path string) value.Value {
-	for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(v.Items()) {
-			v = v.Items()[i]
-		} else {
-			v = v.Get(key)
-		}
-	}
-	return v
-}
-
 func (t *task) redact(text string) string {
-	for _, set := range t.secrets {
-		text = set.Redact(text)
-	}
-	return t.sourceSecrets().Redact(text)
+	return t.source().Redact(t.engine.Redact(text))
 }
 
 func (t *task) message(err error) string { return source.Shorten(t.redact(err.Error()), maxStored) }
 
 func (t *task) say(format string, args ...any) {
-	t.Say("  " + source.Printable(t.redact(fmt.Sprintf(format, args...))) + "\n")
+	t.Display.Say("  " + source.Printable(t.redact(fmt.Sprintf(format, args...))) + "\n")
 }
 
 func (t *task) warn(format string, args ...any) { t.say("warning: "+format, args...) }
@@ -169,22 +175,18 @@ func (t *task) show(text string) {
 	for line := range strings.Lines(text) {
 		b.WriteString(strings.TrimRight("  "+line, " \n") + "\n")
 	}
-	t.Say(b.String())
+	t.Display.Say(b.String())
 }
 
-// diagnosed shows the problems of a build in full, and returns them as a refusal.
-func (t *task) diagnosed(err error) error {
-	if refused, ok := errors.AsType[refusal](err); ok {
-		return refused
-	}
+// showProblems shows in full what is wrong with source, of which a failure's message has only the first line.
+func (t *task) showProblems(err error) {
 	var problems source.Diagnostics
-	if problems.Add(err); len(problems) > 1 || !problems[0].Span.IsZero() {
-		t.show(report.Style{}.Diagnostics(problems))
+	problems.Add(err)
+	saysMore := len(problems) > 1 || !problems[0].Span.IsZero()
+	if saysMore && engine.IsFinal(err) {
+		t.show(t.Display.Diagnostics(problems))
 	}
-	return refusal{err}
 }
-
-func (r refusal) Unwrap() error { return r.error }
 
 func (t *task) text(key string) string { return t.args.Get(key).Str() }
 

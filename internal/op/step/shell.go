@@ -13,6 +13,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
 )
 
 const (
@@ -30,7 +31,7 @@ func (t *task) shell(ctx context.Context) (value.Value, error) {
 // output goes into the error, which is stored: either may hold a secret that cantor does not know.
 func (t *task) execute(cmd *exec.Cmd, dir string) (value.Value, error) {
 	if _, err := os.Stat(dir); err != nil {
-		return value.Value{}, refusal{err}
+		return value.Value{}, lexicon.Final(err)
 	}
 	stdout, stderr := &stream{task: t}, &stream{task: t}
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, stdout, stderr, grace
@@ -44,7 +45,7 @@ func (t *task) execute(cmd *exec.Cmd, dir string) (value.Value, error) {
 	err := runTree(cmd)
 	result := value.Of(map[string]any{"stdout": stdout.finish(), "stderr": stderr.finish(), "exitCode": 0})
 	if errors.Is(err, exec.ErrNotFound) {
-		return result, refusal{err}
+		return result, lexicon.Final(err)
 	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return result, fmt.Errorf("the command ended with %w", err)
 	}
@@ -76,7 +77,7 @@ func (s *stream) flush(end int) {
 	for line := range strings.Lines(s.task.redact(string(s.pending[:end]))) {
 		text.WriteString("  " + source.Printable(strings.TrimRight(line, "\r\n")) + "\n")
 	}
-	s.task.Say(text.String())
+	s.task.Display.Say(text.String())
 	s.pending = s.pending[end:]
 }
 

@@ -3,18 +3,20 @@ package step
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/engine"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
-	"github.com/cantor-iac/cantor/internal/provider/aws/stack"
 )
+
+// This file turns the arguments of each step that applies a plan into a request to the engine.
 
 const managerPrefix = "chant:"
 
@@ -30,8 +32,7 @@ func (t *task) bound(pairs ...string) project.Options {
 	return options
 }
 
-func (t *task) change(ctx context.Context, b *project.Build, request lexicon.Request) (*change, error) {
-	request.Prune = request.Prune || request.Destroy
+func (t *task) change(ctx context.Context, request engine.Request) (*change, error) {
 	request.Parameters = map[string]string{}
 	for _, f := range slices.Concat(t.args.Get("parameters").Fields(), t.args.Get("inputs").Fields()) {
 		request.Parameters[f.Key] = cmp.Or(strings.Join(f.Value.Strings(), ","), f.Value.Text())
@@ -39,134 +40,89 @@ func (t *task) change(ctx context.Context, b *project.Build, request lexicon.Req
 	if image := t.text("imageRef"); image != "" {
 		request.Parameters["ImageRef"] = image
 	}
-	s, err := t.observe(ctx, b, request)
-	return &change{Session: s, request: request}, err
+	s, err := t.engine.Plan(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return &change{Session: s}, nil
 }
 
 // planFile plans a native file, or a folder of them, which must be of one lexicon.
-func (t *task) planFile(ctx context.Context, options project.Options, lexiconName, name string, request lexicon.Request) (*change, error) {
-	p, err := t.open(options)
-	if err != nil {
-		return nil, err
-	} else if _, err := os.Stat(t.path(name)); err != nil {
-		return nil, refusal{err}
+func (t *task) planFile(ctx context.Context, options project.Options, lexiconName, name string, request engine.Request) (*change, error) {
+	// A gate tells a file that is yet to be built by this error.
+	if _, err := os.Stat(t.path(name)); err != nil {
+		return nil, lexicon.Final(err)
 	}
-	b, err := p.Manifests([]string{t.path(name)})
-	if err != nil {
-		return nil, t.diagnosed(err)
-	}
-	for _, o := range b.Outputs {
-		if o.Lexicon != lexiconName {
-			return nil, refuse("%s holds %s resources, and this step applies only %s ones", name, o.Lexicon, lexiconName)
+	request.Source = engine.Source{Options: options, Manifests: []string{t.path(name)}}
+	request.SkipPolicies = true
+	request.Check = func(b *project.Build) error {
+		for _, o := range b.Outputs {
+			if o.Lexicon != lexiconName {
+				return fmt.Errorf("%s holds %s resources, and this step applies only %s ones", name, o.Lexicon, lexiconName)
+			}
 		}
+		return nil
 	}
-	return t.change(ctx, b, request)
+	return t.change(ctx, request)
 }
 
 func (t *task) deletes() bool {
 	return cmp.Or(t.text("deleteMode"), t.text("delete"), "never") != "never"
 }
 
+// destroyNamed asks for the deletion of what a step's file names, and of nothing else.
+func destroyNamed() engine.Request {
+	return engine.Request{Purpose: engine.ToDestroy, Extent: engine.Whole, OnlyDeclared: true}
+}
+
 // planNative plans source itself after a build step, so that any worker can apply it and each field keeps its origin.
 func (t *task) planNative(ctx context.Context) (*change, error) {
-	options, request := t.options(), lexicon.Request{Prune: t.deletes()}
+	options := t.options()
 	options.Only = lexiconOf(t.text("target"))
 	if t.text("path") == "" && t.text("output") != "" {
-		c, err := t.planFile(ctx, options, options.Only, t.text("output"), request)
-		if err != nil {
-			return nil, err
+		return t.planFile(ctx, options, options.Only, t.text("output"), engine.Request{Prune: t.deletes(), Extent: engine.BesideSource})
+	}
+	needResources := func(b *project.Build) error {
+		if len(b.Resources()) == 0 {
+			return fmt.Errorf("the build has no %s resources, so nothing is applied or pruned", options.Only)
 		}
-		return c, t.spareSource(ctx, c)
+		return nil
 	}
-	b, err := t.checked(ctx, options)
-	if err != nil {
-		return nil, err
-	} else if len(b.Resources()) == 0 {
-		return nil, refuse("the build has no %s resources, so nothing is applied or pruned", options.Only)
-	}
-	return t.change(ctx, b, request)
+	return t.change(ctx, engine.Request{Source: engine.Source{Options: options}, Prune: t.deletes(), Check: needResources})
 }
 
 func (t *task) planTeardown(ctx context.Context) (*change, error) {
-	b, err := t.load(ctx, t.options())
-	if err != nil {
-		return nil, err
-	}
-	return t.change(ctx, b, lexicon.Request{Destroy: true})
+	return t.change(ctx, engine.Request{Source: engine.Source{Options: t.options()}, Purpose: engine.ToDestroy})
 }
 
-func (t *task) planManifest(ctx context.Context, request lexicon.Request) (*change, error) {
+func (t *task) planManifest(ctx context.Context, request engine.Request) (*change, error) {
 	options := t.bound("context", "context")
 	options.Stack = cmp.Or(t.text("stack"), strings.TrimPrefix(t.text("fieldManager"), managerPrefix))
 	return t.planFile(ctx, options, "k8s", t.text("manifest"), request)
 }
 
 func (t *task) planKubectlApply(ctx context.Context) (*change, error) {
-	c, err := t.planManifest(ctx, lexicon.Request{Prune: t.deletes()})
-	if err != nil {
-		return nil, err
-	}
-	return c, t.spareSource(ctx, c)
-}
-
-// spareSource keeps a file that holds only a part of the project's stack from pruning the rest.
-func (t *task) spareSource(ctx context.Context, c *change) error {
-	doomed := func(e *plan.Entry) bool { return e.Action == plan.Delete }
-	if !c.request.Prune || c.Build.Stack != "" || !slices.ContainsFunc(c.Plan.Entries, doomed) {
-		return nil
-	}
-	options := c.Build.Options
-	options.Dir, options.Only = "", c.Build.Outputs[0].Lexicon
-	b, err := t.load(ctx, options)
-	if err != nil {
-		return err
-	}
-	whole, err := t.observe(ctx, b, lexicon.Request{})
-	if err != nil {
-		return err
-	}
-	declared := map[string]bool{}
-	for _, e := range whole.Plan.Entries {
-		declared[e.ID] = e.Declared
-	}
-	for _, e := range c.Plan.Entries {
-		if doomed(e) && declared[e.ID] {
-			e.Blocked = "the project's source still declares it; give this step a stack of its own"
-		}
-	}
-	return reachable(whole.Plan)
+	return t.planManifest(ctx, engine.Request{Prune: t.deletes(), Extent: engine.BesideSource})
 }
 
 func (t *task) planKubectlDelete(ctx context.Context) (*change, error) {
-	return onlyDeclared(t.planManifest(ctx, lexicon.Request{Destroy: true}))
+	return t.planManifest(ctx, destroyNamed())
 }
 
-// onlyDeclared narrows a destroy to what the step's file names.
-func onlyDeclared(c *change, err error) (*change, error) {
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range c.Plan.Entries {
-		if !e.Declared && e.Action == plan.Delete {
-			e.Action, e.Notes = plan.Adopt, []string{"the step's file does not name it"}
-		}
-	}
-	return c, nil
-}
-
-func (t *task) planStack(ctx context.Context, request lexicon.Request) (*change, error) {
+func (t *task) planStack(ctx context.Context, request engine.Request) (*change, error) {
 	options := t.bound("stackName", "stack", "stack", "stack", "region", "region", "endpoint", "endpoint")
+	request.Extent = engine.Whole
 	return t.planFile(ctx, options, "aws", cmp.Or(t.text("templatePath"), t.text("template")), request)
 }
 
 // planAWSApply prunes unless told not to: CloudFormation cannot keep what a template has lost.
 func (t *task) planAWSApply(ctx context.Context) (*change, error) {
 	prune := t.args.Get("prune")
-	return t.planStack(ctx, lexicon.Request{Prune: prune.True() || prune.Nullish()})
+	return t.planStack(ctx, engine.Request{Prune: prune.True() || prune.Nullish()})
 }
 
 func (t *task) planAWSDelete(ctx context.Context) (*change, error) {
-	return t.planStack(ctx, lexicon.Request{Destroy: true})
+	return t.planStack(ctx, engine.Request{Purpose: engine.ToDestroy})
 }
 
 func (t *task) planCfnDeploy(ctx context.Context) (*change, error) {
@@ -176,26 +132,20 @@ func (t *task) planCfnDeploy(ctx context.Context) (*change, error) {
 	}
 	c.options.NoReplace = t.text("onReplace") != "allow"
 	// Allowing replacements does not allow deletions that lose data.
-	c.options.AllowDataLoss = !c.options.NoReplace && !slices.ContainsFunc(c.Plan.Entries, func(e *plan.Entry) bool { return e.Action == plan.Delete && e.DataLoss })
+	deletesData := slices.ContainsFunc(c.Plan.Entries, func(e *plan.Entry) bool { return e.Action == plan.Delete && e.DataLoss })
+	c.options.AllowDataLoss = !c.options.NoReplace && !deletesData
 	return c, nil
 }
 
 func (t *task) compensate(ctx context.Context) (value.Value, error) {
 	if command := t.text("command"); command != "" {
 		return t.execute(shellCommand(ctx, command), t.Root)
-	} else if t.text("target") != "cloudformation" {
+	}
+	if t.text("target") != "cloudformation" {
 		t.warn("%s has no rollback of its own, so what was applied stays: give compensate a command", t.text("target"))
 		return value.Record(), nil
 	}
-	p, err := t.open(t.options())
-	if err != nil {
-		return value.Value{}, err
-	}
-	b, err := p.Manifests(nil)
-	if err != nil {
-		return value.Value{}, err
-	}
-	return value.Record(), stack.RollBack(ctx, b.Context, t.say)
+	return value.Record(), t.engine.RollBack(ctx, engine.Source{Options: t.options()}, "aws")
 }
 
 func (t *task) azure() project.Options {
@@ -203,20 +153,16 @@ func (t *task) azure() project.Options {
 }
 
 func (t *task) planAzApply(ctx context.Context) (*change, error) {
-	return t.planFile(ctx, t.azure(), "azure", t.text("templatePath"), lexicon.Request{Prune: t.args.Get("prune").True()})
+	return t.planFile(ctx, t.azure(), "azure", t.text("templatePath"), engine.Request{Prune: t.args.Get("prune").True(), Extent: engine.Whole})
 }
 
 func (t *task) planAzDelete(ctx context.Context) (*change, error) {
-	return onlyDeclared(t.planFile(ctx, t.azure(), "azure", t.text("templatePath"), lexicon.Request{Destroy: true}))
+	return t.planFile(ctx, t.azure(), "azure", t.text("templatePath"), destroyNamed())
 }
 
 // planGroup plans a template that holds the resource group alone.
-func (t *task) planGroup(ctx context.Context, request lexicon.Request) (*change, error) {
-	p, err := t.open(t.azure())
-	if err != nil {
-		return nil, err
-	}
-	b, err := p.Manifests(nil)
+func (t *task) planGroup(ctx context.Context, request engine.Request) (*change, error) {
+	p, err := t.engine.Open(t.azure())
 	if err != nil {
 		return nil, err
 	}
@@ -225,20 +171,17 @@ func (t *task) planGroup(ctx context.Context, request lexicon.Request) (*change,
 		"contentVersion": "1.0.0.0",
 		"resources": []any{map[string]any{
 			"type": "Microsoft.Resources/resourceGroups", "apiVersion": "2021-04-01", "name": t.text("resourceGroup"),
-			"location": cmp.Or(b.Context.Profile("azure").Get("location").Str(), "eastus"),
+			"location": cmp.Or(p.NewContext().Setting("azure", "location"), "eastus"),
 		}},
 	})
-	output, problems := p.Lexicon("azure").Load([]*source.File{{Name: t.step.Name + ".json", Text: template.JSON()}}, b.Context)
-	if err := problems.Err(); err != nil {
-		return nil, refusal{err}
-	}
-	b.Outputs = []*lexicon.Output{output}
-	return t.change(ctx, b, request)
+	request.Source = engine.Source{Options: t.azure(), Document: &source.File{Name: t.step.Name + ".json", Text: template.JSON()}}
+	request.SkipPolicies = true
+	return t.change(ctx, request)
 }
 
 // planGroupEnsure leaves a group that exists as it is: marking it would make it ours to delete.
 func (t *task) planGroupEnsure(ctx context.Context) (*change, error) {
-	c, err := t.planGroup(ctx, lexicon.Request{})
+	c, err := t.planGroup(ctx, engine.Request{Extent: engine.Whole})
 	if err == nil {
 		c.idle = slices.ContainsFunc(c.Plan.Entries, func(e *plan.Entry) bool { return e.Declared && e.Exists })
 	}
@@ -246,15 +189,5 @@ func (t *task) planGroupEnsure(ctx context.Context) (*change, error) {
 }
 
 func (t *task) planGroupDelete(ctx context.Context) (*change, error) {
-	return onlyDeclared(t.planGroup(ctx, lexicon.Request{Destroy: true}))
-}
-
-// installed returns the first of some programs that is on PATH, or "".
-func installed(programs ...string) string {
-	for _, program := range programs {
-		if _, err := exec.LookPath(program); err == nil {
-			return program
-		}
-	}
-	return ""
+	return t.planGroup(ctx, destroyNamed())
 }

@@ -2,11 +2,11 @@ package step
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"slices"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/op"
 )
 
@@ -20,7 +20,8 @@ const (
 func ResultOf(steps []*op.Step, path string) value.Value {
 	var ids []string
 	for _, s := range steps {
-		ids, s.Keeps = append(ids, s.ID), append(s.Keeps, path)
+		ids = append(ids, s.ID)
+		s.Keeps = append(s.Keeps, path)
 	}
 	return value.Of(map[string]any{resultWire: path, "steps": ids})
 }
@@ -86,14 +87,16 @@ func (t *task) read(ctx context.Context, wire value.Value) (value.Value, error) 
 				return value.String(text), nil
 			}
 		}
-		return value.Value{}, refusal{unknownResult(path.Str())}
+		return value.Value{}, lexicon.Final(unknownResult(path.Str()))
 	}
 	name := wire.Get(outputWire).Str()
 	var stacks []string
 	for _, args := range wire.Get("stacks").Items() {
-		c, err := (&task{Runner: t.Runner, args: args}).planAWSApply(ctx)
+		reader := t.newTask(nil, op.Call{})
+		reader.args = args
+		c, err := reader.planAWSApply(ctx)
 		if err == nil {
-			err = reachable(c.Plan)
+			err = c.Reachable()
 		}
 		if err != nil {
 			return value.Value{}, err
@@ -102,5 +105,5 @@ func (t *task) read(ctx context.Context, wire value.Value) (value.Value, error) 
 		}
 		stacks = append(stacks, args.Get("stack").Str())
 	}
-	return value.Value{}, refusal{fmt.Errorf("the stack %s has no output %s: is it deployed?", stacks[len(stacks)-1], name)}
+	return value.Value{}, refuse("the stack %s has no output %s: is it deployed?", stacks[len(stacks)-1], name)
 }

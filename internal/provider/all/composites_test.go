@@ -179,7 +179,7 @@ func (c composite) checkDrift(t *testing.T, dir, text string) {
 		if err != nil {
 			t.Fatalf("%s: %v", p.Name, err)
 		}
-		proposal, err := reconcile.Propose(declared, changes(declared, live), nil)
+		proposal, err := reconcile.Propose(declared, changes(declared, live), nil, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -230,7 +230,7 @@ func TestDriftWithinADefault(t *testing.T) {
 		if err != nil || liveErr != nil {
 			t.Fatal(err, liveErr)
 		}
-		proposal, err := reconcile.Propose(declared, changes(declared, live), nil)
+		proposal, err := reconcile.Propose(declared, changes(declared, live), nil, nil)
 		if err != nil || len(proposal.Files) != 1 {
 			t.Errorf("%s: no edit: %v", name, err)
 		} else if got := proposal.Files[0].Text(); got != want {

@@ -110,6 +110,11 @@ func (Lexicon) NamePath(r *lexicon.Resource, path value.Path) value.Path {
 	return drift.NamePath(catalog.Lookup(r.Type), r.Body, path)
 }
 
+// RollBack implements [lexicon.RollBacker].
+func (Lexicon) RollBack(ctx context.Context, c *lexicon.Context, progress func(format string, args ...any)) error {
+	return stack.RollBack(ctx, c, progress)
+}
+
 // Observe compares the build with its CloudFormation stack.
 func (Lexicon) Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {
 	return stack.Observe(ctx, r)

@@ -23,7 +23,7 @@ func (Lexicon) InProject(root string) lexicon.Lexicon { return Lexicon{stored: c
 // Extend stores the CustomResourceDefinitions in files, and those of the cluster.
 func (Lexicon) Extend(ctx context.Context, c *lexicon.Context, files []*source.File) ([]lexicon.Extension, error) {
 	var definitions []value.Value
-	if c.Live != nil {
+	if c.EnvNamed {
 		client, err := cluster.Connect(c.Setting(Name, "context"))
 		if err != nil {
 			return nil, err

@@ -122,6 +122,11 @@ func (Lexicon) Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observ
 	return live.Observe(ctx, r)
 }
 
+// Await implements [lexicon.Waiter].
+func (Lexicon) Await(ctx context.Context, c *lexicon.Context, w lexicon.Wait) error {
+	return live.Await(ctx, c, w)
+}
+
 // NamePath names the keyed elements on a path as a plan does.
 func (Lexicon) NamePath(r *lexicon.Resource, path value.Path) value.Path {
 	shape, _ := r.Info.(*schema.Type)

@@ -21,7 +21,7 @@ import (
 // may not be carried out refuses all the others.
 type run struct {
 	*session
-	*lexicon.Apply
+	*lexicon.ApplyOptions
 	// token names the change set, and makes each request safe to repeat.
 	token string
 	// refused holds the items that stop the run, with the reason.
@@ -30,8 +30,13 @@ type run struct {
 	modified map[string]bool
 }
 
-func (s *session) apply(ctx context.Context, a *lexicon.Apply) error {
-	r := &run{session: s, Apply: a, token: "cantor-" + rand.Text(), refused: map[*item]plan.Outcome{}, modified: map[string]bool{}}
+// Apply implements [lexicon.Session].
+func (s *session) Apply(ctx context.Context, entries []*plan.Entry, a *lexicon.ApplyOptions) error {
+	agreed := plan.IndexOf(entries)
+	for _, it := range s.items {
+		it.Entry = agreed.For(it.Entry)
+	}
+	r := &run{session: s, ApplyOptions: a, token: "cantor-" + rand.Text(), refused: map[*item]plan.Outcome{}, modified: map[string]bool{}}
 	switch {
 	case s.refusal != "":
 		return r.refuseStack(s.refusal)
@@ -96,7 +101,7 @@ func (r *run) deploy(ctx context.Context, sub *submission) error {
 	if err != nil {
 		return r.lose(err)
 	}
-	if r.observation.Outputs = outputsOf(*stack); stack.StackStatus != types.StackStatusCreateComplete && stack.StackStatus != types.StackStatusUpdateComplete {
+	if r.outputs = outputsOf(*stack); stack.StackStatus != types.StackStatusCreateComplete && stack.StackStatus != types.StackStatusUpdateComplete {
 		return r.explain(w, stack)
 	}
 	r.succeed()
@@ -137,7 +142,7 @@ func (r *run) destroy(ctx context.Context) error {
 	if stack.StackStatus != types.StackStatusDeleteComplete {
 		return r.explain(w, stack)
 	}
-	r.observation.Outputs = nil
+	r.outputs = nil
 	r.succeed()
 	return nil
 }

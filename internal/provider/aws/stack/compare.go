@@ -36,9 +36,6 @@ func (l *level) planExisting(it *item) {
 	for i := range it.Fields {
 		f := &it.Fields[i]
 		f.Secret = f.Secret || l.Secrets.Within(f.Declared)
-		if same := f.Same; same != nil {
-			f.Same = func(declared value.Value) bool { return same(l.scope.Resolve(declared)) }
-		}
 	}
 	if why == nil {
 		l.Baseline.Accept(it.Entry)
@@ -101,16 +98,34 @@ func attributes(scope *template.Scope, declaration value.Value) value.Value {
 	return value.Record(fields...)
 }
 
-// addDrift joins the edits in it.Fields with how the live model differs. Where
-// both name one place, the edit stands, and shows the live value.
-func (l *level) addDrift(it *item, kind *catalog.Type) {
-	r, edits := it.live, it.Fields
+// sides returns what the drift of a resource that is both declared and live is judged from.
+func (l *level) sides(it *item, kind *catalog.Type) drift.Resource {
+	r := it.live
 	sides := drift.Resource{Type: kind, Declared: it.properties, Live: r.model, Holds: it.member.Holds, PhysicalID: r.physicalID, StackTags: r.stack.tags()}
 	for _, a := range l.attached {
 		if a.To(kind.Name, r.physicalID) {
 			sides.Attached = append(sides.Attached, a)
 		}
 	}
+	return sides
+}
+
+// Matches implements [plan.Matcher].
+func (s *session) Matches(e *plan.Entry, f *plan.Field, declared value.Value) bool {
+	for _, it := range s.items {
+		if it.ID == e.ID && it.member != nil && it.live != nil {
+			return drift.Matches(it.level.sides(it, catalog.Lookup(it.member.Type)), f, it.level.scope.Resolve(declared))
+		}
+	}
+	return false
+}
+
+// addDrift joins the edits in it.Fields with how the live model differs. Where
+// both name one place, the edit stands, and shows the live value.
+func (l *level) addDrift(it *item, kind *catalog.Type) {
+	r := it.live
+	edits := it.Fields
+	sides := l.sides(it, kind)
 	differences := drift.Compare(sides)
 	fromTemplate := differences
 	if len(edits) > 0 {
@@ -134,7 +149,8 @@ func (l *level) addDrift(it *item, kind *catalog.Type) {
 			}
 			explained[i], own = true, own && len(d.Path) < len(edit.Path) && slices.Contains(it.drifted, path)
 			if path == edit.Path.String() && d.Kind != plan.Unverifiable {
-				edit.Live, edit.Secret, edit.Same = d.Live, edit.Secret || d.Secret, d.Same
+				edit.Live = d.Live
+				edit.Secret = edit.Secret || d.Secret
 				if d.Kind.Updates() {
 					edit.Kind = d.Kind
 				}

@@ -33,8 +33,8 @@ type session struct {
 	arguments arguments
 	attached  []drift.Attachment
 	// refusal says why the stack as a whole must be left alone.
-	refusal     string
-	observation *lexicon.Observation
+	refusal string
+	outputs map[string]string
 }
 
 // An item is an entry of the plan with both of its sides. Either may be nil.
@@ -63,7 +63,8 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Request: r, binding: b, observation: &lexicon.Observation{Target: strings.TrimSpace("stack " + b.stack)}}
+	s := &session{Request: r, binding: b}
+	o := &lexicon.Observation{Target: strings.TrimSpace("stack " + b.stack)}
 	if s.source, _ = r.Output.Info.(*template.Stack); s.source == nil {
 		s.source = &template.Stack{}
 	}
@@ -71,28 +72,29 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 		return nil, err
 	}
 	if s.client, err = connect(ctx, b); err == nil {
-		s.observation.Target += " in " + s.config.Region
+		o.Target += " in " + s.config.Region
 		err = s.read(ctx)
 	}
 	if err != nil {
-		return s.unreachable(unread(err)), nil
+		return s.unreachable(o, unread(err)), nil
 	}
 	for _, it := range s.items {
-		s.observation.Entries = append(s.observation.Entries, it.Entry)
+		o.Entries = append(o.Entries, it.Entry)
 	}
 	if s.live != nil {
-		s.observation.Outputs = s.live.outputs()
+		s.outputs = s.live.outputs()
 		if arn := strings.Split(aws.ToString(s.live.StackId), ":"); len(arn) > 5 {
-			s.observation.Target += ", account " + arn[4]
+			o.Target += ", account " + arn[4]
 		}
 	}
-	s.observation.Apply = s.apply
-	return s.observation, nil
+	o.Session = s
+	return o, nil
 }
 
-func (s *session) unreachable(why *unreadError) *lexicon.Observation {
-	o := s.observation
-	o.Unreachable = true
+// Outputs implements [lexicon.Session].
+func (s *session) Outputs() map[string]string { return s.outputs }
+
+func (s *session) unreachable(o *lexicon.Observation, why *unreadError) *lexicon.Observation {
 	for _, r := range s.Output.Resources {
 		e := s.newEntry(r.Name, r.Info.(*template.Member).Path, r.Type)
 		e.Declared = true

@@ -20,10 +20,23 @@ import (
 // An applier carries out a session's plan.
 type applier struct {
 	*session
-	*lexicon.Apply
+	*lexicon.ApplyOptions
 }
 
-func (s *session) apply(ctx context.Context, options *lexicon.Apply, o *lexicon.Observation) error {
+// Outputs implements [lexicon.Session].
+func (s *session) Outputs() map[string]string { return s.outputs }
+
+// Apply implements [lexicon.Session].
+func (s *session) Apply(ctx context.Context, entries []*plan.Entry, options *lexicon.ApplyOptions) error {
+	agreed := plan.IndexOf(entries)
+	for _, r := range s.resources {
+		if !s.Destroy {
+			r.entry = agreed.For(r.entry)
+		}
+	}
+	for _, o := range s.orphans {
+		o.entry = agreed.For(o.entry)
+	}
 	a := applier{s, options}
 	s.applying = true
 	if s.Destroy {
@@ -44,7 +57,7 @@ func (s *session) apply(ctx context.Context, options *lexicon.Apply, o *lexicon.
 	a.prune(ctx, !failures.Load())
 	if !a.DryRun && ctx.Err() == nil {
 		bounded.Each(s.resources, s.concurrency, func(_ int, r *resource) { a.refreshLedger(ctx, r) })
-		a.outputs(ctx, o.Outputs)
+		s.outputs = a.evaluateOutputs(ctx)
 	}
 	return ctx.Err()
 }
@@ -183,7 +196,8 @@ func (a applier) refreshLedger(ctx context.Context, r *resource) {
 	}
 }
 
-func (a applier) outputs(ctx context.Context, into map[string]string) {
+func (a applier) evaluateOutputs(ctx context.Context) map[string]string {
+	into := map[string]string{}
 	scope := a.liveScope(ctx)
 	for _, f := range armexpr.Get(a.Output.Document, "outputs").Fields() {
 		v := armexpr.Get(f.Value, "value")
@@ -201,4 +215,5 @@ func (a applier) outputs(ctx context.Context, into map[string]string) {
 			into[f.Key] = v.Text()
 		}
 	}
+	return into
 }

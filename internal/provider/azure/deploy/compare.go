@@ -60,7 +60,7 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 	c.live = withoutMarkers(live, ignored...)
 	c.fields = c.rules.Compare(c.declared, c.live, c.schema(), r.Holds)
 	for i := range c.fields {
-		c.describe(ctx, &c.fields[i], applied)
+		c.describe(&c.fields[i], applied)
 	}
 	entry := plan.Entry{Name: r.Name, Fields: c.fields}
 	s.Baseline.Accept(&entry)
@@ -149,7 +149,7 @@ func (c *comparison) writeOnly(path value.Path) bool {
 	return false
 }
 
-func (c *comparison) describe(ctx context.Context, f *plan.Field, digestMatches bool) {
+func (c *comparison) describe(f *plan.Field, digestMatches bool) {
 	switch f.Kind {
 	case plan.Removed:
 		f.Cause = plan.CauseSource
@@ -170,9 +170,19 @@ func (c *comparison) describe(ctx context.Context, f *plan.Field, digestMatches 
 			}
 		}
 	}
-	if same := f.Same; same != nil {
-		f.Same = func(rebuilt value.Value) bool { return same(c.session.resolve(ctx, c.resource.kind, rebuilt).want) }
+}
+
+// Matches implements [plan.Matcher].
+func (s *session) Matches(e *plan.Entry, f *plan.Field, declared value.Value) bool {
+	r := s.byID[fold(e.ID)]
+	if r == nil || r.state == nil {
+		return false
 	}
+	// A proof reads nothing new: an expression that asks for more than the plan did stays unknown.
+	noReads, cancel := context.WithCancel(context.Background())
+	cancel()
+	c := r.state
+	return c.rules.MatchesField(c.declared, c.schema(), f, s.resolve(noReads, r.kind, declared).want)
 }
 
 func (c *comparison) holdsSecret(declared value.Value) (found bool) {

@@ -45,7 +45,7 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	lister.Wait()
 	s.findOrphans(ctx, listing, listErr)
 
-	o := &lexicon.Observation{Target: target, Outputs: map[string]string{}}
+	o := &lexicon.Observation{Target: target, Session: s}
 	for _, res := range s.resources {
 		if !r.Destroy {
 			o.Entries = append(o.Entries, res.entry)
@@ -57,12 +57,11 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	if listErr != nil {
 		o.Entries = append(o.Entries, s.failedSearch(listErr))
 	}
-	o.Apply = func(ctx context.Context, a *lexicon.Apply) error { return s.apply(ctx, a, o) }
 	return o, ctx.Err()
 }
 
 func (s *session) unreachable(ctx context.Context, target string, err error) *lexicon.Observation {
-	o := &lexicon.Observation{Target: target, Unreachable: true}
+	o := &lexicon.Observation{Target: target}
 	for _, declared := range s.Output.Resources {
 		r := s.newResource(declared)
 		if s.client != nil {

@@ -51,6 +51,7 @@ type session struct {
 	resources []*resource
 	byID      map[string]*resource // by folded ID
 	orphans   []*orphan
+	outputs   map[string]string // known after an apply
 
 	reads    sync.Map // what was asked -> func() (value.Value, error)
 	applying bool

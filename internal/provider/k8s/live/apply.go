@@ -20,18 +20,19 @@ const grace = 5 * time.Second
 // An applier carries out the plan of a session.
 type applier struct {
 	*session
-	*lexicon.Apply
-	named map[string]*target
+	*lexicon.ApplyOptions
 
 	mu       sync.Mutex
 	outcomes map[*plan.Entry]plan.Outcome
 }
 
-func (s *session) apply(ctx context.Context, options *lexicon.Apply) error {
-	a := &applier{session: s, Apply: options, named: map[string]*target{}, outcomes: map[*plan.Entry]plan.Outcome{}}
-	for _, t := range s.targets {
-		a.named[t.Name] = t
+// Apply implements [lexicon.Session].
+func (s *session) Apply(ctx context.Context, entries []*plan.Entry, options *lexicon.ApplyOptions) error {
+	agreed := plan.IndexOf(entries)
+	for _, slot := range s.slots() {
+		*slot = agreed.For(*slot)
 	}
+	a := &applier{session: s, ApplyOptions: options, outcomes: map[*plan.Entry]plan.Outcome{}}
 	if e := s.incomplete; e != nil {
 		outcome, _ := a.Withholds(e)
 		if !a.Consent.Prune {

@@ -11,6 +11,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // A verdict is what to do about a target, given one reading of it.
@@ -127,7 +128,7 @@ func (s *session) consult(ctx context.Context, j *verdict) {
 	j.conflicts = v.conflicts(body, nil)
 	if j.Settle(); j.Action == plan.Update {
 		if paths := v.sideEffects(j.Fields); len(paths) > 0 {
-			j.Notes = append(j.Notes, "the server or a webhook also sets "+few(paths))
+			j.Notes = append(j.Notes, "the server or a webhook also sets "+phrase.Few(paths))
 		}
 	}
 }
@@ -189,7 +190,7 @@ func markReplacing(fields []plan.Field, immutable []string) (found bool) {
 
 // objectToReplacing says why the object must not be deleted and created again, or returns "".
 func (s *session) objectToReplacing(ctx context.Context, v *view, immutable []string) string {
-	problem := few(slices.Compact(immutable)) + " is immutable, "
+	problem := phrase.Few(slices.Compact(immutable)) + " is immutable, "
 	switch {
 	case v.key.GroupKind == object.Namespace || v.key.GroupKind == object.CRD:
 		return problem + "and a " + v.key.Kind + " is never replaced"

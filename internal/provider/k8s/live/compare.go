@@ -14,11 +14,15 @@ import (
 // compare returns the differences between the desired and the live object.
 // Without a prediction it reports whatever might be one, so that the server is asked.
 func (v *view) compare() []plan.Field {
-	fields := plan.Rules{Declared: v.declared, LiveOnly: v.liveOnly, List: List}.Compare(v.desired, v.live, v.shape, v.holds)
+	fields := v.rules().Compare(v.desired, v.live, v.shape, v.holds)
 	for i := range fields {
 		v.attribute(&fields[i])
 	}
 	return fields
+}
+
+func (v *view) rules() plan.Rules {
+	return plan.Rules{Declared: v.declared, LiveOnly: v.liveOnly, List: List}
 }
 
 // List says how the elements of a list pair up.

@@ -10,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // A lineage remembers who owns whom, also after the owners are gone.
@@ -121,7 +122,7 @@ func (s *session) obstacle(ctx context.Context, c *candidate, doomed map[string]
 	case len(strangers) > 0:
 		return holding(strangers, "foreign")
 	case len(unread) > 0:
-		return "may hold foreign objects: could not read " + few(unread)
+		return "may hold foreign objects: could not read " + phrase.Few(unread)
 	}
 	return ""
 }
@@ -131,7 +132,7 @@ func holding(names []string, adjective string) string {
 	if len(names) == 1 {
 		noun = "object"
 	}
-	return fmt.Sprintf("holds %d %s %s: %s", len(names), adjective, noun, few(names))
+	return fmt.Sprintf("holds %d %s %s: %s", len(names), adjective, noun, phrase.Few(names))
 }
 
 // contents lists what a namespace or CRD holds, whatever its labels, and names the kinds that it could not list.

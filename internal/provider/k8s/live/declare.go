@@ -30,6 +30,7 @@ func (s *session) declare() error {
 	}
 	var problems source.Diagnostics
 	s.byKey = make(map[object.Key]*target, len(s.targets))
+	s.named = make(map[string]*target, len(s.targets))
 	for _, t := range s.targets {
 		apiVersion := t.Body.Get("apiVersion").Str()
 		s.resolve(t, apiVersion, defined[[2]string{apiVersion, t.key.Kind}])
@@ -38,6 +39,7 @@ func (s *session) declare() error {
 				WithNote(first.Span, "%s is declared here", first.Name)
 		}
 		s.byKey[t.key] = t
+		s.named[t.Name] = t
 	}
 	for _, t := range s.targets {
 		if key, ok := object.Scaled(t.Body, t.key.Namespace); ok && s.byKey[key] != nil {

@@ -33,12 +33,3 @@ func (s *session) explain(kind object.GroupKind, err error) string {
 	}
 	return s.Secrets.Redact(message)
 }
-
-// few lists the first names and counts the rest.
-func few(names []string) string {
-	const shown = 5
-	if len(names) > shown+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}

@@ -39,6 +39,7 @@ type session struct {
 
 	targets    []*target
 	byKey      map[object.Key]*target
+	named      map[string]*target // by entity
 	candidates []*candidate
 	// incomplete is the entry of a search for undeclared objects that could not look everywhere.
 	incomplete *plan.Entry
@@ -107,22 +108,44 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	if !r.Partial {
 		s.judgeUndeclared(ctx, found)
 	}
-	return &lexicon.Observation{Target: s.client.String(), Entries: s.entries(), Apply: s.apply}, nil
+	return &lexicon.Observation{Target: s.client.String(), Entries: s.entries(), Session: s}, nil
 }
 
-func (s *session) entries() (entries []*plan.Entry) {
+// slots returns where the session keeps each entry of its plan.
+func (s *session) slots() (slots []**plan.Entry) {
 	for _, t := range s.targets {
+		// In a destroy, a declared object that exists is among the candidates.
 		if !s.Destroy || t.entry.Action == plan.Unobserved {
-			entries = append(entries, t.entry)
+			slots = append(slots, &t.entry)
 		}
 	}
 	for _, c := range s.candidates {
-		entries = append(entries, c.entry)
+		slots = append(slots, &c.entry)
 	}
 	if s.incomplete != nil {
-		entries = append(entries, s.incomplete)
+		slots = append(slots, &s.incomplete)
+	}
+	return slots
+}
+
+func (s *session) entries() (entries []*plan.Entry) {
+	for _, slot := range s.slots() {
+		entries = append(entries, *slot)
 	}
 	return entries
+}
+
+// Outputs returns none: only templates have outputs.
+func (s *session) Outputs() map[string]string { return nil }
+
+// Matches implements [plan.Matcher].
+func (s *session) Matches(e *plan.Entry, f *plan.Field, declared value.Value) bool {
+	t := s.named[e.Name]
+	if t == nil || t.verdict == nil || t.verdict.view == nil {
+		return false
+	}
+	v := t.verdict.view
+	return v.rules().MatchesField(v.desired, v.shape, f, declared)
 }
 
 func (s *session) unreachable(name string, reason plan.Reason, cause error) (*lexicon.Observation, error) {
@@ -136,7 +159,7 @@ func (s *session) unreachable(name string, reason plan.Reason, cause error) (*le
 	if len(s.targets) == 0 {
 		s.incomplete = searchEntry(reason, cause.Error())
 	}
-	return &lexicon.Observation{Target: name, Entries: s.entries(), Unreachable: true}, nil
+	return &lexicon.Observation{Target: name, Entries: s.entries()}, nil
 }
 
 func reasonFor(err error) plan.Reason {

@@ -12,6 +12,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 const (
@@ -193,14 +194,14 @@ func (s *session) searchFailure(listings []*listing) *plan.Entry {
 		}
 	}
 	if len(denied) > 0 {
-		parts = append(parts, "listing "+few(denied)+" is forbidden (k8s.search in the config narrows the search)")
+		parts = append(parts, "listing "+phrase.Few(denied)+" is forbidden (k8s.search in the config narrows the search)")
 	}
 	if len(failed) > 0 {
-		reason, parts = plan.ReadFailed, append(parts, fmt.Sprintf("listing %s failed: %v", few(failed), cause))
+		reason, parts = plan.ReadFailed, append(parts, fmt.Sprintf("listing %s failed: %v", phrase.Few(failed), cause))
 	}
 	if s.Owner.Stack != "" && !s.Config.Get(lexiconName, "search", "kinds").Defined() {
 		if groups := s.undiscovered(s.api); len(groups) > 0 {
-			reason, parts = plan.ReadFailed, append(parts, few(groups)+" could not be discovered")
+			reason, parts = plan.ReadFailed, append(parts, phrase.Few(groups)+" could not be discovered")
 		}
 	}
 	if len(parts) == 0 {

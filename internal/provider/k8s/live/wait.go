@@ -15,6 +15,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 	"github.com/cantor-iac/cantor/internal/support/bounded"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 const (
@@ -24,8 +25,8 @@ const (
 	longestPoll        = 2 * time.Second
 )
 
-// Readiness says whether o is ready and, if not, what it waits for. An error means that it has failed.
-func Readiness(o value.Value) (ready bool, waitingFor string, err error) {
+// readiness says whether o is ready and, if not, what it waits for. An error means that it has failed.
+func readiness(o value.Value) (ready bool, waitingFor string, err error) {
 	var u unstructured.Unstructured
 	if err := u.UnmarshalJSON([]byte(o.JSON())); err != nil {
 		return false, "", err
@@ -57,7 +58,7 @@ func (a *applier) timeout() time.Duration { return cmp.Or(a.Timeout, defaultTime
 func (a *applier) awaitEstablished(ctx context.Context, t *target) (err error) {
 	crd := t.live
 	if !poll(ctx, establishedTimeout, func() (ready bool) {
-		if ready, _, err = Readiness(crd); ready || err != nil {
+		if ready, _, err = readiness(crd); ready || err != nil {
 			return true
 		}
 		crd, err = a.client.Get(ctx, t.write, "", t.key.Name)
@@ -88,7 +89,7 @@ func (a *applier) awaitReady(ctx context.Context, targets []*target) {
 			}
 			ready, detail, err := false, "", errors.New("it has been deleted")
 			if t.live.Defined() {
-				ready, detail, err = Readiness(t.live)
+				ready, detail, err = readiness(t.live)
 			}
 			if waitingFor[t] = detail; err != nil {
 				a.report(t.entry, a.failure(t.entry, t.key, refusal("applied, but failed: "+err.Error())))
@@ -121,7 +122,7 @@ func (a *applier) awaitGone(ctx context.Context, r *cluster.Resource, o value.Va
 	}) {
 		return nil
 	}
-	return fmt.Errorf("it is not gone yet (finalizers: %s)", cmp.Or(few(now.Get("metadata", "finalizers").Strings()), "none"))
+	return fmt.Errorf("it is not gone yet (finalizers: %s)", cmp.Or(phrase.Few(now.Get("metadata", "finalizers").Strings()), "none"))
 }
 
 // awaitDeleted waits for deleted objects to disappear, and reports as failed those that linger.

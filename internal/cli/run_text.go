@@ -1,4 +1,4 @@
-package op
+package cli
 
 import (
 	"fmt"
@@ -8,18 +8,12 @@ import (
 	"time"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/op"
 	"github.com/cantor-iac/cantor/internal/report"
 )
 
-// Reached reports whether a run of components has come to the one of this name.
-func (r *Run) Reached(component string) bool {
-	return strings.HasPrefix(r.Op, ComponentPrefix) && slices.ContainsFunc(r.Steps, func(p *Progress) bool {
-		return strings.HasPrefix(p.Phase+"/", component+"/")
-	})
-}
-
-// Details lists the steps of a run and its approvals, and the plan that waits for one.
-func (r *Run) Details() string {
+// runDetails lists the steps of a run and its approvals, and the plan that waits for one.
+func runDetails(r *op.Run) string {
 	rows := [][]string{{"PHASE", "STEP", "STATUS", "DETAIL"}}
 	for _, p := range r.Steps {
 		rows = append(rows, []string{p.Phase, p.Name, string(p.Status), p.Error})
@@ -44,9 +38,9 @@ func commandLine(words ...string) string {
 	return strings.Join(words, " ")
 }
 
-// Summary says where a run stands, and what to type next.
-func (r *Run) Summary(flags ...string) string {
-	name, isComponent := strings.CutPrefix(r.Op, ComponentPrefix)
+// runSummary says where a run stands, and what to type next.
+func runSummary(r *op.Run, flags ...string) string {
+	name, isComponent := strings.CutPrefix(r.Op, op.ComponentPrefix)
 	if isComponent {
 		flags = slices.Concat([]string{"--components"}, flags)
 	}
@@ -55,23 +49,23 @@ func (r *Run) Summary(flags ...string) string {
 		lines = append(lines, key+": "+report.Show(r.Outcomes[key]))
 	}
 	switch r.Status {
-	case Waiting:
+	case op.Waiting:
 		lines = append(lines, fmt.Sprintf("%s is waiting at the gate %s until %s.", name, r.Gate.Name, r.Gate.Deadline.Format(time.RFC3339)),
 			"To approve: cantor run signal "+commandLine(append([]string{name, r.Gate.Name}, flags...)...))
-	case Approved, Interrupted:
+	case op.Approved, op.Interrupted:
 		state := string(r.Status)
-		if n := len(r.Approvals); r.Status == Approved && n > 0 {
+		if n := len(r.Approvals); r.Status == op.Approved && n > 0 {
 			state += " by " + r.Approvals[n-1].By
 		}
 		lines = append(lines, fmt.Sprintf("%s was %s.", name, state), "To go on: cantor run "+commandLine(append([]string{name}, flags...)...))
-	case Failed:
+	case op.Failed:
 		lines = append(lines, fmt.Sprintf("%s failed: %s", name, r.Error))
-	case Running:
+	case op.Running:
 		lines = append(lines, name+" is running.")
 	default:
 		lines = append(lines, fmt.Sprintf("%s %s.", name, r.Status))
 	}
-	if !r.Ended() && r.Status != Running && len(r.Events) > 0 && r.Events[0].Params != "" {
+	if !r.Ended() && r.Status != op.Running && len(r.Events) > 0 && r.Events[0].Params != "" {
 		lines = append(lines, "Give cantor run the same --param and --params-file as before, or a new run starts without them.")
 	}
 	text := ""

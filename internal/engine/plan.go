@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/cantor-iac/cantor/internal/engine/ledger"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/project"
+)
+
+// ErrEmptyPrune refuses to prune on the word of a build that declares nothing.
+var ErrEmptyPrune = errors.New("the build is empty, so nothing is pruned; cantor destroy deletes everything")
+
+// A Session is a plan, with the builds and the readings that it was made from.
+type Session struct {
+	Plan  *plan.Plan
+	Roots []*Root
+	// Refusal is why the project's policies would stop an apply. Only [ToReview] lets a plan get that far.
+	Refusal error
+
+	engine  *Engine
+	request Request
+}
+
+// A Root is one separately built folder of source, and its share of the plan.
+type Root struct {
+	Build *project.Build
+	Plan  *plan.Plan
+
+	targets []*target
+}
+
+// Plan builds a request's source and compares it with the live system. It writes nothing.
+func (e *Engine) Plan(ctx context.Context, r Request) (*Session, error) {
+	if err := r.check(); err != nil {
+		return nil, lexicon.Final(err)
+	}
+	sources, err := e.roots(r)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{engine: e, request: r}
+	for _, source := range sources {
+		root, err := s.prepare(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		s.Roots = append(s.Roots, root)
+	}
+	if err := s.observe(ctx, s.targets()); err != nil {
+		return nil, err
+	}
+	if r.Purpose == ToReview {
+		for _, root := range s.Roots {
+			s.Refusal = errors.Join(s.Refusal, e.enforce(root.Build))
+		}
+	}
+	return s, nil
+}
+
+// roots returns the sources that a request builds separately.
+func (e *Engine) roots(r Request) ([]Source, error) {
+	if !r.EachStack || r.replacesProject() {
+		return []Source{r.Source}, nil
+	}
+	p, err := e.Open(r.Options)
+	if err != nil {
+		return nil, err
+	}
+	var sources []Source
+	for _, options := range p.Stacks(r.Options) {
+		sources = append(sources, Source{Options: options})
+	}
+	return sources, nil
+}
+
+// prepare builds one root, and passes it through every guard that needs no live system.
+func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
+	r := &s.request
+	source.Live = ctx
+	b, err := s.engine.Build(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	if r.Purpose == ToApply && !r.SkipPolicies {
+		if err := s.engine.enforce(b); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.checkBuild(b); err != nil {
+		return nil, lexicon.Final(err)
+	}
+	var baseline plan.Baseline
+	if r.Purpose != ToDestroy {
+		if baseline, err = ledger.Baseline(ctx, b.Repository, b.Environment); err != nil {
+			return nil, lexicon.Final(err)
+		}
+	}
+	return &Root{Build: b, targets: s.targetsOf(b, baseline)}, nil
+}
+
+func (r *Request) checkBuild(b *project.Build) error {
+	if r.Check != nil {
+		if err := r.Check(b); err != nil {
+			return err
+		}
+	}
+	if err := b.CheckSelected(); err != nil {
+		return err
+	}
+	if r.Prune && r.declaresNothing(b) {
+		return ErrEmptyPrune
+	}
+	return nil
+}
+
+// declaresNothing reports whether b is empty by what may be a mistake. To a destroy that makes no difference.
+func (r *Request) declaresNothing(b *project.Build) bool {
+	return len(b.Resources()) == 0 && r.Purpose != ToDestroy
+}
+
+// Build returns the first root's build. All roots share a config and an environment.
+func (s *Session) Build() *project.Build { return s.Roots[0].Build }
+
+// Deletes reports whether an apply carries out the plan's deletions.
+func (s *Session) Deletes() bool { return s.request.deletes() }
+
+func (s *Session) targets() []*target {
+	var all []*target
+	for _, root := range s.Roots {
+		all = append(all, root.targets...)
+	}
+	return all
+}
+
+// Outputs returns the outputs of the deployed templates.
+func (s *Session) Outputs() value.Value {
+	all := map[string]any{}
+	for _, t := range s.targets() {
+		if t.session == nil {
+			continue
+		}
+		for name, text := range t.session.Outputs() {
+			all[name] = text
+		}
+	}
+	return value.Of(all)
+}
+
+// Matches implements [plan.Matcher], by asking the entry's target.
+func (root *Root) Matches(e *plan.Entry, f *plan.Field, declared value.Value) bool {
+	for _, t := range root.targets {
+		if t.Name == e.Target && t.session != nil {
+			return t.session.Matches(e, f, declared)
+		}
+	}
+	return false
+}
+
+// Reachable returns an error if some target could not be read at all.
+func (s *Session) Reachable() error {
+	if !s.Plan.Unreachable() {
+		return nil
+	}
+	for _, e := range s.Plan.Entries {
+		if !e.Blind() {
+			continue
+		}
+		err := fmt.Errorf("%s is unobserved (%s): %s", e.Name, e.Unobserved, e.UnobservedDetail)
+		if e.Unobserved == plan.NoBinding {
+			return lexicon.Final(err)
+		}
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/reconcile"
+)
+
+// ReconcileOptions say which drift to bring home, and whether to write it.
+type ReconcileOptions struct {
+	// Only names the entities or fields to resolve. Empty means all.
+	Only  []string
+	Write bool
+}
+
+// A Reconciliation is the edits that would make source match the live system.
+type Reconciliation struct {
+	*Session
+	// Proposals hold one for each of the session's roots.
+	Proposals []*reconcile.Proposal
+	// Written means that the edits are in the files.
+	Written bool
+}
+
+// Reconcile plans, and proves an edit of source for each field that has drifted.
+func (e *Engine) Reconcile(ctx context.Context, r Request, options ReconcileOptions) (*Reconciliation, error) {
+	r.Purpose = ToInspect
+	s, err := e.Plan(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	result := &Reconciliation{Session: s}
+	for _, root := range s.Roots {
+		proposal, err := reconcile.Propose(root.Build, root.Plan, root, options.Only)
+		if err != nil {
+			return nil, lexicon.Final(err)
+		}
+		result.Proposals = append(result.Proposals, proposal)
+	}
+	if !options.Write || s.Plan.Unreachable() {
+		return result, nil
+	}
+	for _, proposal := range result.Proposals {
+		if err := proposal.Write(); err != nil {
+			return nil, err
+		}
+	}
+	result.Written = true
+	return result, nil
+}
+
+// Edits returns the changed files, for a front end that takes them elsewhere than to the work tree.
+// Like writing them, it needs every target: one that is out of reach may hold other users of a shared literal.
+func (r *Reconciliation) Edits() ([]*reconcile.FileChange, error) {
+	if err := r.Reachable(); err != nil {
+		return nil, err
+	}
+	var files []*reconcile.FileChange
+	for _, proposal := range r.Proposals {
+		files = append(files, proposal.Files...)
+	}
+	return files, nil
+}

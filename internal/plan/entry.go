@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+)
+
+// Action is what an apply would do to a resource.
+type Action string
+
+// Actions of an entry.
+const (
+	Create     Action = "create"
+	Update     Action = "update"
+	Replace    Action = "replace"
+	Delete     Action = "delete"
+	Adopt      Action = "adopt"
+	Noop       Action = "noop"
+	Unobserved Action = "unobserved"
+)
+
+// Reason says why a resource was not observed, or not attempted.
+type Reason string
+
+// Reasons. The last three belong to an apply alone, and ReadFailed to a plan alone.
+const (
+	NoCredentials    Reason = "no-credentials"
+	NoBinding        Reason = "no-binding"
+	ReadFailed       Reason = "read-failed"
+	UnsupportedKind  Reason = "unsupported-kind"
+	Filtered         Reason = "filtered"
+	DependencyFailed Reason = "dependency-failed"
+	NotPrunable      Reason = "not-prunable"
+	Cancelled        Reason = "cancelled"
+)
+
+// An Entry is one resource in a plan.
+type Entry struct {
+	// Name is the entity's or, of an undeclared resource, the one that the target knows.
+	Name    string `json:"name"`
+	Lexicon string `json:"lexicon"`
+	Target  string `json:"target"` // filled in by the engine
+	Type    string `json:"type"`
+	ID      string `json:"id"`  // ends with the live name
+	Ref     Ref    `json:"ref"` // as an apply's result names it
+
+	Action    Action    `json:"action"`
+	Ownership Ownership `json:"ownership,omitempty"`
+	Fields    []Field   `json:"fields,omitempty"`
+
+	Declared   bool `json:"declared,omitempty"`
+	Exists     bool `json:"exists,omitempty"` // it was read and is there
+	InSnapshot bool `json:"inSnapshot,omitempty"`
+
+	// Unobserved is set with the action Unobserved, or beside another action
+	// that is certain although the live properties could not be read.
+	Unobserved       Reason `json:"unobserved,omitempty"`
+	UnobservedDetail string `json:"unobservedDetail,omitempty"`
+
+	// Blocked says why an apply will not carry out the action, whatever its flags.
+	Blocked string `json:"blocked,omitempty"`
+	// DataLoss means that the action needs --allow-data-loss.
+	DataLoss bool `json:"dataLoss,omitempty"`
+	// Conflicts names the other managers whose fields the action takes only with --force-conflicts.
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Notes are anything else that the reader should know, such as a move between stacks.
+	Notes []string `json:"notes,omitempty"`
+
+	// What a snapshot keeps of the live resource.
+	Status      string `json:"status,omitempty"`
+	PhysicalID  string `json:"physicalId,omitempty"`
+	LastUpdated string `json:"lastUpdated,omitempty"`
+
+	// The declaration, and the composite that made it. The engine fills them in.
+	// Like the origins of values, they point into source and are not stored.
+	Span source.Span `json:"-"`
+	Call *value.Call `json:"-"`
+}
+
+// An Identity tells a live resource from every other.
+type Identity struct{ Target, ID string }
+
+// Identity returns that of e's resource.
+func (e *Entry) Identity() Identity { return Identity{Target: e.Target, ID: e.ID} }
+
+// Clone returns a copy of e that can be changed. Values are shared: nothing changes those.
+func (e *Entry) Clone() *Entry {
+	clone := *e
+	clone.Fields = slices.Clone(e.Fields)
+	clone.Conflicts = slices.Clone(e.Conflicts)
+	clone.Notes = slices.Clone(e.Notes)
+	return &clone
+}
+
+// Unread marks e as unobserved.
+func (e *Entry) Unread(reason Reason, detail string) {
+	e.Action = Unobserved
+	e.Ownership = UnknownOwner
+	e.Fields = nil
+	e.Unobserved = reason
+	e.UnobservedDetail = detail
+}
+
+// Settle sets the action of a declared resource that exists, from its fields.
+func (e *Entry) Settle() {
+	e.Action = Noop
+	for _, f := range e.Fields {
+		if !f.Kind.Updates() {
+			continue
+		}
+		if f.Replaces {
+			e.Action = Replace
+			return
+		}
+		e.Action = Update
+	}
+}
+
+// Changes reports whether an apply has something to do to e. Strict counts unclaimed fields too.
+func (e *Entry) Changes(strict bool) bool {
+	switch e.Action {
+	case Create, Update, Replace, Delete:
+		return true
+	}
+	return strict && slices.ContainsFunc(e.Fields, func(f Field) bool { return f.Kind == Unclaimed })
+}
+
+// Blind reports whether something about e could not be read. What the user left out does not count.
+func (e *Entry) Blind() bool { return e.Unobserved != "" && e.Unobserved != Filtered }
+
+// An Index finds the entries of one target.
+type Index map[indexKey]*Entry
+
+// The name is part of the key because resources that could not be identified share an ID.
+type indexKey struct{ id, name string }
+
+// IndexOf returns the index of one target's entries.
+func IndexOf(entries []*Entry) Index {
+	index := make(Index, len(entries))
+	for _, e := range entries {
+		index[indexKey{e.ID, e.Name}] = e
+	}
+	return index
+}
+
+// For returns the entry that stands for the same resource as observed. What the
+// plan lacks has not been agreed to, so it is filtered.
+func (x Index) For(observed *Entry) *Entry {
+	if e := x[indexKey{observed.ID, observed.Name}]; e != nil {
+		return e
+	}
+	left := observed.Clone()
+	left.Unread(Filtered, "it is not in the plan")
+	return left
+}

@@ -1,0 +1,81 @@
+package plan
+
+import "github.com/cantor-iac/cantor/internal/lang/value"
+
+// Kind is the way in which a field differs.
+type Kind string
+
+// Kinds of difference. Only the first three lead to an update.
+const (
+	Changed      Kind = "changed"
+	Absent       Kind = "absent"       // declared, not live
+	Removed      Kind = "removed"      // we set it, and source no longer does
+	Unclaimed    Kind = "unclaimed"    // live, never declared, and no default
+	Held         Kind = "held"         // source leaves it to something else
+	Accepted     Kind = "accepted"     // it has the value that the baseline accepts
+	Unverifiable Kind = "unverifiable" // write-only, or not resolvable
+)
+
+// Updates reports whether a field of this kind leads to an update.
+func (k Kind) Updates() bool { return k == Changed || k == Absent || k == Removed }
+
+// Cause says which side of a difference moved.
+type Cause string
+
+// Causes of a difference.
+const (
+	CauseSource  Cause = "source"
+	CauseLive    Cause = "live"
+	CauseUnknown Cause = "unknown"
+)
+
+// CauseOf decides the cause of a difference where no deployed template is kept.
+// If nobody else wrote the field, source must have moved. If source is as it was
+// last applied, the live side must have.
+func CauseOf(weAloneOwnIt, digestMatches bool) Cause {
+	switch {
+	case weAloneOwnIt:
+		return CauseSource
+	case digestMatches:
+		return CauseLive
+	}
+	return CauseUnknown
+}
+
+// A Field is one difference. Its values are the real ones: see [Field.Public].
+type Field struct {
+	// Path leads through the resource's body. A keyed step also holds the declared position.
+	Path  value.Path `json:"path"`
+	Kind  Kind       `json:"kind"`
+	Cause Cause      `json:"cause,omitempty"`
+
+	Declared value.Value `json:"declared,omitzero"` // with its origin; undefined if it is only live
+	Live     value.Value `json:"live,omitzero"`     // in the declared side's form wherever the lexicon can give that
+	Baseline value.Value `json:"baseline,omitzero"` // the accepted value, if the baseline has this path
+
+	Owner    string `json:"owner,omitempty"`    // who wrote the live value, where the target records it
+	Secret   bool   `json:"secret,omitempty"`   // both sides are secret, whatever they hold
+	Replaces bool   `json:"replaces,omitempty"` // the field cannot change in place
+	Detail   string `json:"detail,omitempty"`
+	Hold     *Hold  `json:"hold,omitempty"`
+
+	// Reordered means that a list has the right elements in another order. Declared and Live list their keys.
+	Reordered bool `json:"reordered,omitempty"`
+}
+
+// A Hold is a field that source leaves to something else.
+type Hold struct {
+	Path   value.Path `json:"path"` // by position
+	By     string     `json:"by"`
+	Reason string     `json:"reason"`
+
+	// Initial is not stored, since it may be a secret, or differ from build to build.
+	Initial value.Value   `json:"-"`
+	Origin  *value.Origin `json:"-"`
+}
+
+// A Matcher knows which spellings a target takes for the same value, such as 1000m and 1.
+type Matcher interface {
+	// Matches reports whether f, a field of e, would not differ if source declared this value for it.
+	Matches(e *Entry, f *Field, declared value.Value) bool
+}
