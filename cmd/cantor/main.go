@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/cantor-iac/cantor/cmd/cantor/internal/heap"
+	"github.com/cantor-iac/cantor/cmd/cantor/heap"
 	"github.com/cantor-iac/cantor/internal/cli"
 )
 

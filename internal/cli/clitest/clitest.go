@@ -23,6 +23,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/cantor-iac/cantor/cmd/cantor/heap"
 	"github.com/cantor-iac/cantor/internal/cli"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/support/testenv"
@@ -31,7 +32,7 @@ import (
 // Main is a package's TestMain. It puts cantor on the PATH of scripts and of the test itself,
 // and after the tests calls each of stops, to end the servers that they share.
 func Main(m testscript.TestingM, stops ...func()) {
-	testscript.Main(suite{m, stops}, map[string]func(){"cantor": func() { os.Exit(cli.Main(func() {})) }})
+	testscript.Main(suite{m, stops}, map[string]func(){"cantor": func() { os.Exit(cli.Main(heap.ExpectGarbage)) }})
 }
 
 // A suite stops servers from within Run, because testscript.Main exits without returning.
