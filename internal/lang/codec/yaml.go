@@ -28,6 +28,8 @@ type YAMLOptions struct {
 	Tag func(tag string, v value.Value) (value.Value, error)
 	// Booleans11 reads unquoted yes, no, on, off, y and n as booleans, as kubectl does.
 	Booleans11 bool
+	// LastKeyWins lets a mapping repeat a key, as Helm does.
+	LastKeyWins bool
 }
 
 // ParseYAML reads the documents of a YAML file, leaving out the empty ones.
@@ -202,7 +204,7 @@ func (r *yamlReader) mapping(n *yaml.Node, depth int) (value.Value, error) {
 			}
 			continue
 		}
-		if at := o.Find(key.Value); at >= 0 && !inherited[key.Value] {
+		if at := o.Find(key.Value); at >= 0 && !inherited[key.Value] && !r.LastKeyWins {
 			return v, source.Errorf(span, "duplicate key %q", key.Value).WithNote(o.Fields()[at].Span(), "first written here")
 		}
 		delete(inherited, key.Value)
