@@ -1,5 +1,9 @@
-// Package codec reads users' JSON and YAML files into values that know where
+// Package codec reads users' JSON, YAML and TOML files into values that know where
 // they were written, and writes values as YAML.
+//
+// Each tool has its own dialect of YAML, which [YAMLOptions] select. The parsers
+// give only the start of a node, so a locator finds its end. Sizes are checked
+// before parsing, since a small file can stand for a very large value.
 package codec
 
 import (

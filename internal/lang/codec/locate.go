@@ -30,15 +30,24 @@ func isBlank(r rune) bool { return r == ' ' || r == '\t' || isBreak(r) }
 // seek moves the cursor forward, counting lines and columns as the parser does.
 func (l *locator) seek(line, column int) int {
 	text := l.file.Text
-	for l.at < len(text) && (l.line < line || l.line == line && l.column < column) {
+	for l.at < len(text) && l.before(line, column) {
 		r, size := utf8.DecodeRuneInString(text[l.at:])
 		l.at += size
 		l.column++
-		if isBreak(r) && (r != '\r' || !strings.HasPrefix(text[l.at:], "\n")) {
-			l.line, l.column = l.line+1, 1
+		beginsCRLF := r == '\r' && strings.HasPrefix(text[l.at:], "\n")
+		if isBreak(r) && !beginsCRLF {
+			l.line++
+			l.column = 1
 		}
 	}
 	return l.at
+}
+
+func (l *locator) before(line, column int) bool {
+	if l.line == line {
+		return l.column < column
+	}
+	return l.line < line
 }
 
 // span returns the whole span of a scalar or an alias, and the start of a container.
@@ -99,7 +108,8 @@ func (l *locator) scalarEnd(n *yaml.Node, start int) int {
 	if style == 0 && n.Value == "" {
 		return l.until(start, isBlank)
 	}
-	text, at := l.file.Text, l.skip(start, "")
+	text := l.file.Text
+	at := l.skip(start, "")
 	switch style {
 	case yaml.DoubleQuotedStyle:
 		for at++; at < len(text) && text[at] != '"'; at++ {
@@ -109,9 +119,11 @@ func (l *locator) scalarEnd(n *yaml.Node, start int) int {
 		}
 		return at + 1
 	case yaml.SingleQuotedStyle:
-		for at++; at < len(text) && (text[at] != '\'' || strings.HasPrefix(text[at:], "''")); at++ {
-			if text[at] == '\'' {
+		for at++; at < len(text); at++ {
+			if strings.HasPrefix(text[at:], "''") { // an escaped quote
 				at++
+			} else if text[at] == '\'' {
+				break
 			}
 		}
 		return at + 1

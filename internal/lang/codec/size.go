@@ -28,14 +28,18 @@ func checkJSONSize(file *source.File) error {
 	if len(file.Text) < maxValues {
 		return nil
 	}
-	for at, values, quoted := 0, 0, false; at < len(file.Text); at++ {
+	values := 0
+	quoted := false
+	for at := 0; at < len(file.Text); at++ {
 		switch c := file.Text[at]; {
 		case c == '\\':
 			at++
 		case c == '"':
 			quoted = !quoted
-		case !quoted && (c == ',' || c == '[' || c == '{'):
-			if values++; values > maxValues {
+		case quoted:
+		case c == ',' || c == '[' || c == '{':
+			values++
+			if values > maxValues {
 				return tooMany(file.Span(at, at))
 			}
 		}
@@ -51,16 +55,22 @@ func checkYAMLSize(file *source.File) error {
 	}
 	// Every line break and space of YAML is a control character, a space or outside ASCII.
 	blank := func(at int) bool { return at >= len(text) || text[at] <= ' ' || text[at] > '~' }
-	for at, indicators := 0, 0; at < len(text); at++ {
+	indicators := 0
+	for at := 0; at < len(text); at++ {
 		switch c := text[at]; {
-		case c == '\n' && (strings.HasPrefix(text[at:], "\n---\n") || strings.HasPrefix(text[at:], "\n--- ") || strings.HasPrefix(text[at:], "\n---\r")):
+		case c == '\n' && startsDocument(text[at+1:]):
 			indicators = 0
-		case c == ',' || c == '[' || c == '{' || (c == '-' || c == ':' || c == '?') && blank(at+1):
-			if indicators++; indicators > maxIndicators {
+		case strings.IndexByte(",[{", c) >= 0, strings.IndexByte("-:?", c) >= 0 && blank(at+1):
+			indicators++
+			if indicators > maxIndicators {
 				return source.Errorf(file.Span(at, at), "the YAML document holds more than the limit of %d entries", maxIndicators).
 					WithHint("split it with ---; commas, colons and brackets within text count too")
 			}
 		}
 	}
 	return nil
+}
+
+func startsDocument(line string) bool {
+	return strings.HasPrefix(line, "---\n") || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "---\r")
 }

@@ -66,7 +66,8 @@ func (r *tomlReader) checkSize(data []byte) error {
 		switch node.Kind {
 		case unstable.KeyValue, unstable.Table, unstable.ArrayTable:
 			for keys := node.Key(); keys.Next(); above++ {
-				at, entries = r.span(keys.Node()), entries+1
+				at = r.span(keys.Node())
+				entries++
 			}
 			if node.Kind == unstable.KeyValue {
 				return measure(node.Value(), above)
@@ -85,7 +86,8 @@ func (r *tomlReader) checkSize(data []byte) error {
 	var parser unstable.Parser
 	parser.Reset(data)
 	for table := 0; parser.NextExpression(); {
-		node, depth := parser.Expression(), 0
+		node := parser.Expression()
+		depth := 0
 		if node.Kind == unstable.KeyValue {
 			depth = measure(node, table)
 		} else {
@@ -93,7 +95,8 @@ func (r *tomlReader) checkSize(data []byte) error {
 		}
 		if max(depth, table) > value.MaxDepth {
 			return tooDeep(at)
-		} else if entries > maxTOMLEntries {
+		}
+		if entries > maxTOMLEntries {
 			return source.Errorf(at, "the file holds more than the limit of %d keys and elements", maxTOMLEntries)
 		}
 	}
@@ -152,7 +155,8 @@ func (r *tomlReader) assign(table *value.Object, pair *unstable.Node) {
 }
 
 func (r *tomlReader) value(node *unstable.Node, key source.Span) value.Value {
-	text, at := string(node.Data), key
+	text := string(node.Data)
+	at := key
 	if node.Raw.Length > 0 {
 		at = r.span(node)
 	}

@@ -74,7 +74,8 @@ func appendFields(dst []byte, fields []value.Field, indent int) []byte {
 		}
 		first = false
 		start := len(dst)
-		if dst = appendString(dst, f.Key); len(dst)-start > maxSimpleKey {
+		dst = appendString(dst, f.Key)
+		if len(dst)-start > maxSimpleKey {
 			dst = appendString(append(dst[:start], "? "...), f.Key)
 			dst = appendIndent(append(dst, '\n'), indent)
 		}
@@ -112,7 +113,8 @@ func printable(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r >= ' ' && r != 0x7f
 	}
-	return r > 0xa0 && !isBreak(r) && r != '\uFEFF' && (r < utf8.RuneError || r > 0xffff)
+	nonCharacter := utf8.RuneError <= r && r <= 0xffff
+	return r > 0xa0 && !isBreak(r) && r != '\uFEFF' && !nonCharacter
 }
 
 func appendString(dst []byte, s string) []byte {
@@ -157,7 +159,10 @@ func fitsPlain(s string) bool {
 		return false
 	}
 	for i, r := range s {
-		if !printable(r) || r == '#' && s[i-1] == ' ' || r == ':' && (i+1 == len(s) || s[i+1] == ' ') {
+		opensComment := r == '#' && s[i-1] == ' '
+		beforeSpace := i+1 == len(s) || s[i+1] == ' '
+		endsKey := r == ':' && beforeSpace
+		if !printable(r) || opensComment || endsKey {
 			return false
 		}
 	}
@@ -181,11 +186,13 @@ func fitsLiteral(s string) bool {
 
 func appendLiteral(dst []byte, s string, indent int) []byte {
 	s, endsLine := strings.CutSuffix(s, "\n")
-	if dst = append(dst, '|'); !endsLine {
+	dst = append(dst, '|')
+	if !endsLine {
 		dst = append(dst, '-')
 	}
 	for line := range strings.SplitSeq(s, "\n") {
-		if dst = append(dst, '\n'); line != "" {
+		dst = append(dst, '\n')
+		if line != "" {
 			dst = append(appendIndent(dst, indent), line...)
 		}
 	}

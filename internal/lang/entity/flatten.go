@@ -126,7 +126,8 @@ func (f *Flattener) object(v value.Value, o *value.Object) value.Value {
 			continue
 		}
 		f.Bytes += len(field.Key)
-		if field.Value = f.Flatten(v.Origin.Through(value.Step{Key: field.Key}, field.Value)); field.Value.Defined() {
+		field.Value = f.Flatten(v.Origin.Through(value.Step{Key: field.Key}, field.Value))
+		if field.Value.Defined() {
 			fields = append(fields, field)
 		}
 	}
@@ -162,7 +163,8 @@ func Stamp(v value.Value, o *value.Origin) value.Value {
 	if v.Origin != nil {
 		return v
 	}
-	items, fields := v.Items(), v.Fields()
+	items := v.Items()
+	fields := v.Fields()
 	for i := range items {
 		items[i] = Stamp(items[i], o)
 	}

@@ -48,7 +48,9 @@ func Of(origin *value.Origin, site source.Span, call *value.Call) Origin {
 		o.Span = site
 	}
 	at := o.Span.Position()
-	o.File, o.Line, o.Column = at.File, at.Line, at.Column
+	o.File = at.File
+	o.Line = at.Line
+	o.Column = at.Column
 	return o
 }
 
@@ -60,11 +62,14 @@ func trace(origin *value.Origin, call *value.Call) Origin {
 		return Origin{Kind: Unknown, Reason: bare.Note, Span: bare.Span}
 	}
 	o := Origin{Kind: Direct, Span: origin.Site(), Note: note(origin)}
-	if o.readParameters(origin); o.Kind == Parameter {
+	o.readParameters(origin)
+	if o.Kind == Parameter {
 		return o
 	}
 	if fixer := fixedBy(origin, call); fixer != nil {
-		o.Kind, o.Composite, o.Instance = Fixed, fixer.Composite, fixer.Outermost().Instance
+		o.Kind = Fixed
+		o.Composite = fixer.Composite
+		o.Instance = fixer.Outermost().Instance
 	}
 	return o
 }
@@ -91,7 +96,9 @@ func (o *Origin) readParameters(origin *value.Origin) {
 		}
 		defaulted := n.From == nil || n.From.How == value.Defaulted || n.From.How == value.Missing
 		if call == nil || o.Defaulted && !defaulted {
-			call, o.Defaulted, o.Span = n.Call, defaulted, n.From.Site()
+			call = n.Call
+			o.Defaulted = defaulted
+			o.Span = n.From.Site()
 			if defaulted || !o.Span.Own() {
 				o.Span = call.Span
 			}
@@ -103,7 +110,9 @@ func (o *Origin) readParameters(origin *value.Origin) {
 		return defaulted
 	})
 	if call != nil {
-		o.Kind, o.Composite, o.Instance = Parameter, call.Composite, call.Instance
+		o.Kind = Parameter
+		o.Composite = call.Composite
+		o.Instance = call.Instance
 	}
 }
 

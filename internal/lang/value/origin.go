@@ -198,7 +198,8 @@ func (o *Origin) Walk(visit func(*Origin) bool) {
 		if n == nil || seen[n] {
 			return
 		}
-		if walked++; walked == maxWeight {
+		walked++
+		if walked == maxWeight {
 			seen = map[*Origin]bool{}
 		}
 		if seen != nil {
@@ -216,7 +217,8 @@ func (o *Origin) Walk(visit func(*Origin) bool) {
 
 // Site returns the best place to show for o: in the user's own files wherever it leads to one.
 func (o *Origin) Site() source.Span {
-	if o = o.Resolved(); o == nil {
+	o = o.Resolved()
+	if o == nil {
 		return source.Span{}
 	}
 	if o.Detail == nil {

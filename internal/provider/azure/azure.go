@@ -89,7 +89,8 @@ func (l *Lexicon) Class(name string) *entity.Class {
 	}
 	class := &entity.Class{Name: name, Type: found.Type, Lexicon: Name, Role: entity.Property}
 	for _, attr := range found.Attributes {
-		class.Role, class.Member = entity.Resource, computedProperty
+		class.Role = entity.Resource
+		class.Member = computedProperty
 		class.Attributes = append(class.Attributes, entity.Attribute{Member: attr, Name: attr})
 	}
 	shared, _ := l.classes.LoadOrStore(name, class)
@@ -111,7 +112,13 @@ var builtins = sync.OnceValue(func() map[string]value.Value {
 	for _, f := range catalog.Constants().Fields() {
 		all[f.Key] = f.Value
 	}
-	all["Parameter"] = value.Value{Data: &entity.Class{Name: "Parameter", Type: ParameterType, Lexicon: Name, Role: entity.Marker, Construct: parameterProps}}
+	all["Parameter"] = value.Value{Data: &entity.Class{
+		Name:      "Parameter",
+		Type:      ParameterType,
+		Lexicon:   Name,
+		Role:      entity.Marker,
+		Construct: parameterProps,
+	}}
 	all["defaultTags"] = marker("defaultTags", DefaultTagsType, "tags", func(v value.Value) error {
 		if v.Kind() != value.KindArray {
 			return fmt.Errorf("defaultTags takes a list of { key, value }, not %s", entity.Describe(v))

@@ -49,7 +49,8 @@ func (r *renderer) link() {
 			d.resource.Envelope.Object().Set("dependsOn", entity.Stamp(value.List(dependsOn...), origin))
 		}
 	}
-	if cycle := deploy.Cycle(r.declarations, func(d *declaration) []*declaration { return d.after }); cycle != nil && r.Validate && !cycle[0].resource.Unchecked {
+	cycle := deploy.Cycle(r.declarations, func(d *declaration) []*declaration { return d.after })
+	if cycle != nil && r.Validate && !cycle[0].resource.Unchecked {
 		var names []string
 		for _, d := range cycle {
 			names = append(names, d.Name)

@@ -39,7 +39,7 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 		first := byKey[key]
 		if first == nil || key.Name == "" {
 			byKey[key] = r
-		} else if c.Validate && !r.Unchecked && !first.Unchecked || hasDerivedName(r) || hasDerivedName(first) {
+		} else if clashMatters(first, r, c) {
 			problems.Errorf(r.Span, "%s and %s are the same object, %s", first.Name, r.Name, key).
 				WithNote(first.Span, "%s is declared here", first.Name).WithHint("give one of them another metadata.name")
 		}
@@ -50,6 +50,12 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 	return append(problems, kinds.stored.Problems()...)
 }
 
+// clashMatters reports whether two declarations of one object are an error. With a
+// name that nobody wrote they always are: the user cannot have meant it.
+func clashMatters(a, b *lexicon.Resource, c *lexicon.Context) bool {
+	checked := c.Validate && !a.Unchecked && !b.Unchecked
+	return checked || hasDerivedName(a) || hasDerivedName(b)
+}
 func recordSecrets(r *lexicon.Resource, c *lexicon.Context) {
 	parts := object.SecretParts(r.Body)
 	for _, hold := range r.Holds {
@@ -79,7 +85,8 @@ func checkIdentity(r *lexicon.Resource) (problems source.Diagnostics) {
 	for _, key := range []string{"name", "namespace"} {
 		v := r.Body.Get("metadata", key)
 		switch text := v.Str(); {
-		case key == "namespace" && (v.Nullish() || v.Data == ""), key == "name" && namedByServer(r.Body.Get("metadata")):
+		case key == "namespace" && v.Nullish(), key == "namespace" && v.Data == "":
+		case key == "name" && object.NamedByServer(r.Body.Get("metadata")):
 		case text == "":
 			problems.Errorf(v.Span().OwnOr(r.Span), "%s: metadata.%s must be a string that is not empty", r.Name, key)
 		case text == "." || text == ".." || strings.ContainsAny(text, "/%"):
@@ -95,31 +102,46 @@ func validate(r *lexicon.Resource, t *schema.Type, allowed value.Value) source.D
 		Subject: r.Name, Span: r.Span, SkipPaths: r.HeldPaths(), EmptyEnums: true,
 		UnknownHint: "if your cluster is newer than cantor's schemas, list the field under k8s.allowUnknownFields in the config",
 		AllowUnknown: func(parent value.Path, name string) bool {
+			// The config names the end of a path that starts with the kind and skips elements.
 			place := "." + kind + "." + strings.ReplaceAll(parent.Key(name).Pattern(), ".*", "")
-			return allowed.True() || slices.ContainsFunc(allowed.Strings(), func(end string) bool { return strings.HasSuffix(place, "."+end) })
+			listed := slices.ContainsFunc(allowed.Strings(), func(end string) bool { return strings.HasSuffix(place, "."+end) })
+			return listed || allowed.True()
 		},
 	}
 	var problems source.Diagnostics
 	for _, hold := range r.Holds {
-		held := t
-		for i, step := range hold.Path {
-			parent := held
-			if step.Element {
-				held = held.Element()
-			} else if held = held.Child(step.Key); i > 0 && hold.Path[i-1].Element && slices.Contains(keysAt(t, hold.Path[:i-1]), step.Key) {
-				problems.Errorf(hold.Origin.Site().Or(r.Span), "%s: %s identifies its element, so it cannot be held elsewhere", r.Name, hold.Path)
-			} else if parent != nil && parent.Kind == schema.Object && !parent.Open && held == nil && !options.AllowUnknown(hold.Path[:i], step.Key) {
-				problems.Errorf(hold.Origin.Site().Or(r.Span), "%s: unknown field %s", r.Name, hold.Path[:i+1]).
-					WithHint(source.DidYouMean(step.Key, parent.FieldNames(0)))
-			}
-		}
-		problems = append(problems, schema.Validate(hold.Initial, held, schema.Options{Subject: r.Name, Span: r.Span, Prefix: hold.Path})...)
+		problems = append(problems, validateHold(r, hold, t, options)...)
 	}
 	// The server ignores a status, and an exported one is seldom complete.
 	if t.Field("status") != nil {
 		options.SkipPaths = append(options.SkipPaths, value.Keys("status"))
 	}
 	return append(problems, schema.Validate(r.Body, t, options)...)
+}
+
+// validateHold checks the path of a held field, which the body lacks, and its initial value.
+func validateHold(r *lexicon.Resource, hold plan.Hold, t *schema.Type, options schema.Options) (problems source.Diagnostics) {
+	site := hold.Origin.Site().Or(r.Span)
+	held := t
+	for i, step := range hold.Path {
+		if step.Element {
+			held = held.Element()
+			continue
+		}
+		parent := held
+		held = parent.Child(step.Key)
+		isListKey := i > 0 && hold.Path[i-1].Element && slices.Contains(keysAt(t, hold.Path[:i-1]), step.Key)
+		closed := parent != nil && parent.Kind == schema.Object && !parent.Open
+		switch {
+		case isListKey:
+			problems.Errorf(site, "%s: %s identifies its element, so it cannot be held elsewhere", r.Name, hold.Path)
+		case closed && held == nil && !options.AllowUnknown(hold.Path[:i], step.Key):
+			problems.Errorf(site, "%s: unknown field %s", r.Name, hold.Path[:i+1]).
+				WithHint(source.DidYouMean(step.Key, parent.FieldNames(0)))
+		}
+	}
+	initial := schema.Options{Subject: r.Name, Span: r.Span, Prefix: hold.Path}
+	return append(problems, schema.Validate(hold.Initial, held, initial)...)
 }
 
 // keysAt returns the key fields of the list at path.
@@ -143,7 +165,8 @@ func checkMarkers(r *lexicon.Resource, owner plan.Owner) (problems source.Diagno
 	}
 	for _, marker := range [][2]string{{object.ManagedByLabel, object.Tool}, {object.StackLabel, owner.Stack}} {
 		if label := r.Body.Get("metadata", "labels", marker[0]); label.Str() != marker[1] {
-			problems.Warningf(label.Span().OwnOr(r.Span), "%s overrides the ownership label %s, so this stack will never prune it", r.Name, marker[0])
+			problems.Warningf(label.Span().OwnOr(r.Span), "%s overrides the ownership label %s, so this stack will never prune it",
+				r.Name, marker[0])
 		}
 	}
 	return problems
@@ -159,7 +182,8 @@ func checkAutoscaler(r *lexicon.Resource, byKey map[object.Key]*lexicon.Resource
 	if target == nil || target.Held("spec.replicas") {
 		return nil
 	}
-	problems.Warningf(target.Body.Get("spec", "replicas").Span().OwnOr(target.Span), "%s: spec.replicas is not held, but the HorizontalPodAutoscaler %s scales it", target.Name, r.Name).
+	problems.Warningf(target.Body.Get("spec", "replicas").Span().OwnOr(target.Span),
+		"%s: spec.replicas is not held, but the HorizontalPodAutoscaler %s scales it", target.Name, r.Name).
 		WithHint(`write replicas: heldElsewhere({ by: "hpa", reason: "autoscaled" }), so that an apply leaves it alone`)
 	return problems
 }

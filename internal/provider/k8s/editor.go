@@ -14,13 +14,15 @@ var _ typings.Lexicon = Lexicon{}
 // Declare describes the classes to an editor.
 func (l Lexicon) Declare(c *typings.Classes) error {
 	c.Attribute = "string"
-	kinds, definitions := &kindSet{stored: l.stored}, map[string]*schema.Type{}
+	kinds := &kindSet{stored: l.stored}
+	definitions := map[string]*schema.Type{}
 	var properties []catalog.Class
 	for _, info := range slices.AppendSeq(l.added(), catalog.Classes()) {
 		if info.Kind == "" {
 			properties = append(properties, info)
 			continue
-		} else if kind := kinds.lookup(info.APIVersion, info.Kind); kind != nil {
+		}
+		if kind := kinds.lookup(info.APIVersion, info.Kind); kind != nil {
 			typings.Definitions(kind.Type, definitions)
 		}
 		c.Add(l.Class(info.Name), kinds.propsOf(info))

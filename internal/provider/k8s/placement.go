@@ -38,7 +38,11 @@ func inSpec(t *schema.Type, key string, spec value.Value, written bool) bool {
 	if t.Field(key) != nil || t.Field("spec") == nil {
 		return false
 	}
-	return !written || t.Child("spec").Field(key) != nil && spec.Object() != nil && !spec.Get(key).Defined()
+	if !written {
+		return true
+	}
+	vacant := spec.Object() != nil && !spec.Get(key).Defined()
+	return vacant && t.Child("spec").Field(key) != nil
 }
 
 // inCustomSpec decides for a kind whose schema is not at hand. The generated

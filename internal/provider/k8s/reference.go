@@ -32,7 +32,8 @@ func attribute(f *entity.Flattener, v value.Value, ref *entity.Attr) value.Value
 	case ref.Name == "name":
 		found = derivedName(e)
 	default:
-		f.Errorf(v, "%s.namespace is used, but %[1]s gives no metadata.namespace", e.Name).WithNote(ref.Of.Site(), "%s is declared here", e.Name)
+		f.Errorf(v, "%s.namespace is used, but %[1]s gives no metadata.namespace", e.Name).
+			WithNote(ref.Of.Site(), "%s is declared here", e.Name)
 		return value.Value{}
 	}
 	return found.From(v.Origin.Onto(found.Origin))

@@ -16,7 +16,11 @@ import (
 
 // Render builds one document for each resource: Namespaces first, otherwise in entity order.
 func (l Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
-	r := renderer{labels: value.NewObject(c.Markers(object.MarkerKeys)), annotations: &value.Object{}, kinds: &kindSet{stored: l.stored}}
+	r := renderer{
+		labels:      value.NewObject(c.Markers(object.MarkerKeys)),
+		annotations: &value.Object{},
+		kinds:       &kindSet{stored: l.stored},
+	}
 	var problems source.Diagnostics
 	var declared []*entity.Entity
 	for _, e := range entities {
@@ -106,7 +110,8 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 		}
 		return value.F(key, value.String(fallback).From(implied))
 	}
-	apiVersion, kind := given("apiVersion", class.APIVersion), given("kind", class.Kind)
+	apiVersion := given("apiVersion", class.APIVersion)
+	kind := given("kind", class.Kind)
 	if apiVersion.Value.Str() == "" || kind.Value.Str() == "" {
 		f.Diagnostics.Errorf(f.Site, "%s: the apiVersion and kind of %s are not known", e.Name, class.Type).
 			WithHint(`give them as props, such as apiVersion: "example.com/v1"`)
@@ -121,7 +126,8 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 		metadata = value.Record().From(implied) // the rest is still checked, and its secrets masked
 	}
 	literal := lexicon.Off(e, lexicon.InferOption)
-	if metadata.Get("name").Nullish() && (!literal || !namedByServer(metadata)) {
+	leftToServer := literal && object.NamedByServer(metadata)
+	if metadata.Get("name").Nullish() && !leftToServer {
 		metadata.Object().Delete("name")
 		metadata = value.Record(slices.Insert(metadata.Fields(), 0, value.F("name", derivedName(e)))...).From(metadata.Origin)
 	}
@@ -154,7 +160,8 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 // underlay puts defaults under a map in metadata. The object's own entries win.
 func underlay(metadata value.Value, key string, defaults *value.Object) {
 	own := metadata.Get(key)
-	if len(defaults.Fields()) == 0 || !own.Nullish() && own.Kind() != value.KindObject {
+	mergeable := own.Nullish() || own.Kind() == value.KindObject // not if it is held, or a mistake
+	if len(defaults.Fields()) == 0 || !mergeable {
 		return
 	}
 	merged := value.NewObject(append(make([]value.Field, 0, len(defaults.Fields())+len(own.Fields())), defaults.Fields()...))
@@ -172,7 +179,7 @@ func derivedName(e *entity.Entity) value.Value {
 	var name strings.Builder
 	afterLower := false
 	for _, r := range e.Name {
-		lower := 'a' <= r && r <= 'z' || '0' <= r && r <= '9'
+		lower := strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789", r)
 		switch {
 		case 'A' <= r && r <= 'Z':
 			if afterLower {

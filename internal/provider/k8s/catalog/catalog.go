@@ -61,7 +61,11 @@ func IsBuiltIn(apiVersion, kind string) bool {
 // Generic returns the type of an object of which only the envelope is known.
 var Generic = sync.OnceValue(func() *schema.Type {
 	known := Lookup("v1", "ConfigMap").Type
-	return &schema.Type{Kind: schema.Object, Open: true, Fields: []schema.Field{*known.Field("apiVersion"), *known.Field("kind"), *known.Field("metadata")}}
+	return &schema.Type{
+		Kind:   schema.Object,
+		Open:   true,
+		Fields: []schema.Field{*known.Field("apiVersion"), *known.Field("kind"), *known.Field("metadata")},
+	}
 })
 
 // A Class is a generated class. One without a Kind is a property class.
@@ -101,8 +105,12 @@ var resourceClasses = sync.OnceValue(func() classIndex {
 	index := classIndex{map[string]Class{}, map[object.GroupKind]Class{}}
 	for class := range Classes() {
 		kind := object.GroupKind{Group: object.Group(class.APIVersion), Kind: class.Kind}
-		if _, taken := index.byKind[kind]; class.Kind != "" && (!taken || class.Name == class.Kind) {
-			index.byType[class.Type], index.byKind[kind] = class, class
+		// Of several classes for one kind, the one that is named after it wins.
+		_, taken := index.byKind[kind]
+		preferred := !taken || class.Name == class.Kind
+		if class.Kind != "" && preferred {
+			index.byType[class.Type] = class
+			index.byKind[kind] = class
 		}
 	}
 	return index

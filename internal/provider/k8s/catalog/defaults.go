@@ -10,7 +10,8 @@ import (
 // IsDefault reports whether the field key of parent, a live object of type t,
 // holds what the server would fill in if it were left out.
 func IsDefault(t *schema.Type, parent value.Value, key string) bool {
-	field, v := t.Field(key), parent.Get(key)
+	field := t.Field(key)
+	v := parent.Get(key)
 	if field == nil {
 		return false
 	}
@@ -38,7 +39,9 @@ func IsDefault(t *schema.Type, parent value.Value, key string) bool {
 
 func defaultPullPolicy(image string) string {
 	name, _, pinned := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], "@")
-	if _, tag, _ := strings.Cut(name, ":"); tag == "latest" || tag == "" && !pinned {
+	_, tag, _ := strings.Cut(name, ":")
+	latestImplied := tag == "" && !pinned
+	if tag == "latest" || latestImplied {
 		return "Always"
 	}
 	return "IfNotPresent"

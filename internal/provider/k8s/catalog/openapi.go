@@ -39,7 +39,8 @@ func (c *Converter) definition(name string) *schema.Type {
 		t = &schema.Type{Name: name[strings.LastIndexByte(name, '.')+1:]}
 		c.Types[name] = t
 		if name == "io.k8s.apimachinery.pkg.api.resource.Quantity" {
-			t.Kind, t.Format = schema.String, schema.FormatQuantity
+			t.Kind = schema.String
+			t.Format = schema.FormatQuantity
 		} else {
 			c.fill(t, c.definitions.Get(name))
 		}
@@ -77,7 +78,9 @@ func (c *Converter) fill(t *schema.Type, s value.Value) {
 		t.Kind = schema.Boolean
 	case "array":
 		listType := s.Get("x-kubernetes-list-type").Str()
-		t.Kind, t.Elem, t.Keys = schema.Array, c.convert(s.Get("items")), s.Get("x-kubernetes-list-map-keys").Strings()
+		t.Kind = schema.Array
+		t.Elem = c.convert(s.Get("items"))
+		t.Keys = s.Get("x-kubernetes-list-map-keys").Strings()
 		if key := s.Get("x-kubernetes-patch-merge-key").Str(); key != "" && listType == "" {
 			t.Keys = []string{key}
 		}
@@ -98,9 +101,11 @@ func (c *Converter) fill(t *schema.Type, s value.Value) {
 
 func (c *Converter) fillObject(t *schema.Type, s value.Value) {
 	t.Atomic = s.Get("x-kubernetes-map-type").Str() == "atomic"
-	properties, additional := s.Get("properties").Fields(), s.Get("additionalProperties")
+	properties := s.Get("properties").Fields()
+	additional := s.Get("additionalProperties")
 	if len(properties) == 0 {
-		if t.Kind = schema.Map; additional.Object() != nil {
+		t.Kind = schema.Map
+		if additional.Object() != nil {
 			t.Elem = c.convert(additional)
 		}
 		return
@@ -111,7 +116,9 @@ func (c *Converter) fillObject(t *schema.Type, s value.Value) {
 	for _, p := range properties {
 		field := schema.Field{Name: p.Key, Type: c.convert(p.Value)}
 		// Built-in types give Go's zero value as the default of every field that is no pointer.
-		if given := p.Value.Get("default"); !given.Empty() && (!c.definitions.Defined() || !IsZero(given)) {
+		given := p.Value.Get("default")
+		goZero := c.definitions.Defined() && IsZero(given)
+		if !given.Empty() && !goZero {
 			field.Default = value.Of(given.Any())
 		}
 		if !field.Default.Defined() && slices.Contains(required, p.Key) {

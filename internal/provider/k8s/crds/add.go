@@ -44,13 +44,15 @@ func Add(root string, definitions []value.Value, taken func(name string) bool) (
 		e := entry{preferred(d, versions), versions[0].Kind}
 		name := nameOf(index, e.groupKind())
 		if class, builtIn := catalog.ClassFor(e.groupKind()); builtIn {
-			name, e.APIVersion = class.Name, class.APIVersion
+			name = class.Name
+			e.APIVersion = class.APIVersion
 		} else if name == "" {
 			name = newName(e.groupKind(), func(name string) bool { return index[name].Kind != "" || taken(name) })
 		} else if slices.ContainsFunc(versions, func(k *catalog.Kind) bool { return k.APIVersion == index[name].APIVersion }) {
 			e = index[name]
 		}
-		index[name], added = e, append(added, lexicon.Extension{Class: name, Type: e.APIVersion + " " + e.Kind})
+		index[name] = e
+		added = append(added, lexicon.Extension{Class: name, Type: e.APIVersion + " " + e.Kind})
 		if err := s.write(fileOf(e.groupKind()), essentials(d)); err != nil {
 			return nil, err
 		}
@@ -67,7 +69,9 @@ func (s *Store) write(name string, content any) error {
 }
 
 func check(d value.Value) error {
-	name, group, kind := object.Meta(d, "name"), d.Get("spec", "group"), d.Get("spec", "names", "kind")
+	name := object.Meta(d, "name")
+	group := d.Get("spec", "group")
+	kind := d.Get("spec", "names", "kind")
 	switch {
 	case d.Get("apiVersion").Str() != object.CRD.Group+"/v1":
 		return source.Errorf(d.Get("apiVersion").Span(), "%s: only definitions of %s/v1 are read", name, object.CRD.Group)
@@ -96,7 +100,8 @@ func preferred(d value.Value, served []*catalog.Kind) string {
 // newName returns the kind, after as many words of its group as make it free.
 func newName(kind object.GroupKind, taken func(string) bool) string {
 	name := pascal(kind.Kind)
-	prefix, words := "", strings.Split(kind.Group, ".")
+	prefix := ""
+	words := strings.Split(kind.Group, ".")
 	for i := 0; taken(prefix + name); i++ {
 		prefix += cmp.Or(pascal(words[min(i, len(words)-1)]), "Custom")
 	}

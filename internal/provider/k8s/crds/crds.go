@@ -115,7 +115,8 @@ func (s *Store) Lookup(apiVersion, kind string) *catalog.Kind {
 	if s == nil {
 		return nil
 	}
-	wanted, index := entry{apiVersion, kind}.groupKind(), s.index()
+	wanted := entry{apiVersion, kind}.groupKind()
+	index := s.index()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	versions, known := s.versions[wanted]

@@ -141,7 +141,10 @@ func SecretParts(o value.Value) []value.Value {
 
 // IsSecretPath reports whether path, in a Secret, leads to or into one of its [SecretParts].
 func IsSecretPath(path value.Path) bool {
-	return len(path) > 0 && (path[0].Key == "data" || path[0].Key == "stringData" || path.Last() == LastAppliedAnnotation)
+	if len(path) == 0 {
+		return false
+	}
+	return path[0].Key == "data" || path[0].Key == "stringData" || path.Last() == LastAppliedAnnotation
 }
 
 // QuotesData reports whether v holds a copy of a Secret's manifest, such as deployment tools keep in an annotation.

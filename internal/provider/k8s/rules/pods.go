@@ -15,20 +15,23 @@ import (
 
 func privileged(p *linting.Pass, w pod, c value.Value) {
 	if v := c.Get("securityContext", "privileged"); v.True() {
-		p.Report(w.Resource, v, "container %s is privileged, so it is root on the node", c.Get("name")).Fix("add only the capabilities that it needs")
+		p.Report(w.Resource, v, "container %s is privileged, so it is root on the node", c.Get("name")).
+			Fix("add only the capabilities that it needs")
 	}
 }
 
 func unpinned(p *linting.Pass, w pod, c value.Value) {
 	if image := c.Get("image"); linting.Unpinned(image.Str()) {
-		p.Report(w.Resource, image, "image %s is not pinned, so latest is pulled and may change", image).Fix("give it a version tag or a digest")
+		p.Report(w.Resource, image, "image %s is not pinned, so latest is pulled and may change", image).
+			Fix("give it a version tag or a digest")
 	}
 }
 
 func plainSecret(p *linting.Pass, w pod, c value.Value) {
 	for _, variable := range c.Get("env").Items() {
 		if v := variable.Get("value"); secret.Likely(variable.Get("name").Str(), v.Text()) {
-			p.Report(w.Resource, v, "variable %s holds a secret as a plain value", variable.Get("name")).Fix("read it from a Secret, with valueFrom.secretKeyRef")
+			p.Report(w.Resource, v, "variable %s holds a secret as a plain value", variable.Get("name")).
+				Fix("read it from a Secret, with valueFrom.secretKeyRef")
 			p.Conceal(v)
 		}
 	}
@@ -53,10 +56,13 @@ func hostNamespaces(p *linting.Pass, w pod) {
 	}
 }
 
+// nodeFolders hold the node's credentials, its configuration or its runtime's socket.
+var nodeFolders = []string{"/", "/etc", "/root", "/run", "/var/run", "/etc/kubernetes", "/var/lib/kubelet"}
+
 func hostPaths(p *linting.Pass, w pod) {
 	for _, volume := range w.spec.Get("volumes").Items() {
 		v := volume.Get("hostPath", "path")
-		if dir := path.Clean(v.Str()); strings.HasSuffix(dir, ".sock") || slices.Contains([]string{"/", "/etc", "/root", "/run", "/var/run", "/etc/kubernetes", "/var/lib/kubelet"}, dir) {
+		if dir := path.Clean(v.Str()); strings.HasSuffix(dir, ".sock") || slices.Contains(nodeFolders, dir) {
 			p.Report(w.Resource, v, "hostPath %s gives the pod control of its node", v)
 		}
 	}
@@ -78,8 +84,12 @@ func root(p *linting.Pass, w pod, c value.Value) {
 
 func memoryLimit(p *linting.Pass, w pod, c value.Value) {
 	held := slices.ContainsFunc(w.Holds, func(h plan.Hold) bool { return strings.Contains(h.Path.String(), "resources") })
-	if !held && !c.Get("resources", "limits", "memory").Defined() && !w.spec.Get("resources", "limits", "memory").Defined() && has(w.spec.Get("containers"), "name", c.Get("name")) {
-		p.Report(w.Resource, linting.Or(c.Get("resources"), c), "container %s has no memory limit, so a leak can starve its node", c.Get("name")).Fix("set resources.limits.memory")
+	limited := c.Get("resources", "limits", "memory").Defined() || w.spec.Get("resources", "limits", "memory").Defined()
+	isInit := !has(w.spec.Get("containers"), "name", c.Get("name"))
+	if !held && !limited && !isInit {
+		p.Report(w.Resource, linting.Or(c.Get("resources"), c), "container %s has no memory limit, so a leak can starve its node",
+			c.Get("name")).
+			Fix("set resources.limits.memory")
 	}
 }
 
@@ -97,7 +107,8 @@ func requestsOverLimits(p *linting.Pass, w pod, c value.Value) {
 func ownSelector(p *linting.Pass, w pod) {
 	selector := w.Body.Get("spec", "selector")
 	if !selects(selector, w.labels) && !w.Held("spec.template.metadata.labels") {
-		p.Report(w.Resource, linting.Or(selector.Get("matchLabels"), selector), "the selector does not match the labels of the pod template, so the API server rejects it")
+		p.Report(w.Resource, linting.Or(selector.Get("matchLabels"), selector),
+			"the selector does not match the labels of the pod template, so the API server rejects it")
 	}
 }
 

@@ -18,9 +18,13 @@ func directoryOf(p *linting.Pass) directory {
 	for _, r := range p.Resources {
 		key := [2]string{r.Body.Get("kind").Str(), object.Meta(r.Body, "name")}
 		d[key] = append(d[key], r)
-		if strings.Contains(object.KindOf(r.Body).Group, ".") { // an operator may write a Secret for it
-			for _, name := range []value.Value{r.Body.Get("metadata", "name"), r.Body.Get("spec", "secretName"), r.Body.Get("spec", "target", "name")} {
-				if key := [2]string{"Secret", name.Str()}; name.Defined() && (strings.HasSuffix(r.Body.Get("kind").Str(), "Secret") || r.Body.Get("kind").Str() == "Certificate") {
+		if writesSecret(r) {
+			for _, name := range []value.Value{
+				r.Body.Get("metadata", "name"),
+				r.Body.Get("spec", "secretName"),
+				r.Body.Get("spec", "target", "name"),
+			} {
+				if key := [2]string{"Secret", name.Str()}; name.Defined() {
 					d[key] = append(d[key], r)
 				}
 			}
@@ -29,6 +33,18 @@ func directoryOf(p *linting.Pass) directory {
 	return d
 }
 
+// writesSecret reports whether r is a custom resource from which an operator makes a Secret, such as an ExternalSecret.
+func writesSecret(r *lexicon.Resource) bool {
+	kind := object.KindOf(r.Body)
+	namedSo := strings.HasSuffix(kind.Kind, "Secret") || kind.Kind == "Certificate"
+	return namedSo && strings.Contains(kind.Group, ".")
+}
+
+// keysAreDeclared reports whether source shows all the keys of a ConfigMap or a Secret.
+func keysAreDeclared(r *lexicon.Resource, kind string) bool {
+	filledByCluster := r.Body.Get("type").Str() == "kubernetes.io/service-account-token"
+	return r.Body.Get("kind").Str() == kind && len(r.Holds) == 0 && !filledByCluster
+}
 func (d directory) find(from *lexicon.Resource, kind string, name value.Value) *lexicon.Resource {
 	for _, r := range d[[2]string{kind, name.Str()}] {
 		if together(from, r) {
@@ -42,7 +58,8 @@ func (d directory) find(from *lexicon.Resource, kind string, name value.Value) *
 func (d directory) require(p *linting.Pass, from *lexicon.Resource, kind string, name value.Value) *lexicon.Resource {
 	found := d.find(from, kind, name)
 	if found == nil && name.Str() != "" {
-		p.Report(from, name, "%s %s is not declared in this namespace", kind, name).Fix("correct the name, or disable this rule here if something else creates it")
+		p.Report(from, name, "%s %s is not declared in this namespace", kind, name).
+			Fix("correct the name, or disable this rule here if something else creates it")
 	}
 	return found
 }
@@ -55,7 +72,9 @@ func backends(ingress *lexicon.Resource) []value.Value {
 		}
 	}
 	// The AWS load balancer controller takes this port name for an action in an annotation.
-	return slices.DeleteFunc(found, func(b value.Value) bool { return !b.Defined() || b.Get("port", "name").Str() == "use-annotation" })
+	return slices.DeleteFunc(found, func(b value.Value) bool {
+		return !b.Defined() || b.Get("port", "name").Str() == "use-annotation"
+	})
 }
 
 func ingressServices(p *linting.Pass) {
@@ -75,7 +94,8 @@ func ingressPorts(p *linting.Pass) {
 			if service == nil {
 				continue
 			}
-			ports, port := service.Body.Get("spec", "ports"), linting.Or(backend.Get("port", "number"), backend.Get("port", "name"))
+			ports := service.Body.Get("spec", "ports")
+			port := linting.Or(backend.Get("port", "number"), backend.Get("port", "name"))
 			if !ports.Empty() && port.Defined() && !has(ports, "port", port) && !has(ports, "name", port) {
 				p.Report(r, port, "Service %s has no port %s", backend.Get("name"), port)
 			}
@@ -90,11 +110,14 @@ func podReferences(p *linting.Pass) {
 			if ref.Get("optional").True() || ref.Get(nameKey).Str() == "kube-root-ca.crt" {
 				return
 			}
-			target, key := d.require(p, w.Resource, kind, ref.Get(nameKey)), ref.Get("key")
-			if target == nil || !key.Defined() || len(target.Holds) > 0 || target.Body.Get("kind").Str() != kind || target.Body.Get("type").Str() == "kubernetes.io/service-account-token" {
+			target := d.require(p, w.Resource, kind, ref.Get(nameKey))
+			key := ref.Get("key")
+			if target == nil || !key.Defined() || !keysAreDeclared(target, kind) {
 				return
 			}
-			if !slices.ContainsFunc([]string{"data", "stringData", "binaryData"}, func(part string) bool { return target.Body.Get(part, key.Str()).Defined() }) {
+			if !slices.ContainsFunc([]string{"data", "stringData", "binaryData"}, func(part string) bool {
+				return target.Body.Get(part, key.Str()).Defined()
+			}) {
 				p.Report(w.Resource, key, "%s %s has no key %s", kind, ref.Get(nameKey), key)
 			}
 		}

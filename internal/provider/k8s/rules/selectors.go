@@ -10,11 +10,28 @@ import (
 
 // selects reports whether a label selector matches labels.
 func selects(selector, labels value.Value) bool {
-	return contains(labels, selector.Get("matchLabels")) && !slices.ContainsFunc(selector.Get("matchExpressions").Items(), func(e value.Value) bool {
-		label := labels.Get(e.Get("key").Str())
-		listed := label.Defined() && slices.Contains(e.Get("values").Strings(), label.Str())
-		return !map[string]bool{"In": listed, "NotIn": !listed, "Exists": label.Defined(), "DoesNotExist": !label.Defined()}[e.Get("operator").Str()]
-	})
+	for _, expression := range selector.Get("matchExpressions").Items() {
+		if !satisfies(labels, expression) {
+			return false
+		}
+	}
+	return contains(labels, selector.Get("matchLabels"))
+}
+
+func satisfies(labels, expression value.Value) bool {
+	label := labels.Get(expression.Get("key").Str())
+	listed := label.Defined() && slices.Contains(expression.Get("values").Strings(), label.Str())
+	switch expression.Get("operator").Str() {
+	case "In":
+		return listed
+	case "NotIn":
+		return !listed
+	case "Exists":
+		return label.Defined()
+	case "DoesNotExist":
+		return !label.Defined()
+	}
+	return false
 }
 
 func contains(labels, wanted value.Value) bool {
@@ -45,7 +62,9 @@ func (index podIndex) selected(by *lexicon.Resource, selector value.Value) []pod
 			candidates = with
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(candidates), func(w pod) bool { return !together(by, w.Resource) || !selects(selector, w.labels) })
+	return slices.DeleteFunc(slices.Clone(candidates), func(w pod) bool {
+		return !together(by, w.Resource) || !selects(selector, w.labels)
+	})
 }
 
 // serviceSelector returns a Service's selector as a label selector, less the labels that controllers add to pods.
@@ -65,7 +84,8 @@ func idleSelectors(p *linting.Pass) {
 		if r.Body.Get("kind").Str() == "Service" {
 			selector = serviceSelector(r)
 		}
-		if narrow := !selector.Get("matchLabels").Empty() || !selector.Get("matchExpressions").Empty(); narrow && len(index.selected(r, selector)) == 0 {
+		narrow := !selector.Get("matchLabels").Empty() || !selector.Get("matchExpressions").Empty()
+		if narrow && len(index.selected(r, selector)) == 0 {
 			p.Report(r, linting.Or(selector.Get("matchLabels"), selector), "the selector matches no pod of this project in its namespace")
 		}
 	}
@@ -85,12 +105,14 @@ func targetPorts(p *linting.Pass) {
 			}
 		}
 		for _, port := range r.Body.Get("spec", "ports").Items() {
-			target, key := linting.Or(port.Get("targetPort"), port.Get("port")), "containerPort"
+			target := linting.Or(port.Get("targetPort"), port.Get("port"))
+			key := "containerPort"
 			if target.Kind() == value.KindString {
 				key = "name"
 			}
 			// A container may listen on a number that it does not declare, so pods that declare none say nothing.
-			if len(behind) > 0 && (key == "name" || len(declared) > 0) && !has(value.List(declared...), key, target) {
+			mustBeDeclared := key == "name" || len(declared) > 0
+			if len(behind) > 0 && mustBeDeclared && !has(value.List(declared...), key, target) {
 				p.Report(r, target, "target port %s is not a port of %s", target, behind[0].Name)
 			}
 		}
@@ -101,13 +123,18 @@ func blockedDrains(p *linting.Pass) {
 	index := indexPods(p)
 	for _, r := range of(p, "PodDisruptionBudget") {
 		spec := r.Body.Get("spec")
-		least, replicas, fixed := spec.Get("minAvailable"), 0.0, true
+		least := spec.Get("minAvailable")
+		replicas := 0.0
+		fixed := true
 		for _, w := range index.selected(r, spec.Get("selector")) {
 			count := w.Body.Get("spec", "replicas")
-			replicas, fixed = replicas+count.Num(), fixed && count.Defined()
+			replicas += count.Num()
+			fixed = fixed && count.Defined()
 		}
-		if linting.Is(spec.Get("maxUnavailable"), "0", "0%") || linting.Is(least, "100%") || fixed && replicas > 0 && least.Num() >= replicas {
-			p.Report(r, linting.Or(least, spec.Get("maxUnavailable")), "no pod may ever be evicted, so a node drain hangs").Fix("run more replicas, or allow one to be unavailable")
+		needsAll := fixed && replicas > 0 && least.Num() >= replicas
+		if needsAll || linting.Is(spec.Get("maxUnavailable"), "0", "0%") || linting.Is(least, "100%") {
+			p.Report(r, linting.Or(least, spec.Get("maxUnavailable")), "no pod may ever be evicted, so a node drain hangs").
+				Fix("run more replicas, or allow one to be unavailable")
 		}
 	}
 }

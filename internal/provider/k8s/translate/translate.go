@@ -21,13 +21,16 @@ import (
 // Parts returns the objects by their IDs. One that is repeated gets a number, which
 // goes by its content, since a build has the objects in another order.
 func Parts(objects value.Value) value.Value {
-	parts, byID := make([]value.Field, len(objects.Items())), map[string][]*value.Field{}
+	parts := make([]value.Field, len(objects.Items()))
+	byID := map[string][]*value.Field{}
 	for i, o := range objects.Items() {
 		parts[i] = value.F(object.KeyOf(o).ID(), o)
 		byID[parts[i].Key] = append(byID[parts[i].Key], &parts[i])
 	}
 	for _, repeats := range byID {
-		slices.SortStableFunc(repeats, func(a, b *value.Field) int { return strings.Compare(a.Value.Canonical(), b.Value.Canonical()) })
+		slices.SortStableFunc(repeats, func(a, b *value.Field) int {
+			return strings.Compare(a.Value.Canonical(), b.Value.Canonical())
+		})
 		for i, part := range repeats[1:] {
 			part.Key += "#" + strconv.Itoa(i+2)
 		}
@@ -49,14 +52,18 @@ type translator struct {
 // Objects declares a list of objects. propsOf gives what a class takes in an editor.
 func Objects(m *importing.Module, objects value.Value, propsOf func(catalog.Class) *schema.Type) {
 	t := &translator{
-		Module: m, propsOf: propsOf, declared: map[target]*importing.Declaration{}, names: map[*value.Origin]*importing.Declaration{},
-		shared: map[*value.Object]*importing.Declaration{},
+		Module:   m,
+		propsOf:  propsOf,
+		declared: map[target]*importing.Declaration{},
+		names:    map[*value.Origin]*importing.Declaration{},
+		shared:   map[*value.Object]*importing.Declaration{},
 	}
 	for _, part := range Parts(objects).Fields() {
 		key := object.KeyOf(part.Value)
 		name := importing.Camel(cmp.Or(key.Name, object.Meta(part.Value, "generateName")))
 		if key.Name == "" {
-			m.Warn("%s %s has only a generateName: it builds, but plan and apply need a name", key.Kind, object.Meta(part.Value, "generateName"))
+			m.Warn("%s %s has only a generateName: it builds, but plan and apply need a name",
+				key.Kind, object.Meta(part.Value, "generateName"))
 		}
 		if !strings.HasSuffix(strings.ToLower(name), strings.ToLower(key.Kind)) || !m.Free(name) {
 			name += importing.Pascal(key.Kind)
@@ -80,10 +87,15 @@ func (t *translator) object(o value.Value) ts.Expr {
 	if known {
 		name = t.Class(class.Name)
 	} else {
-		name = t.CustomClass(catalog.TypeName(kind), kind.Kind, []entity.Attribute{{Member: "name", Name: "name"}, {Member: "namespace", Name: "namespace"}})
+		name = t.CustomClass(catalog.TypeName(kind), kind.Kind, []entity.Attribute{
+			{Member: "name", Name: "name"},
+			{Member: "namespace", Name: "namespace"},
+		})
 	}
 	fields := slices.DeleteFunc(slices.Clone(o.Fields()), func(f value.Field) bool {
-		return f.Key == "apiVersion" && f.Value.Str() == class.APIVersion || f.Key == "kind" && f.Value.Str() == class.Kind
+		sameVersion := f.Key == "apiVersion" && f.Value.Str() == class.APIVersion
+		sameKind := f.Key == "kind" && f.Value.Str() == class.Kind
+		return sameVersion || sameKind
 	})
 	props := value.Record(fields...)
 	if known {
@@ -95,7 +107,8 @@ func (t *translator) object(o value.Value) ts.Expr {
 func (t *translator) reference(v value.Value) (ts.Expr, bool) {
 	if d := t.names[v.Origin]; v.Kind() == value.KindString && d.Use() {
 		return ts.Code(d.Name + ".name"), true
-	} else if d := t.shared[v.Object()]; d.Use() {
+	}
+	if d := t.shared[v.Object()]; d.Use() {
 		return ts.Code(d.Name), true
 	}
 	return ts.Expr{}, false
@@ -114,10 +127,13 @@ func (t *translator) withhold(o value.Value) {
 		} else if o.Get("kind").Str() != "ConfigMap" || path[0].Key != "data" {
 			continue
 		}
-		if likely := secret.Likely(name, v.Text()); likely && t.Live || strings.Contains(v.Str(), "PRIVATE KEY-----") {
+		// Whoever wrote a file chose what is in it. Nobody has looked at what is live.
+		unseen := t.Live && secret.Likely(name, v.Text())
+		if unseen || strings.Contains(v.Str(), "PRIVATE KEY-----") {
 			t.Withhold(v)
 		} else if likely {
-			t.Warn("%s of %s looks like a secret, and is written as the plain value that it was: move it to a Secret", name, object.KeyOf(o))
+			t.Warn("%s of %s looks like a secret, and is written as the plain value that it was: move it to a Secret",
+				name, object.KeyOf(o))
 		}
 	}
 }
@@ -182,8 +198,11 @@ func (t *translator) shareLabels(objects value.Value) {
 			visit(owner, item)
 		}
 		for _, f := range v.Fields() {
-			flat := len(f.Value.Fields()) > 0 && !slices.ContainsFunc(f.Value.Fields(), func(label value.Field) bool { return label.Value.Kind() != value.KindString || t.Withheld(label.Value) })
-			if !flat || f.Key != "labels" && f.Key != "matchLabels" && f.Key != "selector" {
+			flat := len(f.Value.Fields()) > 0 && !slices.ContainsFunc(f.Value.Fields(), func(label value.Field) bool {
+				return label.Value.Kind() != value.KindString || t.Withheld(label.Value)
+			})
+			holdsLabels := f.Key == "labels" || f.Key == "matchLabels" || f.Key == "selector"
+			if !flat || !holdsLabels {
 				visit(owner, f.Value)
 				continue
 			}
@@ -192,7 +211,8 @@ func (t *translator) shareLabels(objects value.Value) {
 				sets[key] = &set{owner: owner}
 				order = append(order, sets[key])
 			}
-			sets[key].uses, sets[key].selected = append(sets[key].uses, f.Value), sets[key].selected || f.Key != "labels"
+			sets[key].uses = append(sets[key].uses, f.Value)
+			sets[key].selected = sets[key].selected || f.Key != "labels"
 		}
 	}
 	for _, o := range objects.Items() {
@@ -200,7 +220,9 @@ func (t *translator) shareLabels(objects value.Value) {
 	}
 	for _, s := range order {
 		if s.selected && len(s.uses) > 1 {
-			d := t.Share(importing.Camel(s.owner+" labels"), func() ts.Expr { return ts.Object(t.Fields(s.uses[0].Fields(), t.reference)...) })
+			d := t.Share(importing.Camel(s.owner+" labels"), func() ts.Expr {
+				return ts.Object(t.Fields(s.uses[0].Fields(), t.reference)...)
+			})
 			for _, use := range s.uses {
 				t.shared[use.Object()] = d
 			}

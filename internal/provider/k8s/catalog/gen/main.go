@@ -27,7 +27,8 @@ import (
 var defaults string
 
 func main() {
-	if err := errors.Join(writeNames(filepath.Join(testenv.Root(), "..", "shared", "chant")), writeSchemas(context.Background())); err != nil {
+	names := filepath.Join(testenv.Root(), "..", "shared", "chant")
+	if err := errors.Join(writeNames(names), writeSchemas(context.Background())); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -68,7 +69,8 @@ func writeNames(dir string) error {
 }
 
 func writeSchemas(ctx context.Context) error {
-	server, err := kubetest.Launch("KUBE_CONTROLLERS=none", "KUBE_API_FLAGS=--runtime-config=api/all=true --feature-gates=AllAlpha=true,AllBeta=true")
+	server, err := kubetest.Launch("KUBE_CONTROLLERS=none",
+		"KUBE_API_FLAGS=--runtime-config=api/all=true --feature-gates=AllAlpha=true,AllBeta=true")
 	if err != nil {
 		return err
 	}
@@ -92,7 +94,8 @@ func writeSchemas(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		name, scope := r.APIVersion+" "+r.Kind, "cluster"
+		name := r.APIVersion + " " + r.Kind
+		scope := "cluster"
 		if r.Namespaced {
 			scope = "namespaced"
 		}
@@ -118,7 +121,8 @@ func convert(converter *catalog.Converter, r *cluster.Resource) (*schema.Type, e
 		}
 		for _, t := range converter.Types {
 			if field := t.Field(key); t.Name == name && field != nil {
-				field.Default, field.Flags = given, field.Flags&^schema.Required
+				field.Default = given
+				field.Flags = field.Flags &^ schema.Required
 			}
 		}
 	}
