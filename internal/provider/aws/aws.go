@@ -77,7 +77,8 @@ func (Lexicon) Class(export string) *entity.Class {
 	}
 	class := &entity.Class{Name: export, Type: row.Type, Lexicon: name, Role: entity.Property}
 	if row.Resource {
-		class.Role, class.Member = entity.Resource, otherAttribute
+		class.Role = entity.Resource
+		class.Member = otherAttribute
 	}
 	for _, member := range row.Members {
 		class.Attributes = append(class.Attributes, entity.Attribute{Member: member, Name: catalog.AttributeName(member)})

@@ -74,7 +74,8 @@ func (l Lexicon) Class(name string) *entity.Class {
 	if !ok {
 		made := &entity.Class{Name: name, Type: info.Type, Lexicon: Name, Role: entity.Property, Info: info}
 		if info.Kind != "" {
-			made.Role, made.Attributes = entity.Resource, attributes
+			made.Role = entity.Resource
+			made.Attributes = attributes
 		}
 		class, _ = classes.LoadOrStore(info, made)
 	}

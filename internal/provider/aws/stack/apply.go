@@ -153,7 +153,8 @@ func (r *run) stillAsPlanned(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	same := now == nil && r.live == nil || r.live == nil && now.StackStatus == types.StackStatusDeleteComplete
+	absent := now == nil || now.StackStatus == types.StackStatusDeleteComplete
+	same := r.live == nil && absent
 	if now != nil && r.live != nil {
 		same = aws.ToString(now.StackId) == aws.ToString(r.live.StackId) && r.refusalOf(&deployed{Stack: *now}) == "" &&
 			aws.ToTime(now.LastUpdatedTime).Equal(aws.ToTime(r.live.LastUpdatedTime))
@@ -171,10 +172,13 @@ func (r *run) stillTagged(ctx context.Context) error {
 		return nil
 	}
 	now, err := r.describeStack(ctx, r.binding.stack)
-	if err == nil && (now == nil || !maps.Equal((&deployed{Stack: *now}).tags(), r.live.tags())) {
+	if err != nil {
+		return err
+	}
+	if now == nil || !maps.Equal((&deployed{Stack: *now}).tags(), r.live.tags()) {
 		return r.outdated()
 	}
-	return err
+	return nil
 }
 
 func (r *run) outdated() error {

@@ -55,7 +55,8 @@ func (r *run) request(ctx context.Context, sub *submission) (*cloudformation.Cre
 		if err != nil {
 			return nil, err
 		}
-		in.TemplateBody, in.TemplateURL = nil, aws.String(folder+"/template.json")
+		in.TemplateBody = nil
+		in.TemplateURL = aws.String(folder + "/template.json")
 	}
 	return in, nil
 }
@@ -78,7 +79,8 @@ func (r *run) createChangeSet(ctx context.Context, sub *submission) (set changeS
 		}
 		return set, err
 	}
-	set.id, set.stackID = cmp.Or(aws.ToString(out.Id), r.token), cmp.Or(aws.ToString(out.StackId), r.binding.stack)
+	set.id = cmp.Or(aws.ToString(out.Id), r.token)
+	set.stackID = cmp.Or(aws.ToString(out.StackId), r.binding.stack)
 	for pause := (poller{}); ; {
 		state, err := r.describeChangeSet(ctx, set.id, nil)
 		if err != nil {
@@ -160,11 +162,24 @@ func (r *run) reviewChange(change *types.ResourceChange, l *level, paths string)
 	case change.Action == types.ChangeActionModify && replaces && live.kind.Name != catalog.StackType:
 		r.check(it, plan.Replace, fateOf(live, "UpdateReplacePolicy", policy(it.replacePolicy())))
 	}
-	// A new NoEcho value, or one from Systems Manager, is a change that no plan can see.
-	r.modified[it.Ref.Name] = it.conditional && change.Action == types.ChangeActionAdd || change.Action == types.ChangeActionModify && (replaces || slices.ContainsFunc(change.Details, func(d types.ResourceChangeDetail) bool {
-		return d.ChangeSource == types.ChangeSourceParameterReference && aws.ToString(d.CausingEntity) != template.BasePath
-	}) || r.arguments.hidden && slices.ContainsFunc(it.Fields, func(f plan.Field) bool { return f.Secret && f.Kind == plan.Unverifiable }))
+	modified := false
+	switch change.Action {
+	case types.ChangeActionAdd:
+		modified = it.conditional
+	case types.ChangeActionModify:
+		// A new NoEcho value, or one from Systems Manager, is a change that no plan can see.
+		mayTakeNewSecret := r.arguments.hidden && slices.ContainsFunc(it.Fields, isUnreadSecret)
+		modified = replaces || mayTakeNewSecret || slices.ContainsFunc(change.Details, causedByParameter)
+	}
+	r.modified[it.Ref.Name] = modified
 	return it
+}
+
+func isUnreadSecret(f plan.Field) bool { return f.Secret && f.Kind == plan.Unverifiable }
+
+// causedByParameter leaves out the parameter that cantor adds to locate nested templates.
+func causedByParameter(d types.ResourceChangeDetail) bool {
+	return d.ChangeSource == types.ChangeSourceParameterReference && aws.ToString(d.CausingEntity) != template.BasePath
 }
 
 func (r *run) execute(ctx context.Context, set changeSet) error {

@@ -70,7 +70,8 @@ func bind(c *lexicon.Context) (binding, error) {
 		}
 	}
 	if endpoint := profile.Get("endpoint").Str(); endpoint != "" {
-		b.endpoint, b.pinned = endpoint, true
+		b.endpoint = endpoint
+		b.pinned = true
 	}
 	return b, found.Err()
 }
@@ -113,7 +114,8 @@ func connect(ctx context.Context, b binding) (*client, error) {
 	if cfg.Region == "" {
 		return nil, &unreadError{plan.NoBinding, "no AWS region is set: give aws.profiles.<env>.region, or AWS_REGION"}
 	}
-	if b.pinned || cfg.BaseEndpoint == nil && b.endpoint != "" {
+	fillsGap := cfg.BaseEndpoint == nil && b.endpoint != ""
+	if b.pinned || fillsGap {
 		cfg.BaseEndpoint = &b.endpoint
 	}
 	paced := cfg.Copy()

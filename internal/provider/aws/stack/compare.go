@@ -13,9 +13,12 @@ import (
 
 // planExisting compares a resource that is both declared and in the stack.
 func (l *level) planExisting(it *item) {
-	m, r, kind := it.member, it.live, catalog.Lookup(it.member.Type)
+	m := it.member
+	r := it.live
+	kind := catalog.Lookup(it.member.Type)
 	if was := r.declaration.Get("Type").Str(); was != "" && was != m.Type {
-		it.Action, it.Blocked = plan.Replace, fmt.Sprintf("CloudFormation cannot change the type of %s from %s; give it another name", m.ID, was)
+		it.Action = plan.Replace
+		it.Blocked = fmt.Sprintf("CloudFormation cannot change the type of %s from %s; give it another name", m.ID, was)
 		return
 	}
 	var edits []plan.Field
@@ -50,7 +53,8 @@ func (l *level) planExisting(it *item) {
 	case it.Action == plan.Noop:
 		it.Unread(why.reason, why.detail)
 	default:
-		it.Unobserved, it.UnobservedDetail = why.reason, why.detail
+		it.Unobserved = why.reason
+		it.UnobservedDetail = why.detail
 	}
 }
 
@@ -76,7 +80,9 @@ func onlyAccepted(edit plan.Field, accepted map[string]value.Value) bool {
 		for _, item := range v.Items() {
 			found := false
 			for other, was := range accepted {
-				found = found || value.Within(other, path.String()) && drift.SameAsDeployed(was, item)
+				if value.Within(other, path.String()) && drift.SameAsDeployed(was, item) {
+					found = true
+				}
 			}
 			if !found {
 				return false
@@ -129,7 +135,8 @@ func (l *level) addDrift(it *item, kind *catalog.Type) {
 	differences := drift.Compare(sides)
 	fromTemplate := differences
 	if len(edits) > 0 {
-		sides.Declared, sides.Holds = r.properties(), nil
+		sides.Declared = r.properties()
+		sides.Holds = nil
 		fromTemplate = drift.Compare(sides)
 	}
 	for _, f := range fromTemplate {
@@ -141,13 +148,15 @@ func (l *level) addDrift(it *item, kind *catalog.Type) {
 	explained := make([]bool, len(edits))
 	var rest []plan.Field
 	for _, d := range differences {
-		path, own := d.Path.String(), true
+		path := d.Path.String()
+		own := true
 		for i := range edits {
 			edit := &edits[i]
 			if !value.Overlap(path, edit.Path.String()) || d.Kind == plan.Held {
 				continue
 			}
-			explained[i], own = true, own && len(d.Path) < len(edit.Path) && slices.Contains(it.drifted, path)
+			explained[i] = true
+			own = own && len(d.Path) < len(edit.Path) && slices.Contains(it.drifted, path)
 			if path == edit.Path.String() && d.Kind != plan.Unverifiable {
 				edit.Live = d.Live
 				edit.Secret = edit.Secret || d.Secret
@@ -200,5 +209,6 @@ func (it *item) alreadyLive(edit plan.Field, fromTemplate []plan.Field) bool {
 	}
 	// A position in the declared list says nothing about the live one.
 	inList := slices.ContainsFunc(edit.Path, func(step value.Step) bool { return step.Element })
-	return moved(plan.Changed, plan.Unclaimed) || !inList && value.Equal(edit.Declared, it.live.model.At(edit.Path))
+	alreadyLive := !inList && value.Equal(edit.Declared, it.live.model.At(edit.Path))
+	return alreadyLive || moved(plan.Changed, plan.Unclaimed)
 }

@@ -50,7 +50,8 @@ func (r *run) refuse() error {
 			reasons = append(reasons, it.Name+" ("+outcome.Detail+")")
 			continue
 		}
-		it.reported, reasons = true, append(reasons, it.Name)
+		it.reported = true
+		reasons = append(reasons, it.Name)
 		r.Report(it.Entry, outcome)
 	}
 	err := fmt.Errorf("stack %s changes as a whole, and is left as it is because of %s", r.binding.stack, slices.Min(reasons))

@@ -103,12 +103,17 @@ func (w *watcher) record(f *feed, raw types.StackEvent) {
 		reason: aws.ToString(raw.ResourceStatusReason), status: raw.ResourceStatus, at: aws.ToTime(raw.Timestamp),
 	}
 	isStack := aws.ToString(raw.ResourceType) == catalog.StackType
-	switch own := isStack && (e.physicalID == f.stackID || aws.ToString(raw.LogicalResourceId) == aws.ToString(raw.StackName)); {
+	namesItself := e.physicalID == f.stackID || aws.ToString(raw.LogicalResourceId) == aws.ToString(raw.StackName)
+	switch own := isStack && namesItself; {
 	case own && f.paths != "":
+		// A nested stack's progress already shows as a resource of its parent.
 		return
 	case own:
-		e.path, w.started = "stack "+w.binding.stack, true
-		if w.stackReason == "" && (strings.Contains(string(e.status), "ROLLBACK") || strings.HasSuffix(string(e.status), "_FAILED")) {
+		e.path = "stack " + w.binding.stack
+		w.started = true
+		wentWrong := strings.Contains(string(e.status), "ROLLBACK") || strings.HasSuffix(string(e.status), "_FAILED")
+		// The first reason is the cause; later ones describe the rollback.
+		if wentWrong && w.stackReason == "" {
 			w.stackReason = e.reason
 		}
 	default:
@@ -143,9 +148,10 @@ func (w *watcher) wait(ctx context.Context, changeSetID string) (*types.Stack, e
 			if err = w.poll(ctx); stack.StackStatus == types.StackStatusDeleteComplete {
 				return stack, nil
 			}
+			worthWaiting := busy(stack.StackStatus) || quiet < maxQuiet
 			switch {
 			case err != nil:
-			case strings.HasSuffix(string(stack.StackStatus), "_IN_PROGRESS") && (busy(stack.StackStatus) || quiet < maxQuiet):
+			case strings.HasSuffix(string(stack.StackStatus), "_IN_PROGRESS") && worthWaiting:
 				if w.started = w.started || busy(stack.StackStatus); !w.started {
 					quiet++
 				}

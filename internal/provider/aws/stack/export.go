@@ -35,8 +35,11 @@ func Export(ctx context.Context, r *importing.Request) (none value.Value, err er
 	var selected []string
 	all := doc.Get("Resources").Fields()
 	for _, f := range all {
-		marked, typeName := dropMarkers(f.Value.Get("Properties")), f.Value.Get("Type").Str()
-		if r.WantsType(typeName, typeName[strings.LastIndex(typeName, ":")+1:]) && r.WantsName(f.Key, b.stack) && (!r.OwnedOnly || owned || marked) {
+		marked := dropMarkers(f.Value.Get("Properties"))
+		typeName := f.Value.Get("Type").Str()
+		shortType := typeName[strings.LastIndex(typeName, ":")+1:]
+		passesOwned := !r.OwnedOnly || owned || marked
+		if passesOwned && r.WantsType(typeName, shortType) && r.WantsName(f.Key, b.stack) {
 			selected = append(selected, f.Key)
 		}
 	}

@@ -89,11 +89,14 @@ func (c *client) readModel(ctx context.Context, r reading) {
 
 // isOwnIdentifier reports whether r's physical ID has the form of its one-part identifier.
 func (r *resource) isOwnIdentifier() bool {
-	name, isARN := strings.ToLower(r.kind.Identifier[0]), strings.HasPrefix(r.physicalID, "arn:")
+	name := strings.ToLower(r.kind.Identifier[0])
+	isARN := strings.HasPrefix(r.physicalID, "arn:")
 	if strings.HasSuffix(name, "arn") {
 		return isARN
 	}
-	return !isARN || !strings.HasSuffix(name, "name") && r.kind.Name != "AWS::AppSync::GraphQLApi"
+	// These are read by a name or an ID, though CloudFormation reports their ARN.
+	refusesARN := strings.HasSuffix(name, "name") || r.kind.Name == "AWS::AppSync::GraphQLApi"
+	return !isARN || !refusesARN
 }
 
 // part returns the declared value of one part of r's identifier, or "".
@@ -147,7 +150,8 @@ func (r *resource) reading() reading {
 // the template does not give come from the physical ID.
 func (r *resource) compositeReading() reading {
 	pieces := strings.Split(r.physicalID, "|")
-	parts, spare := make([]string, len(r.kind.Identifier)), slices.Clone(pieces)
+	parts := make([]string, len(r.kind.Identifier))
+	spare := slices.Clone(pieces)
 	var open []int
 	for i, name := range r.kind.Identifier {
 		if parts[i] = r.part(name); parts[i] == "" {

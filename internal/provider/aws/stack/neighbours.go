@@ -26,7 +26,10 @@ func (r *resource) attachments() []drift.Attachment {
 func (s *session) couldBeNeighbours() bool {
 	return slices.ContainsFunc(s.items, func(it *item) bool {
 		return slices.ContainsFunc(it.Fields, func(f plan.Field) bool {
-			more := f.Kind == plan.Unclaimed || f.Cause == plan.CauseLive && (!f.Declared.Defined() || f.Live.Kind() == value.KindArray || len(f.Path) == 2)
+			// An attachment shows as a new property, a longer list, or one element of a list.
+			addition := !f.Declared.Defined() || f.Live.Kind() == value.KindArray || len(f.Path) == 2
+			addedLive := f.Cause == plan.CauseLive && addition
+			more := f.Kind == plan.Unclaimed || addedLive
 			return more && f.Live.Defined() && drift.Attachable(it.Type, f.Path[0].Key)
 		})
 	})

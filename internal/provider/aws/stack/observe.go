@@ -133,7 +133,8 @@ func (s *session) read(ctx context.Context) (err error) {
 }
 
 func (s *session) compare(imports func(string) value.Value) {
-	s.items, s.refusal = nil, s.refusalOf(s.live)
+	s.items = nil
+	s.refusal = s.refusalOf(s.live)
 	values := pseudoParameters(s.config.Region, s.binding.stack, s.live)
 	s.arguments = rootArguments(s.source.Document, s.given, s.live, values)
 	s.root = s.newLevel(s.source, s.live, "", "", values, imports)

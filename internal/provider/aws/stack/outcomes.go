@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,10 @@ func (r *run) succeed() {
 		case it.conditional && !r.DryRun && !r.modified[it.Ref.Name]:
 		case it.Action == plan.Create || it.conditional:
 			outcome.Status = plan.Created
-		case it.Action == plan.Update || it.Action == plan.Replace || it.Action != plan.Delete && r.modified[it.Ref.Name]:
+		case it.Action == plan.Update, it.Action == plan.Replace:
+			outcome.Status = plan.Updated
+		case it.Action != plan.Delete && r.modified[it.Ref.Name]:
+			// The change set found a change that the plan could not see.
 			outcome.Status = plan.Updated
 		case it.Action == plan.Delete && it.retained:
 			outcome.Status = plan.Retained
@@ -109,7 +113,8 @@ func (r *run) explain(w *watcher, stack *types.Stack) error {
 	for _, e := range w.causes() {
 		d := &source.Diagnostic{Message: fmt.Sprintf("%s: %s: %s", e.path, e.status, e.reason)}
 		if it := r.item(e.path); it != nil && !it.reported {
-			d.Span, it.reported = it.blame(e.reason), true
+			d.Span = it.blame(e.reason)
+			it.reported = true
 			r.Report(it.Entry, it.Fail(fmt.Errorf("%w (%s)", d, state)))
 		}
 		cause = cmp.Or(cause, d)
@@ -132,12 +137,14 @@ func (r *run) explain(w *watcher, stack *types.Stack) error {
 	return cause
 }
 
+var word = regexp.MustCompile(`\w+`)
+
 // blame returns the source of the property that a failure names, else of the resource.
 func (it *item) blame(reason string) source.Span {
 	if it.member == nil {
 		return source.Span{}
 	}
-	words := strings.FieldsFunc(reason, func(c rune) bool { return c != '_' && (c < '0' || c > '9') && (c|' ' < 'a' || c|' ' > 'z') })
+	words := word.FindAllString(reason, -1)
 	for _, f := range it.member.Body.Fields() {
 		if span := f.Span(); slices.Contains(words, f.Key) && span.Own() {
 			return span

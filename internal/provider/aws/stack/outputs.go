@@ -44,7 +44,9 @@ func (s *session) planOutputs() {
 	// Beside other changes they go without saying.
 	if len(edits) > 0 && !slices.ContainsFunc(s.items, func(it *item) bool { return it.Changes(false) }) {
 		it := s.add(s.stackEntry(), nil)
-		it.Exists, it.Action, it.Fields = true, plan.Update, edits
+		it.Exists = true
+		it.Action = plan.Update
+		it.Fields = edits
 	}
 }
 

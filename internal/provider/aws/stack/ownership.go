@@ -41,6 +41,7 @@ func (s *session) refusalOf(d *deployed) string {
 	case s.Destroy && d.tags()[template.ProtectTag] == "true":
 		return fmt.Sprintf("stack %s is protected by its tag %s", name, template.ProtectTag)
 	case s.Destroy && !busy(d.StackStatus):
+		// A failed stack takes no update, but can still be deleted.
 		return ""
 	}
 	if advice := advise(d.StackStatus, name, s.Env); advice != "" {
@@ -54,22 +55,29 @@ func (s *session) settleOwnership() {
 	stackTags := s.live.tags()
 	foreign := s.otherOwner(stackTags) != ""
 	if foreign && !s.Destroy {
+		// What another project deployed is not ours to list as leaving.
 		s.items = slices.DeleteFunc(s.items, func(it *item) bool { return !it.Declared })
 	}
 	for _, it := range s.items {
+		inStack := it.live != nil || it.Exists
 		switch {
 		case foreign:
-			if it.Ownership = plan.Foreign; it.Action == plan.Delete {
-				it.Action, it.DataLoss = plan.Adopt, false
+			it.Ownership = plan.Foreign
+			if it.Action == plan.Delete {
+				it.Action = plan.Adopt
+				it.DataLoss = false
 			}
-		case it.Action != plan.Adopt && (it.live != nil || it.Exists):
+		case inStack && it.Action != plan.Adopt:
 			// To be in the stack is the proof.
 			it.Ownership = plan.Owned
 		}
 		if s.refusal != "" {
 			it.Blocked = s.refusal
 		}
-		if s.OwnedOnly && it.live != nil && (foreign || !it.marked(stackTags)) {
+		if !s.OwnedOnly || it.live == nil {
+			continue
+		}
+		if foreign || !it.marked(stackTags) {
 			it.Unread(plan.Filtered, "it does not carry this project's marker, and --owned leaves it out")
 			it.DataLoss = false
 		}
@@ -81,8 +89,11 @@ func (s *session) settleOwnership() {
 func (it *item) marked(stackTags map[string]string) bool {
 	r := it.live
 	stamped := marksOf(r.kind.Tags(r.declaration.Get("Properties"))).Managed
-	if r.tagsRead() && (stamped || r.kind.Stamped) {
-		return marksOf(r.kind.Tags(r.model)).Managed || !stamped && !r.model.Get(r.kind.TagProperty).Defined() && marksOf(stackTags).Managed
+	carriesMarkers := stamped || r.kind.Stamped
+	if carriesMarkers && r.tagsRead() {
+		untagged := !stamped && !r.model.Get(r.kind.TagProperty).Defined()
+		inherits := untagged && marksOf(stackTags).Managed
+		return inherits || marksOf(r.kind.Tags(r.model)).Managed
 	}
 	return stamped || marksOf(stackTags).Managed
 }
@@ -95,6 +106,7 @@ func (s *session) stackTags() (list []types.Tag, current bool) {
 		tags[marker.Key] = marker.Value.Str()
 	}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		// AWS sets the aws: tags itself, and refuses a request that names one.
 		if !strings.HasPrefix(key, "aws:") {
 			list = append(list, types.Tag{Key: &key, Value: aws.String(tags[key])})
 		}

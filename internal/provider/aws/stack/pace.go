@@ -106,7 +106,8 @@ func (p *pacer) answered() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.forget(time.Now())
-	p.throttled, p.recent = time.Time{}, append(p.recent, time.Now())
+	p.throttled = time.Time{}
+	p.recent = append(p.recent, time.Now())
 	step := rate.Limit(speedUp)
 	if p.slowed.IsZero() {
 		step = 2

@@ -17,7 +17,8 @@ import (
 
 // givenParameters returns the values that the profile and the command line give, the latter winning.
 func givenParameters(r *lexicon.Request, b binding, doc value.Value) (map[string]string, error) {
-	declared, given := doc.Get("Parameters"), map[string]string{}
+	declared := doc.Get("Parameters")
+	given := map[string]string{}
 	var found source.Diagnostics
 	for _, f := range b.parameters.Fields() {
 		if template.NoEcho(declared.Get(f.Key)) {
@@ -115,17 +116,26 @@ func rootArguments(doc value.Value, given map[string]string, live *deployed, val
 			args.send = append(args.send, types.Parameter{ParameterKey: &f.Key, ParameterValue: &text})
 			args.hidden = args.hidden || template.NoEcho(f.Value)
 		case had && !followsDefault:
-			text, ok = previous, true
+			text = previous
+			ok = true
 			args.send = append(args.send, types.Parameter{ParameterKey: &f.Key, UsePreviousValue: aws.Bool(true)})
 		case fallback.Defined():
-			text, ok = fallback.Text(), true
+			text = fallback.Text()
+			ok = true
 			if had {
 				args.send = append(args.send, types.Parameter{ParameterKey: &f.Key, ParameterValue: &text})
 			}
 		default:
 			args.missing = append(args.missing, f.Key)
 		}
-		args.differ = args.differ || args.hidden || had && text != previous || !had && text != fallback.Text() || readsSSM(f.Value)
+		deployedText := fallback.Text()
+		if had {
+			deployedText = previous
+		}
+		// A hidden value cannot be compared, and one in Systems Manager may have moved.
+		if text != deployedText || args.hidden || readsSSM(f.Value) {
+			args.differ = true
+		}
 		values[f.Key] = live.parameterValue(f.Key, f.Value, text, ok)
 	}
 	return args
@@ -171,7 +181,8 @@ func (d *deployed) values(region string) map[string]value.Value {
 	for _, f := range d.doc.Get("Parameters").Fields() {
 		text, ok := d.parameter(f.Key)
 		if fallback := f.Value.Get("Default"); !ok && fallback.Defined() {
-			text, ok = fallback.Text(), true
+			text = fallback.Text()
+			ok = true
 		}
 		values[f.Key] = d.parameterValue(f.Key, f.Value, text, ok)
 	}

@@ -85,7 +85,8 @@ func (l *level) plan() {
 	macros := template.Transformed(l.declared.Document)
 	for _, r := range l.deployed.resources {
 		// What a macro made is the macro's to keep or drop, as the change set will show.
-		if l.members[r.id] == nil && (r.declaration.Defined() || !macros) {
+		fromMacro := macros && !r.declaration.Defined()
+		if l.members[r.id] == nil && !fromMacro {
 			l.pointOutRename(l.planRemoval(r, l.names, l.paths, false))
 		}
 	}
@@ -101,7 +102,10 @@ func (it *item) resource() *lexicon.Resource {
 func (s *session) add(e *plan.Entry, r *resource) *item {
 	it := &item{Entry: e, live: r}
 	if r != nil {
-		e.Exists, e.Status, e.PhysicalID, e.LastUpdated = !r.gone, r.status, r.physicalID, r.updated
+		e.Exists = !r.gone
+		e.Status = r.status
+		e.PhysicalID = r.physicalID
+		e.LastUpdated = r.updated
 		if r.physicalID != "" {
 			e.ID += "/" + r.physicalID
 		}
@@ -111,16 +115,22 @@ func (s *session) add(e *plan.Entry, r *resource) *item {
 }
 
 func (l *level) planMember(m *template.Member) {
-	r, declaration := l.deployed.resource(m.ID), l.declared.Document.Get("Resources", m.ID)
+	r := l.deployed.resource(m.ID)
+	declaration := l.declared.Document.Get("Resources", m.ID)
 	active, known := isActive(l.scope, declaration)
 	if known && !active && r != nil {
 		it := l.planRemoval(r, l.names, l.paths, false)
-		it.Name, it.Declared, l.members[m.ID] = m.Name, !l.external, it
+		it.Name = m.Name
+		it.Declared = !l.external
+		l.members[m.ID] = it
 		it.Notes = append(it.Notes, "condition "+declaration.Get("Condition").Text()+" no longer holds")
 		return
 	}
 	it := l.add(l.newEntry(m.Name, l.paths+m.ID, m.Type), r)
-	it.member, it.level, it.Declared, it.properties = m, l, !l.external, resolved(l.scope, m.Body)
+	it.member = m
+	it.level = l
+	it.Declared = !l.external
+	it.properties = resolved(l.scope, m.Body)
 	it.conditional = r == nil && !known
 	switch {
 	case known && !active:
@@ -137,22 +147,26 @@ func (l *level) planMember(m *template.Member) {
 			it.Notes = append(it.Notes, "only if condition "+declaration.Get("Condition").Text()+" holds")
 		}
 	case r.gone:
-		it.Action, it.drifted = plan.Create, []string{""}
+		it.Action = plan.Create
+		it.drifted = []string{""}
 		it.Notes = append(it.Notes, "the stack lists it, but it was deleted outside CloudFormation")
 	default:
 		l.planExisting(it)
 	}
 	l.members[m.ID] = it
-	if m.Nested != nil || r != nil && r.nested != nil && m.Type == catalog.StackType {
+	deployedNested := r != nil && r.nested != nil && m.Type == catalog.StackType
+	if m.Nested != nil || deployedNested {
 		l.planNested(it, known && !active)
 	}
 }
 
 func (l *level) planNested(it *item, inactive bool) {
-	declared, name := it.member.Nested, ""
+	declared := it.member.Nested
+	name := ""
 	var live *deployed
 	if it.live != nil && it.live.nested != nil {
-		live, name = it.live.nested, aws.ToString(it.live.nested.StackName)
+		live = it.live.nested
+		name = aws.ToString(it.live.nested.StackName)
 	}
 	if declared == nil {
 		declared = &template.Stack{Document: live.doc, Members: map[string]*template.Member{}}
@@ -175,7 +189,8 @@ func (l *level) planNested(it *item, inactive bool) {
 	it.nested.plan()
 	for _, inner := range l.items[start:] {
 		if inactive {
-			inner.Action, inner.Notes = plan.Noop, it.Notes
+			inner.Action = plan.Noop
+			inner.Notes = it.Notes
 		}
 	}
 }

@@ -57,7 +57,9 @@ func (c *client) readStack(ctx context.Context, name string, imports func(string
 			return
 		}
 		nested, err := c.readStack(ctx, r.physicalID, imports, depth+1)
-		if r.nested, r.gone = nested, nested == nil && err == nil; err != nil {
+		r.nested = nested
+		r.gone = nested == nil && err == nil
+		if err != nil {
 			r.unread = unread(err)
 		}
 	})
@@ -92,7 +94,8 @@ func (c *client) readMembers(ctx context.Context, s types.Stack, imports func(st
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	d.scope.Template, d.scope.Values = d.doc, d.values(c.config.Region)
+	d.scope.Template = d.doc
+	d.scope.Values = d.values(c.config.Region)
 	d.index(listed)
 	return d, nil
 }
@@ -126,16 +129,21 @@ func (d *deployed) index(listed []types.StackResourceSummary) {
 	add := func(id, typeName string) *resource {
 		declaration := d.doc.Get("Resources", id)
 		r := &resource{stack: d, id: id, kind: catalog.Lookup(cmp.Or(typeName, declaration.Get("Type").Str())), declaration: declaration}
-		d.resources, d.byID[id] = append(d.resources, r), r
+		d.resources = append(d.resources, r)
+		d.byID[id] = r
 		return r
 	}
 	seen := map[string]bool{"": true}
 	for _, summary := range listed {
-		id, physicalID := aws.ToString(summary.LogicalResourceId), aws.ToString(summary.PhysicalResourceId)
-		absent := summary.ResourceStatus == types.ResourceStatusDeleteComplete || summary.ResourceStatus == types.ResourceStatusCreateFailed && physicalID == ""
+		id := aws.ToString(summary.LogicalResourceId)
+		physicalID := aws.ToString(summary.PhysicalResourceId)
+		neverMade := summary.ResourceStatus == types.ResourceStatusCreateFailed && physicalID == ""
+		absent := neverMade || summary.ResourceStatus == types.ResourceStatusDeleteComplete
 		if !seen[id] && !absent {
 			r := add(id, aws.ToString(summary.ResourceType))
-			if r.physicalID, r.status = physicalID, string(summary.ResourceStatus); physicalID == "" {
+			r.physicalID = physicalID
+			r.status = string(summary.ResourceStatus)
+			if physicalID == "" {
 				r.unread = &unreadError{plan.ReadFailed, "the stack gives it no physical ID"}
 			}
 			if at := summary.LastUpdatedTimestamp; at != nil {

@@ -63,7 +63,9 @@ func (r *resource) deletionPolicy() string {
 }
 
 func (it *item) meet(f fate) {
-	it.retained, it.DataLoss, it.Blocked = f.retained, f.dataLoss, f.blocked
+	it.retained = f.retained
+	it.DataLoss = f.dataLoss
+	it.Blocked = f.blocked
 	if f.note != "" {
 		it.Notes = append(it.Notes, f.note)
 	}
@@ -100,7 +102,8 @@ func (l *level) weighReplacement(it *item, kind *catalog.Type) {
 	f := fateOf(it.live, "UpdateReplacePolicy", it.replacePolicy())
 	if it.Action != plan.Replace {
 		// The change set says whether it is one, and protection is enforced there.
-		f.note, f.blocked = fmt.Sprintf("changing %s may replace it", it.Fields[possible].Path), ""
+		f.note = fmt.Sprintf("changing %s may replace it", it.Fields[possible].Path)
+		f.blocked = ""
 	}
 	it.meet(f)
 	if it.DataLoss && it.member.Envelope.Get("DeletionPolicy").Str() == "Retain" {
@@ -122,8 +125,11 @@ func (l *level) pointOutRename(removed *item) {
 	bestShare := 0.5
 	for _, it := range l.items {
 		if it.level == l && it.live == nil && it.Action == plan.Create && it.Type == removed.Type {
-			if share := likeness(it.properties, was); share > bestShare || best == nil && share == bestShare {
-				best, bestShare = it, share
+			share := likeness(it.properties, was)
+			firstGoodEnough := best == nil && share == bestShare
+			if share > bestShare || firstGoodEnough {
+				best = it
+				bestShare = share
 			}
 		}
 	}
@@ -136,7 +142,8 @@ func (l *level) pointOutRename(removed *item) {
 
 // likeness is the share of top-level properties that a and b have in common.
 func likeness(a, b value.Value) float64 {
-	a, b = template.Plain(a), template.Plain(b)
+	a = template.Plain(a)
+	b = template.Plain(b)
 	total := max(len(a.Fields()), len(b.Fields()))
 	if total == 0 {
 		return 1
@@ -160,7 +167,8 @@ func (s *session) planDestroy() {
 	}
 	if len(s.items) == 0 {
 		it := s.add(s.stackEntry(), nil)
-		it.Exists, it.Action = true, plan.Delete
+		it.Exists = true
+		it.Action = plan.Delete
 	}
 	declared := map[string]*template.Member{}
 	for _, r := range s.Output.Resources {
@@ -168,18 +176,24 @@ func (s *session) planDestroy() {
 		declared[m.Path] = m
 	}
 	// A stack that merely has our environment's name may be anybody's.
-	recognised := marksOf(s.live.tags()).Managed || len(s.live.resources) == 0 && s.live.StackStatus != types.StackStatusCreateComplete
+	leftover := len(s.live.resources) == 0 && s.live.StackStatus != types.StackStatusCreateComplete
+	recognised := leftover || marksOf(s.live.tags()).Managed
 	for _, it := range s.items {
 		if m := declared[it.Ref.Name]; m != nil {
-			it.Name, it.Declared, it.member = m.Name, true, m
+			it.Name = m.Name
+			it.Declared = true
+			it.member = m
 			recognised = recognised || m.Type == it.Type
 		}
-		recognised = recognised || it.live != nil && it.marked(nil)
+		if it.live != nil && it.marked(nil) {
+			recognised = true
+		}
 	}
 	if !recognised && s.refusal == "" {
 		s.refusal = fmt.Sprintf("stack %s carries no marker and holds nothing that source declares, so it is not provably ours", s.binding.stack)
 		for _, it := range s.items {
-			it.Action, it.DataLoss = plan.Adopt, false
+			it.Action = plan.Adopt
+			it.DataLoss = false
 		}
 	}
 }

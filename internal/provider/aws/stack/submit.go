@@ -71,7 +71,8 @@ func (sub *submission) needsBucket() string {
 // upload stores files in the template bucket and returns the address of their folder.
 // That is named by their contents, so that a changed template has a new address.
 func (s *session) upload(ctx context.Context, files map[string]string) (string, error) {
-	names, digest := slices.Sorted(maps.Keys(files)), sha256.New()
+	names := slices.Sorted(maps.Keys(files))
+	digest := sha256.New()
 	for _, name := range names {
 		digest.Write([]byte(name + "\x00" + files[name] + "\x00"))
 	}
@@ -100,7 +101,9 @@ func capabilities(s *template.Stack) []types.Capability {
 	var visit func(*template.Stack)
 	visit = func(s *template.Stack) {
 		if template.Transformed(s.Document) {
-			iam, named, expand = true, true, true
+			iam = true
+			named = true
+			expand = true
 		}
 		for _, m := range s.Members {
 			kind, isIAM := strings.CutPrefix(m.Type, "AWS::IAM::")
@@ -108,10 +111,15 @@ func capabilities(s *template.Stack) []types.Capability {
 			case m.Nested != nil:
 				visit(m.Nested)
 			case m.Type == catalog.StackType || strings.HasSuffix(m.Type, "::MODULE"):
-				iam, named, expand = true, true, true
+				iam = true
+				named = true
+				expand = true
 			case isIAM:
 				iam = true
-				named = named || kind != "Policy" && m.Body.Get(kind+"Name").Defined() || slices.Contains([]string{"RolePolicy", "UserPolicy", "GroupPolicy"}, kind)
+				// An AWS::IAM::Policy must have a name, which does not count as a custom one.
+				customName := kind != "Policy" && m.Body.Get(kind+"Name").Defined()
+				alwaysNamed := slices.Contains([]string{"RolePolicy", "UserPolicy", "GroupPolicy"}, kind)
+				named = named || customName || alwaysNamed
 			}
 		}
 	}

@@ -107,7 +107,7 @@ func (a applier) step(ctx context.Context, r, failed *resource) plan.Outcome {
 		return e.Skipped(plan.DependencyFailed, "it needs "+failed.entry.Ref.String())
 	case ctx.Err() != nil:
 		return e.Skipped(plan.Cancelled, "")
-	case idle && (a.DryRun || stamped(r.live, markers)):
+	case idle && a.DryRun, idle && stamped(r.live, markers):
 		r.written = markers
 		return e.Done(plan.Unchanged)
 	case a.DryRun && e.Action == plan.Create:
@@ -151,16 +151,21 @@ func (a applier) write(ctx context.Context, r *resource, ledgerOnly bool) (plan.
 	if subject != r { // held fields are not ours, even at first
 		recorded = a.compare(ctx, r, live)
 	}
-	markers, status := a.markers(r, recorded), plan.Unchanged
+	markers := a.markers(r, recorded)
+	status := plan.Unchanged
 	switch {
 	case !live.Defined(), r.entry.Action == plan.Create && !ledgerOnly:
 		status = plan.Created
 	case c.differs() || c.alwaysWritten():
 		status = plan.Updated
 	}
-	if obstacle := c.obstacle(); obstacle != "" && status != plan.Unchanged {
+	obstacle := c.obstacle()
+	if obstacle != "" && status != plan.Unchanged {
 		return "", errors.New(obstacle)
-	} else if obstacle == "" && (status != plan.Unchanged || !stamped(live, markers)) {
+	}
+	// Stale markers are refreshed only where a write is safe.
+	needsWrite := status != plan.Unchanged || !stamped(live, markers)
+	if needsWrite && obstacle == "" {
 		if status != plan.Unchanged {
 			a.Progress("writing %s", r.entry.Ref)
 		}
@@ -170,7 +175,8 @@ func (a applier) write(ctx context.Context, r *resource, ledgerOnly bool) (plan.
 		r.changed.Store(true)
 	}
 	if !ledgerOnly {
-		r.state, r.written = recorded, markers
+		r.state = recorded
+		r.written = markers
 	}
 	return status, nil
 }

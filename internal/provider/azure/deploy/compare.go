@@ -47,10 +47,12 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 	if stable.Get("tags").Empty() {
 		stable.Object().Delete("tags")
 	}
-	c.digest, c.stack = digest(stable.Canonical()), cmp.Or(tag(c.want, MarkerKeys.Stack), tag(live, MarkerKeys.Stack))
+	c.digest = digest(stable.Canonical())
+	c.stack = cmp.Or(tag(c.want, MarkerKeys.Stack), tag(live, MarkerKeys.Stack))
 	applied := tag(live, tagDigest) == c.digest
 	if c.prior = readLedger(r.id, live).facts; !r.kind.Taggable() && r.holder != nil {
-		c.prior, c.prefix = r.holder.ledger.facts, r.prefix()
+		c.prior = r.holder.ledger.facts
+		c.prefix = r.prefix()
 		applied = r.holder.ledger.digests[token(c.prefix)] == token(c.digest)
 	}
 	c.record(stable)
@@ -108,7 +110,8 @@ func (c *comparison) record(stable value.Value) {
 		}
 		last := path[len(path)-1]
 		isKey := len(path) > 1 && last.Key == "name" && path[len(path)-2].Element
-		if last.Key != "" && !isKey && (last.Element || !isGrouping(last.Key)) {
+		onlyGroups := !last.Element && isGrouping(last.Key)
+		if last.Key != "" && !isKey && !onlyGroups {
 			facts = append(facts, fact{len(path), c.fact("field", path)})
 		}
 	})
@@ -196,7 +199,9 @@ func (c *comparison) wasSecret(f *plan.Field) (found bool) {
 	c.resource.kind.Secrets(c.live, func(secret value.Value) {
 		walk(nil, secret, func(_ value.Path, part value.Value) {
 			for _, leaf := range f.Live.Leaves() {
-				found = found || leaf.Str() != "" && leaf.Str() == part.Str()
+				if leaf.Str() != "" && leaf.Str() == part.Str() {
+					found = true
+				}
 			}
 		})
 	})
@@ -224,7 +229,11 @@ func (c *comparison) broken() bool {
 func (c *comparison) alwaysWritten() bool {
 	unrecorded := !c.resource.kind.Taggable() && len(c.prior) == 0
 	return c.has(func(f plan.Field) bool {
-		return f.Kind == plan.Unverifiable && (unrecorded || c.holdsSecret(f.Declared))
+		if f.Kind != plan.Unverifiable {
+			return false
+		}
+		// The digest would show an edit, but it leaves secrets out, and needs a tag to live in.
+		return unrecorded || c.holdsSecret(f.Declared)
 	})
 }
 

@@ -78,7 +78,8 @@ func (s *session) static(ctx context.Context, what string, v value.Value) (value
 	}
 	result, err := s.dryScope(ctx, func(string) error { return nil }).Evaluate(v.Str())
 	switch {
-	case result.Runtime || result.Secret && what != "condition":
+	case result.Runtime, result.Secret && what != "condition":
+		// A name or a scope is shown in every report; a condition shows only whether it holds.
 		return v, fmt.Errorf("%s cannot depend on a secret or on a live resource", what)
 	case err != nil:
 		return v, fmt.Errorf("%s: %w", what, err)
@@ -107,7 +108,10 @@ func (s *session) identify(ctx context.Context, r *resource) error {
 	if err != nil {
 		return fmt.Errorf("name: %w", err)
 	}
-	r.id, r.version, r.entry.ID, r.entry.Ref.Name = id, version.Str(), id, name.Text()
+	r.id = id
+	r.version = version.Str()
+	r.entry.ID = id
+	r.entry.Ref.Name = name.Text()
 	return nil
 }
 

@@ -49,7 +49,8 @@ var defaultsByType = sync.OnceValue(func() map[string][]string {
 // isDefault reports whether a live value is what the service gives a field that
 // nobody set. For a field that is not listed, that is false, zero or off.
 func isDefault(t catalog.Type, n plan.Node) bool {
-	pattern, text := "."+n.Path.Pattern(), n.Live.Text()
+	pattern := "." + n.Path.Pattern()
+	text := n.Live.Text()
 	for _, key := range []string{fold(t.Name), "*"} {
 		for _, entry := range defaultsByType()[key] {
 			if field, given, _ := strings.Cut(entry, "="); strings.HasSuffix(pattern, "."+field) {

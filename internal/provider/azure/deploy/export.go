@@ -41,7 +41,8 @@ func Export(ctx context.Context, r *importing.Request) (none value.Value, err er
 		}
 	}
 	for _, item := range listing {
-		id, marks := item.Get("id").Str(), marksOf(item)
+		id := item.Get("id").Str()
+		marks := marksOf(item)
 		resourceType, name := splitID(id)
 		switch {
 		case !r.WantsType(resourceType, lastSegment(resourceType)), !r.WantsName(name, lastSegment(id)), item.Get("managedBy").Str() != "", r.OwnedOnly && !marks.Managed:
@@ -138,8 +139,11 @@ func writable(v value.Value, t *schema.Type) value.Value {
 	var fields []value.Field
 	for _, f := range v.Fields() {
 		field := catalog.FindField(t, f.Key)
-		filled := slices.Contains([]string{"etag", "provisioningState", "resourceGuid"}, f.Key) || inline && (f.Key == "id" || f.Key == "type" && strings.Contains(f.Value.Str(), "/"))
-		if filled || f.Value.Nullish() || field != nil && field.Flags.Has(schema.ReadOnly) {
+		isResourceType := f.Key == "type" && strings.Contains(f.Value.Str(), "/")
+		identifies := f.Key == "id" || isResourceType
+		implied := inline && identifies
+		readOnly := field != nil && field.Flags.Has(schema.ReadOnly)
+		if implied || readOnly || f.Value.Nullish() || slices.Contains(bookkeepingKeys, f.Key) {
 			continue
 		}
 		if kept := writable(f.Value, t.Child(f.Key)); !kept.Empty() || f.Value.Empty() || t == nil || t.Kind == schema.Map {

@@ -33,10 +33,10 @@ func (s *session) keeps(ctx context.Context, o *orphan, listing []value.Value, s
 	for _, item := range listing {
 		id := item.Get("id").Str()
 		inner := seen[fold(id)]
-		doomed := inner != nil && (inner.gone || inner.entry != nil && inner.entry.Action == plan.Delete)
 		// A server's master database, for one, is the service's own and goes with it.
-		partOfIt := !o.kind.Is(groupType) && (item.Get("managedBy").Str() != "" || strings.Contains(item.Get("kind").Str(), "system"))
-		if isBelow(id, o.id) && !doomed && !partOfIt {
+		madeByService := item.Get("managedBy").Str() != "" || strings.Contains(item.Get("kind").Str(), "system")
+		partOfIt := madeByService && !o.kind.Is(groupType)
+		if isBelow(id, o.id) && !inner.doomed() && !partOfIt {
 			kept++
 		}
 	}
@@ -46,11 +46,22 @@ func (s *session) keeps(ctx context.Context, o *orphan, listing []value.Value, s
 	return ""
 }
 
+// doomed reports whether o is gone, or planned to go. A nil orphan is neither.
+func (o *orphan) doomed() bool {
+	if o == nil {
+		return false
+	}
+	planned := o.entry != nil && o.entry.Action == plan.Delete
+	return o.gone || planned
+}
+
 // strangersIn names the children in o's body that are somebody else's, or returns "". It takes a
 // record or a declaration to tell: what older tools applied and source has dropped has neither.
 func (s *session) strangersIn(ctx context.Context, o *orphan, live value.Value) string {
-	parts, declared := unrecordedParts(o, live), s.byID[fold(o.id)]
-	if len(parts) == 0 || !o.kind.Taggable() || declared == nil && tag(live, tagID) == "" {
+	parts := unrecordedParts(o, live)
+	declared := s.byID[fold(o.id)]
+	noRecord := declared == nil && tag(live, tagID) == ""
+	if len(parts) == 0 || !o.kind.Taggable() || noRecord {
 		return ""
 	}
 	if declared != nil {
@@ -71,9 +82,12 @@ func unrecordedParts(o *orphan, live value.Value) (parts []string) {
 			continue
 		}
 		for i, key := range elementKeys(f.Value) {
-			part, id := f.Key+"/"+key, f.Value.Items()[i].Get("id").Str()
+			part := f.Key + "/" + key
+			id := f.Value.Items()[i].Get("id").Str()
 			recorded := l.facts[(&comparison{}).fact("field", value.Keys("properties", f.Key).Keyed(key, i))] || l.names(part)
-			if !recorded && (id == "" || isBelow(id, o.id)) && catalog.Find(o.kind.Name+"/"+f.Key).Schema != nil {
+			// An element whose ID lies elsewhere is a reference to another resource.
+			contained := id == "" || isBelow(id, o.id)
+			if !recorded && contained && catalog.Find(o.kind.Name+"/"+f.Key).Schema != nil {
 				parts = append(parts, part)
 			}
 		}

@@ -31,9 +31,11 @@ func splitID(id string) (resourceType, name string) {
 	var types, names []string
 	for i := 0; i+1 < len(parts); i += 2 {
 		if strings.EqualFold(parts[i], "providers") {
-			types, names = []string{parts[i+1]}, nil
+			types = []string{parts[i+1]}
+			names = nil
 		} else if types != nil {
-			types, names = append(types, parts[i]), append(names, parts[i+1])
+			types = append(types, parts[i])
+			names = append(names, parts[i+1])
 		}
 	}
 	if types == nil {

@@ -70,7 +70,8 @@ func readLedger(id string, live value.Value) ledger {
 		folder := ""
 		for item := range strings.SplitSeq(tag(live, partName(tagChildren, i)), ",") {
 			if at := strings.LastIndex(item, "/"); at >= 0 {
-				folder, item = item[:at+1], item[at+1:]
+				folder = item[:at+1]
+				item = item[at+1:]
 			}
 			child, err := url.PathUnescape(folder + item)
 			if err == nil && strings.Count(child, "/")%2 == 1 && checkID(id+"/"+child) == nil {
@@ -87,15 +88,18 @@ func packChildren(children []string) (parts []string, dropped int) {
 	for _, child := range slices.Sorted(slices.Values(children)) {
 		item := strings.ReplaceAll(url.PathEscape(child), "%2F", "/")
 		name := lastSegment(item)
-		folder, short := strings.TrimSuffix(item, name), item
+		folder := strings.TrimSuffix(item, name)
+		short := item
 		if folder == previous {
 			short = name
 		}
 		switch last := len(parts) - 1; {
 		case last >= 0 && len(parts[last])+1+len(short) <= maxTagLength:
-			parts[last], previous = parts[last]+","+short, folder
+			parts[last] = parts[last] + "," + short
+			previous = folder
 		case len(parts) < maxChildrenTags && len(item) <= maxTagLength:
-			parts, previous = append(parts, item), folder
+			parts = append(parts, item)
+			previous = folder
 		default:
 			dropped++
 		}
@@ -109,7 +113,10 @@ func (r *resource) relative(id string) string { return id[len(r.id)+1:] }
 // isSetting reports whether r is a fixed part of its parent, which cannot be deleted by itself.
 func (r *resource) isSetting() bool {
 	name := r.kind.Schema.Child("name")
-	return r.kind.Segments() > 1 && (name != nil && len(name.Enum) == 1 || r.kind.Schema != nil && r.kind.Schema.Discriminator == "name")
+	hasOneName := name != nil && len(name.Enum) == 1
+	namePicksShape := r.kind.Schema != nil && r.kind.Schema.Discriminator == "name"
+	fixedName := hasOneName || namePicksShape
+	return r.kind.Segments() > 1 && fixedName
 }
 
 func (r *resource) recordedChildren() (children []string) {
@@ -138,8 +145,12 @@ func (r *resource) childDigests() (pairs []string) {
 		}
 		name := token(child.prefix())
 		sum := r.ledger.digests[name]
-		if c := child.state; c != nil && (child.written.Defined() || !child.live.Defined() || !c.differs()) {
-			sum = token(c.digest)
+		if c := child.state; c != nil {
+			// An edit that is still to be written keeps the old digest, so that it stays known as one.
+			pending := !child.written.Defined() && child.live.Defined() && c.differs()
+			if !pending {
+				sum = token(c.digest)
+			}
 		}
 		if sum != "" {
 			pairs = append(pairs, name+sum)

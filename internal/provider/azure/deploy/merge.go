@@ -61,8 +61,11 @@ func (m merger) object(n plan.Node, top value.Value) value.Value {
 		return key != "" && n.Declared.Get(key).Defined() && m.kinds[n.Path.Key(key).String()] == plan.Changed
 	}
 	isSKU := n.Path.Last() == "sku"
-	renewed := isSKU && replaced("name") || n.Type != nil && replaced(n.Type.Discriminator)
-	t, out := n.Type.For(top), value.Record()
+	otherSKU := isSKU && replaced("name")
+	otherVariant := n.Type != nil && replaced(n.Type.Discriminator)
+	renewed := otherSKU || otherVariant
+	t := n.Type.For(top)
+	out := value.Record()
 	add := func(key string, declared, live value.Value) {
 		child := plan.Node{Path: n.Path.Key(key), Type: t.Child(key), Field: t.Field(key), Declared: declared, Live: live}
 		if v := m.merge(child); v.Defined() {
@@ -83,14 +86,16 @@ func (m merger) object(n plan.Node, top value.Value) value.Value {
 }
 
 func (m merger) list(n plan.Node) value.Value {
-	declared, live := n.Declared.Items(), n.Live.Items()
+	declared := n.Declared.Items()
+	live := n.Live.Items()
 	var out []value.Value
 	add := func(path value.Path, declared, live value.Value) {
 		if v := m.merge(plan.Node{Path: path, Type: n.Type.Element(), Declared: declared, Live: live}); v.Defined() {
 			out = append(out, v)
 		}
 	}
-	declaredKeys, liveKeys := elementKeys(n.Declared), elementKeys(n.Live)
+	declaredKeys := elementKeys(n.Declared)
+	liveKeys := elementKeys(n.Live)
 	if len(declaredKeys) == len(declared) && len(liveKeys) == len(live) {
 		find := func(keys []string, key string) int {
 			return slices.IndexFunc(keys, func(other string) bool { return strings.EqualFold(other, key) })

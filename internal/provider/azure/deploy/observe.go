@@ -90,7 +90,7 @@ func (s *session) unread(e *plan.Entry, err error) {
 	_, noToken := errors.AsType[*armclient.CredentialError](err)
 	_, noBinding := errors.AsType[unbound](err)
 	switch {
-	case noToken, refused && (refusal.Status == http.StatusUnauthorized || refusal.Status == http.StatusForbidden):
+	case noToken, refused && refusal.Status == http.StatusUnauthorized, refused && refusal.Status == http.StatusForbidden:
 		reason = plan.NoCredentials
 	case noBinding, refused && refusal.UnknownSubscription():
 		reason = plan.NoBinding
@@ -104,7 +104,8 @@ func (s *session) unread(e *plan.Entry, err error) {
 // first, because an expression may refer to any.
 func (s *session) compareAll(ctx context.Context) {
 	bounded.Each(s.resources, s.concurrency, func(_ int, r *resource) {
-		if r.entry.Unobserved != "" || !s.group.Defined() && isBelow(r.id, s.groupID) {
+		inMissingGroup := !s.group.Defined() && isBelow(r.id, s.groupID)
+		if r.entry.Unobserved != "" || inMissingGroup {
 			return
 		}
 		var err error
@@ -138,7 +139,8 @@ func (s *session) claim(e *plan.Entry, r *resource, live value.Value) {
 }
 
 func (s *session) settle(r *resource) {
-	e, c := r.entry, r.state
+	e := r.entry
+	c := r.state
 	note := func(applies bool, text string) {
 		if applies {
 			e.Notes = append(e.Notes, text)
@@ -152,11 +154,14 @@ func (s *session) settle(r *resource) {
 		e.Blocked = s.Secrets.Redact(c.fault.Error())
 	}
 	if e.Exists = r.live.Defined(); !e.Exists {
-		e.Action, e.Ownership = plan.Create, plan.UnknownOwner
+		e.Action = plan.Create
+		e.Ownership = plan.UnknownOwner
 		return
 	}
-	e.Fields, e.PhysicalID = c.fields, r.id
-	e.Status, e.LastUpdated = r.live.Get("properties", "provisioningState").Str(), r.live.Get("systemData", "lastModifiedAt").Str()
+	e.Fields = c.fields
+	e.PhysicalID = r.id
+	e.Status = r.live.Get("properties", "provisioningState").Str()
+	e.LastUpdated = r.live.Get("systemData", "lastModifiedAt").Str()
 	if s.claim(e, r, r.live); s.OwnedOnly && e.Ownership == plan.Foreign {
 		e.Unread(plan.Filtered, "it is not marked as ours")
 		return
@@ -169,7 +174,8 @@ func (s *session) settle(r *resource) {
 		}
 	}
 	awaited := len(c.unknown) > 0 && r.readsFrom(func(other *resource) bool { return !other.live.Defined() })
-	if e.Action == plan.Noop && (c.differs() || awaited) {
+	changes := c.differs() || awaited
+	if e.Action == plan.Noop && changes {
 		e.Action = plan.Update
 	}
 	note(awaited, "it takes a value from a resource that is still to be created")
@@ -177,15 +183,19 @@ func (s *session) settle(r *resource) {
 	note(c.editedBlind(), "a write-only property changed in source")
 	note(c.broken(), "its last operation did not succeed, so it is written again")
 	note(c.alwaysWritten() && len(c.unknown) == 0, "it holds a secret or write-only value that cannot be read back, so it is always written")
-	if e.Blocked == "" && (e.Action != plan.Noop || c.alwaysWritten()) {
+	willBeWritten := e.Action != plan.Noop || c.alwaysWritten()
+	if willBeWritten && e.Blocked == "" {
 		e.Blocked = c.obstacle()
 	}
 	if failedRead != nil {
-		action, ownership, fields := e.Action, e.Ownership, e.Fields
+		action := e.Action
+		ownership := e.Ownership
+		fields := e.Fields
 		if s.unread(e, failedRead); action != plan.Noop {
 			e.Action = action
 		}
-		e.Ownership, e.Fields = ownership, fields
+		e.Ownership = ownership
+		e.Fields = fields
 	}
 }
 

@@ -120,11 +120,13 @@ func Cycle[T comparable](nodes []T, edges func(T) []T) []T {
 			} else if seen {
 				return append(path[slices.Index(path, n):], n)
 			}
-			finished[n], path = false, append(path, n)
+			finished[n] = false
+			path = append(path, n)
 			if cycle := visit(edges(n)); cycle != nil {
 				return cycle
 			}
-			finished[n], path = true, path[:len(path)-1]
+			finished[n] = true
+			path = path[:len(path)-1]
 		}
 		return nil
 	}
@@ -136,7 +138,8 @@ func reaches[T comparable](from, to T, edges func(T) []T) bool {
 	for queue := []T{from}; len(queue) > 0; queue = queue[1:] {
 		for _, n := range edges(queue[0]) {
 			if !seen[n] {
-				seen[n], queue = true, append(queue, n)
+				seen[n] = true
+				queue = append(queue, n)
 			}
 		}
 	}

@@ -48,7 +48,8 @@ func (s *session) findOrphans(ctx context.Context, listing []value.Value, listEr
 	var round []*orphan
 	propose := func(id string, listed value.Value, h *holder) *orphan {
 		declared := s.byID[fold(id)]
-		if o := seen[fold(id)]; o != nil || declared != nil && !s.Destroy || checkID(id) != nil {
+		stays := declared != nil && !s.Destroy
+		if o := seen[fold(id)]; o != nil || stays || checkID(id) != nil {
 			return o
 		}
 		resourceType, _ := splitID(id)
@@ -62,7 +63,8 @@ func (s *session) findOrphans(ctx context.Context, listing []value.Value, listEr
 	for _, item := range listing {
 		id := item.Get("id").Str()
 		resourceType, _ := splitID(id)
-		if _, listed := s.judge(id, item); listed && (isBelow(id, s.groupID) || resourceType == groupType) {
+		inReach := isBelow(id, s.groupID) || resourceType == groupType
+		if _, listed := s.judge(id, item); listed && inReach {
 			propose(id, item, nil)
 		}
 	}
@@ -116,7 +118,8 @@ func (s *session) orphanEntry(a address) *plan.Entry {
 	_, name := splitID(a.id)
 	e := &plan.Entry{Name: name, Lexicon: lexiconName, Type: a.kind.Name, ID: a.id, PhysicalID: a.id, Ref: plan.Ref{Kind: a.kind.Name, Name: name}}
 	if r := s.byID[fold(a.id)]; r != nil {
-		e.Name, e.Declared = r.Name, true
+		e.Name = r.Name
+		e.Declared = true
 	}
 	return e
 }
@@ -150,7 +153,9 @@ func (s *session) confirm(ctx context.Context, o *orphan) {
 		if o.gone = !live.Defined(); o.gone {
 			// A plan shows no deletion of what is not there, but a prune accounts for all that was listed.
 			if s.Prune && s.proven(o.id, o.live) {
-				o.entry, e.Action, e.Ownership = e, plan.Delete, plan.Owned
+				o.entry = e
+				e.Action = plan.Delete
+				e.Ownership = plan.Owned
 			}
 			return
 		}
@@ -159,18 +164,25 @@ func (s *session) confirm(ctx context.Context, o *orphan) {
 	if !listed {
 		return
 	}
-	o.entry, o.live, e.Action, e.Exists, e.Ownership = e, live, action, true, plan.UnknownOwner
+	o.entry = e
+	o.live = live
+	e.Action = action
+	e.Exists = true
+	e.Ownership = plan.UnknownOwner
 	if action != plan.Delete {
 		return
 	}
-	e.Ownership, e.DataLoss = plan.Owned, storesData(o.kind)
+	e.Ownership = plan.Owned
+	e.DataLoss = storesData(o.kind)
 	if parts := unrecordedParts(o, live); len(parts) > 0 {
 		e.Notes = append(e.Notes, "it has parts that no apply recorded: "+strings.Join(parts, ", "))
 	}
+	// A parent that stays declared does not protect the children that source drops.
+	parentStays := o.holder != nil && !s.Destroy && s.byID[fold(o.holder.id)] != nil
 	switch {
 	case isProtected(live):
 		e.Blocked = "protected by the tag " + tagProtect
-	case o.holder != nil && isProtected(o.holder.live) && (s.Destroy || s.byID[fold(o.holder.id)] == nil):
+	case o.holder != nil && isProtected(o.holder.live) && !parentStays:
 		e.Blocked = "its parent is protected by the tag " + tagProtect
 	case o.version == "":
 		e.Blocked = "no-api-version"
@@ -184,7 +196,8 @@ func (s *session) noteUnprovable(ctx context.Context, seen map[string]*orphan) {
 			continue
 		}
 		e := s.orphanEntry(r.address)
-		e.Action, e.Ownership = plan.Adopt, plan.UnknownOwner
+		e.Action = plan.Adopt
+		e.Ownership = plan.UnknownOwner
 		live, err := s.client.Get(ctx, r.id, r.version)
 		if e.Exists = live.Defined(); err != nil {
 			s.unread(e, err)

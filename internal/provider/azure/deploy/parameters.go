@@ -17,7 +17,8 @@ type ParameterFiles []value.Field
 
 // readParameters takes each value from --parameter, a parameter file, the profile or its default.
 func (s *session) readParameters() error {
-	s.scope.Parameters, s.scope.Variables = map[string]armexpr.Parameter{}, armexpr.Get(s.Output.Document, "variables")
+	s.scope.Parameters = map[string]armexpr.Parameter{}
+	s.scope.Variables = armexpr.Get(s.Output.Document, "variables")
 	given := map[string]value.Value{}
 	for _, f := range s.Profile(lexiconName).Get("parameters").Fields() {
 		given[fold(f.Key)] = f.Value
@@ -46,7 +47,8 @@ func (s *session) readParameters() error {
 			p.Value = armexpr.Get(f.Value, "defaultValue")
 			p.Default = p.Value.Defined()
 		}
-		if p.Value.Defined() && (!p.Default || !armexpr.Is(p.Value.Str())) {
+		evaluatedLater := p.Default && armexpr.Is(p.Value.Str())
+		if p.Value.Defined() && !evaluatedLater {
 			var err error
 			if p.Value, err = convert(p.Value, kind, f.Value); err != nil {
 				return source.Errorf(f.Span(), "parameter %s %v", f.Key, err)
@@ -70,7 +72,9 @@ func convert(v value.Value, kind string, definition value.Value) (value.Value, e
 			v = value.Of(strings.FieldsFunc(text, func(r rune) bool { return r == ',' }))
 		}
 	}
-	if want != value.KindUndefined && v.Kind() != want && v.Kind() != value.KindNull || strings.Contains(v.Text(), ".") && want == value.KindNumber {
+	wrongKind := want != value.KindUndefined && v.Kind() != want && v.Kind() != value.KindNull
+	fraction := want == value.KindNumber && strings.Contains(v.Text(), ".") // ARM has only integers
+	if wrongKind || fraction {
 		return v, fmt.Errorf("must be of type %s", kind)
 	}
 	allowed := armexpr.Get(definition, "allowedValues")
@@ -79,8 +83,11 @@ func convert(v value.Value, kind string, definition value.Value) (value.Value, e
 	}
 	length := float64(len([]rune(v.Str())) + len(v.Items()))
 	for measure, n := range map[string]float64{"Value": v.Num(), "Length": length} {
-		least, most := armexpr.Get(definition, "min"+measure), armexpr.Get(definition, "max"+measure)
-		if least.Defined() && n < least.Num() || most.Defined() && n > most.Num() {
+		least := armexpr.Get(definition, "min"+measure)
+		most := armexpr.Get(definition, "max"+measure)
+		below := least.Defined() && n < least.Num()
+		above := most.Defined() && n > most.Num()
+		if below || above {
 			return v, fmt.Errorf("must be within its min%s and max%[1]s", measure)
 		}
 	}

@@ -19,22 +19,29 @@ func isSite(r *resource) bool {
 }
 
 func isSiteSecrets(r *resource) bool {
-	return (r.kind.Is("Microsoft.Web/sites/config") || r.kind.Is("Microsoft.Web/sites/slots/config")) &&
+	isSiteConfig := r.kind.Is("Microsoft.Web/sites/config") || r.kind.Is("Microsoft.Web/sites/slots/config")
+	return isSiteConfig &&
 		slices.Contains([]string{"appsettings", "connectionstrings", "authsettings", "azurestorageaccounts", "metadata", "pushsettings"}, fold(lastSegment(r.id)))
 }
+
+// siteSettings are the parts of siteConfig that a GET leaves out. Each has a list action of its own.
+var siteSettings = []string{"appSettings", "connectionStrings"}
 
 func inSiteConfig(path value.Path) bool { return len(path) > 1 && path[1].Key == "siteConfig" }
 
 // isSettingValue reports whether a site's settings are at path, or within one of the values that are.
 func isSettingValue(r *resource, path value.Path, values ...value.Value) (found bool) {
 	visit := func(path value.Path, _ value.Value) {
-		found = found || len(path) > 2 && inSiteConfig(path) && (path[2].Key == "appSettings" || path[2].Key == "connectionStrings")
+		if len(path) > 2 && inSiteConfig(path) && slices.Contains(siteSettings, path[2].Key) {
+			found = true
+		}
 	}
 	visit(path, value.Value{})
 	for _, v := range values {
 		walk(path, v, visit)
 	}
-	return found || isSiteSecrets(r) && path[0].Key == "properties"
+	inSecretConfig := isSiteSecrets(r) && path[0].Key == "properties"
+	return found || inSecretConfig
 }
 
 // notOffered reports whether an endpoint lacks an action, as an emulator may.
@@ -55,7 +62,9 @@ func (s *session) read(ctx context.Context, r *resource) (value.Value, error) {
 		return live, err
 	}
 	held := slices.ContainsFunc(r.Holds, func(h plan.Hold) bool { return inSiteConfig(h.Path) })
-	if err := s.readSiteConfig(ctx, r, live); err != nil && (held || r.Body.Get("properties", "siteConfig").Defined()) {
+	// A reader may lack the right to list settings, which matters only if source says something about them.
+	needed := held || r.Body.Get("properties", "siteConfig").Defined()
+	if err := s.readSiteConfig(ctx, r, live); err != nil && needed {
 		return value.Value{}, fmt.Errorf("read the site's settings: %w", err)
 	}
 	return live, nil
@@ -77,9 +86,10 @@ func (s *session) readSiteConfig(ctx context.Context, r *resource, live value.Va
 			put(f.Key, f.Value)
 		}
 	}
-	for _, key := range []string{"appSettings", "connectionStrings"} {
+	for _, key := range siteSettings {
 		answer, err := s.client.Action(ctx, r.id+"/config/"+fold(key), "list", r.version, value.Value{})
-		if notOffered(err) || err == nil && answer.Get("properties").Kind() != value.KindObject {
+		hasNone := err == nil && answer.Get("properties").Kind() != value.KindObject
+		if hasNone || notOffered(err) {
 			continue
 		} else if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -35,15 +36,18 @@ func (s *session) resolve(ctx context.Context, t catalog.Type, body value.Value)
 		}
 		result, err := scope.Evaluate(leaf.Str())
 		origin := value.Derive(value.Computed, leaf.Span(), leaf)
-		if leaf.Origin != nil && (leaf.Origin.How == value.Added || leaf.Origin.How == value.Unknown) {
+		if leaf.Origin != nil && slices.Contains([]value.How{value.Added, value.Unknown}, leaf.Origin.How) {
 			origin = new(*leaf.Origin)
 		}
-		r.secret[origin], r.runtime = result.Secret, r.runtime || result.Runtime
+		r.secret[origin] = result.Secret
+		r.runtime = r.runtime || result.Runtime
 		if result.Runtime {
 			written[origin] = leaf
 		}
 		// A live resource may gain a property when it is updated.
-		if _, missing := errors.AsType[*armexpr.MissingError](err); errors.Is(err, armexpr.ErrUnknown) || missing && result.Runtime {
+		_, missing := errors.AsType[*armexpr.MissingError](err)
+		mayAppear := missing && result.Runtime
+		if mayAppear || errors.Is(err, armexpr.ErrUnknown) {
 			r.unknown[origin] = err
 		} else if err != nil {
 			r.fault = err

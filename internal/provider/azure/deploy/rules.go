@@ -25,7 +25,9 @@ func (c *comparison) judgeDeclared(n plan.Node) plan.Verdict {
 		return plan.Differs
 	case n.Declared.Empty():
 		return plan.Undecided
-	case unread && (c.secret[n.Declared.Origin] || c.hidden(n.Path)), c.secret[n.Declared.Origin] && n.Live.Data == "" && n.Declared.Data != "":
+	case unread && c.secret[n.Declared.Origin], unread && c.hidden(n.Path):
+		return plan.Unknowable
+	case c.secret[n.Declared.Origin] && n.Live.Data == "" && n.Declared.Data != "": // some services blank a secret instead of omitting it
 		return plan.Unknowable
 	case n.Live.Nullish() && n.Declared.Data == "", !n.Declared.Container() && sameScalar(n):
 		return plan.Same
@@ -60,8 +62,12 @@ func sameScalar(n plan.Node) bool {
 	if n.Live.Container() || n.Live.Nullish() {
 		return false
 	}
-	declared, live, key := n.Declared.Text(), n.Live.Text(), fold(n.Path.Last())
-	isName := key == "name" && len(n.Path) > 1 && (n.Path[len(n.Path)-2].Element || n.Path[len(n.Path)-2].Key == "sku")
+	declared := n.Declared.Text()
+	live := n.Live.Text()
+	key := fold(n.Path.Last())
+	parent := parentStep(n.Path)
+	nameHolder := parent.Element || parent.Key == "sku"
+	isName := key == "name" && nameHolder
 	switch {
 	case declared == live:
 		return true
@@ -88,8 +94,18 @@ func isComputed(n plan.Node) bool {
 	if n.Field != nil {
 		return n.Field.Flags.Has(schema.ReadOnly) || n.Field.Name == "etag"
 	}
-	key := n.Path.Last()
-	return len(n.Path) > 0 && n.Path[0].Key != "tags" && (key == "provisioningState" || key == "etag" || key == "resourceGuid")
+	return len(n.Path) > 0 && n.Path[0].Key != "tags" && slices.Contains(bookkeepingKeys, n.Path.Last())
+}
+
+// bookkeepingKeys are filled in by ARM at any depth, whether or not a schema says so.
+var bookkeepingKeys = []string{"etag", "provisioningState", "resourceGuid"}
+
+// parentStep returns the step before the last, or the zero step at the top.
+func parentStep(path value.Path) value.Step {
+	if len(path) < 2 {
+		return value.Step{}
+	}
+	return path[len(path)-2]
 }
 
 func (c *comparison) judgeLiveOnly(n plan.Node) plan.Verdict {
@@ -105,7 +121,7 @@ func (c *comparison) judgeLiveOnly(n plan.Node) plan.Verdict {
 		return plan.WasOurs
 	case last.Element:
 		return plan.Undecided
-	case isObject && (isGrouping(last.Key) || n.Type != nil && n.Type.Kind == schema.Map):
+	case isObject && isGrouping(last.Key), isObject && n.Type != nil && n.Type.Kind == schema.Map:
 		return plan.Inspect
 	case !ours && inSiteConfig(n.Path) && !isSettingValue(c.resource, n.Path):
 		return plan.Same // dozens of defaults, which differ by plan and by stack
@@ -115,7 +131,9 @@ func (c *comparison) judgeLiveOnly(n plan.Node) plan.Verdict {
 		return plan.WasOurs
 	case n.Path[0].Key == "tags":
 		return plan.Undecided
-	case len(n.Path) > 1 && n.Path[len(n.Path)-2].Element && (last.Key == "id" || last.Key == "type"), isDefault(c.resource.kind, n):
+	case parentStep(n.Path).Element && slices.Contains([]string{"id", "type"}, last.Key):
+		return plan.Same // ARM gives each inline child an ID and a type
+	case isDefault(c.resource.kind, n):
 		return plan.Same
 	case isObject && !n.Live.Get("id").Defined():
 		return plan.Inspect
@@ -155,7 +173,11 @@ func elementKeys(list value.Value) (keys []string) {
 
 // ListRule pairs elements by name where they have one, and otherwise in any order, unless order is their meaning.
 func ListRule(n plan.Node) plan.ListRule {
-	if n.Declared.Empty() && elementKeys(n.Live) != nil || elementKeys(n.Declared) != nil {
+	named := n.Declared
+	if named.Empty() {
+		named = n.Live
+	}
+	if elementKeys(named) != nil || elementKeys(n.Declared) != nil {
 		spelling := map[string]string{}
 		for _, key := range elementKeys(n.Declared) {
 			spelling[fold(key)] = key

@@ -20,7 +20,8 @@ func schedule[T job](jobs []T, limit int, needs func(T) []T, run func(job, faile
 		done chan struct{}
 		ok   bool
 	}
-	states, turns := map[T]*state{}, map[string]*sync.Mutex{}
+	states := map[T]*state{}
+	turns := map[string]*sync.Mutex{}
 	for _, j := range jobs {
 		states[j], turns[family(j.resourceID())] = &state{done: make(chan struct{})}, &sync.Mutex{}
 	}

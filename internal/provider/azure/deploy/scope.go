@@ -55,10 +55,13 @@ func (s *session) liveScope(ctx context.Context) *armexpr.Scope {
 
 // ask puts a question to the resource that target names, once for as long as it stays unchanged.
 func (s *session) ask(target, question string, read func(id, version string) (value.Value, error)) (value.Value, error) {
-	id, version := target, ""
+	id := target
+	version := ""
 	if found := s.find(target); len(found) == 1 {
 		r := found[0]
-		if id, version = r.id, r.version; r.changed.Load() {
+		id = r.id
+		version = r.version
+		if r.changed.Load() {
 			question += " again"
 		}
 		if !s.applying && r.entry.Unobserved == "" && !r.live.Defined() {
@@ -90,7 +93,8 @@ func (s *session) context(ctx context.Context, function, property string) (value
 	case "resourcegroup":
 		return s.resourceGroup(property)
 	}
-	if function == "subscription" && (property == "id" || property == "subscriptionid") {
+	knownOffline := property == "id" || property == "subscriptionid"
+	if function == "subscription" && knownOffline {
 		return value.Of(object{"id": subscription, "subscriptionId": s.scope.Subscription}), nil
 	}
 	v, err := s.once("subscription", func() (value.Value, error) { return s.client.Get(ctx, subscription, subscriptionVersion) })

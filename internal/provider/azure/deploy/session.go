@@ -94,13 +94,16 @@ func (s *session) bind() (target string, err error) {
 	s.owner = plan.Owner{Stack: s.Owner.Stack, Env: cmp.Or(s.Owner.Env, s.Env)}
 	s.concurrency = max(cmp.Or(int(profile.Get("concurrency").Num()), defaultConcurrency), 1)
 	s.location = setting("location", "")
-	s.scope.Subscription, s.scope.ManagementGroup = setting("subscription", os.Getenv("AZURE_SUBSCRIPTION_ID")), setting("managementGroup", "")
-	group, endpoint := setting("resourceGroup", s.Env), setting("endpoint", armclient.PublicEndpoint)
+	s.scope.Subscription = setting("subscription", os.Getenv("AZURE_SUBSCRIPTION_ID"))
+	s.scope.ManagementGroup = setting("managementGroup", "")
+	group := setting("resourceGroup", s.Env)
+	endpoint := setting("endpoint", armclient.PublicEndpoint)
 	s.groupID = armexpr.ScopeID(s.scope.Subscription, group)
 	scope := catalog.ScopeOf(armexpr.Get(s.Output.Document, "$schema").Str())
 	switch scope {
 	case catalog.ResourceGroup:
-		s.scopeID, s.scope.ResourceGroup = s.groupID, group
+		s.scopeID = s.groupID
+		s.scope.ResourceGroup = group
 	case catalog.Subscription:
 		s.scopeID = armexpr.ScopeID(s.scope.Subscription, "")
 	case catalog.ManagementGroup:

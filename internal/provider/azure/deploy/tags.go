@@ -37,7 +37,9 @@ func tag(resource value.Value, name string) string { return armexpr.Get(resource
 
 func isMarker(f value.Field) bool {
 	name := fold(f.Key)
-	return isLedger(name) || MarkerKeys.Has(name) || name == tagLegacy && f.Value.Str() == plan.Tool
+	// Other tools write managed-by too, so it is ours only with our value.
+	legacy := name == tagLegacy && f.Value.Str() == plan.Tool
+	return legacy || isLedger(name) || MarkerKeys.Has(name)
 }
 
 // withoutMarkers returns a shallow copy of a resource that lacks our tags and the given keys.
@@ -57,11 +59,15 @@ func marksOf(live value.Value) plan.Marks {
 
 // judge decides about a live resource as if source did not declare it.
 func (s *session) judge(id string, live value.Value) (action plan.Action, listed bool) {
-	marks, bound := marksOf(live), tag(live, tagID)
+	marks := marksOf(live)
+	bound := tag(live, tagID)
 	if marks.Env == "" { // it is enough that no other is named
 		marks.Env = s.owner.Env
 	}
-	return s.owner.Undeclared(marks, live.Get("managedBy").Str() == "" && (bound == "" || bound == digest(fold(id))))
+	// Tags get copied, by policy or by a service onto what it makes. The hash of the ID tells a copy.
+	copied := bound != "" && bound != digest(fold(id))
+	controlled := live.Get("managedBy").Str() != ""
+	return s.owner.Undeclared(marks, !copied && !controlled)
 }
 
 func (s *session) proven(id string, live value.Value) bool {
@@ -116,8 +122,10 @@ func (s *session) markers(r *resource, c *comparison) value.Value {
 
 // stamped reports whether live has exactly these markers.
 func stamped(live, markers value.Value) bool {
-	return !slices.ContainsFunc(markers.Fields(), func(f value.Field) bool { return tag(live, f.Key) != f.Value.Str() }) &&
-		(markers.Empty() || !slices.ContainsFunc(live.Get("tags").Fields(), func(f value.Field) bool {
-			return isLedger(f.Key) && !armexpr.Get(markers, f.Key).Defined()
-		}))
+	if markers.Empty() {
+		return true
+	}
+	differs := func(f value.Field) bool { return tag(live, f.Key) != f.Value.Str() }
+	leftOver := func(f value.Field) bool { return isLedger(f.Key) && !armexpr.Get(markers, f.Key).Defined() }
+	return !slices.ContainsFunc(markers.Fields(), differs) && !slices.ContainsFunc(live.Get("tags").Fields(), leftOver)
 }

@@ -59,7 +59,9 @@ func Connect(name string) (*Client, error) { return ConnectFile("", name) }
 // ConnectFile is [Connect] for the kubeconfig at path.
 func ConnectFile(path, name string) (*Client, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = path, nil, false
+	rules.ExplicitPath = path
+	rules.MigrationRules = nil
+	rules.WarnIfAllMissing = false
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: name})
 	raw, err := loader.RawConfig()
 	if err != nil {
@@ -118,7 +120,9 @@ func (c *Client) Do(ctx context.Context, r Request) (value.Value, error) {
 	for attempt := 1; ; attempt++ {
 		answer, err := c.send(ctx, r, body)
 		// A 401 makes a credential plugin fetch a new token, so it is worth one more try.
-		if err == nil || !passing(err) && (attempt > 1 || Status(err).Code != http.StatusUnauthorized) {
+		mayRenewToken := err != nil && attempt == 1 && Status(err).Code == http.StatusUnauthorized
+		final := err == nil || !passing(err)
+		if final && !mayRenewToken {
 			c.exhausted.Store(0)
 			return answer, err
 		}

@@ -121,7 +121,8 @@ func (c *Client) Discover(ctx context.Context) (*API, error) {
 			continue
 		}
 		for _, r := range gv.resources {
-			r.APIVersion, r.Group = gv.name, object.Group(gv.name)
+			r.APIVersion = gv.name
+			r.Group = object.Group(gv.name)
 			if api.Preferred(r.GroupKind) == nil {
 				api.Kinds = append(api.Kinds, r)
 			}

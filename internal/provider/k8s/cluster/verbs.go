@@ -75,7 +75,8 @@ func (c *Client) List(ctx context.Context, r *Resource, options ListOptions) ([]
 }
 
 func (c *Client) listPages(ctx context.Context, r *Resource, request Request) (objects []value.Value, err error) {
-	apiVersion, kind := value.String(r.APIVersion), value.String(r.Kind)
+	apiVersion := value.String(r.APIVersion)
+	kind := value.String(r.Kind)
 	err = bounded.Pages(func(token string) (string, error) {
 		if request.Query.Del("continue"); token != "" {
 			request.Query.Set("continue", token)

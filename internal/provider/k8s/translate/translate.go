@@ -128,7 +128,8 @@ func (t *translator) withhold(o value.Value) {
 			continue
 		}
 		// Whoever wrote a file chose what is in it. Nobody has looked at what is live.
-		unseen := t.Live && secret.Likely(name, v.Text())
+		likely := secret.Likely(name, v.Text())
+		unseen := t.Live && likely
 		if unseen || strings.Contains(v.Str(), "PRIVATE KEY-----") {
 			t.Withhold(v)
 		} else if likely {
