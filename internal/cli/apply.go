@@ -48,7 +48,6 @@ exactly one outcome, which is printed on failure and on interrupt too.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&f.Prune, "prune", false, "delete our resources that are no longer declared")
 	flags.BoolVar(&f.apply.ForceConflicts, "force-conflicts", false, "take fields over from other managers")
-	flags.StringArrayVarP(&f.Manifests, "filename", "f", nil, "apply a native `manifest` or template in place of source")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.apply(cmd.Context(), f, args) }
 	return cmd
 }

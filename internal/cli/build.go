@@ -31,10 +31,10 @@ holds the project's secrets. A build that fails leaves an existing file as it wa
 		Args: cobra.MaximumNArgs(1),
 	}
 	c := &buildCommand{app: a}
-	buildFlags(cmd, &c.source)
 	flags := cmd.Flags()
 	flags.StringVarP(&c.output, "output", "o", "", "write to a `file` and not to stdout")
 	flags.StringVarP(&c.format, "format", "f", "", "json or yaml (default: YAML for Kubernetes, JSON for templates)")
+	buildFlags(cmd, &c.source)
 	flags.StringVarP(&c.source.Only, "lexicon", "d", "", "build one `lexicon` only")
 	watch := flags.BoolP("watch", "w", false, "build again whenever a file changes")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

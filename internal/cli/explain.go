@@ -23,7 +23,6 @@ reads no live system.`,
 	}
 	var source engine.Source
 	buildFlags(cmd, &source)
-	cmd.Flags().StringArrayVarP(&source.Manifests, "filename", "f", nil, "explain a native `manifest` or template in place of source")
 	asJSON := cmd.Flags().Bool("json", false, "print the fields as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		b, err := a.engine.Build(cmd.Context(), source)

@@ -9,13 +9,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cantor-iac/cantor/internal/engine"
+	sources "github.com/cantor-iac/cantor/internal/input/all"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/provider/all"
 )
 
 // buildFlags adds the flags of every command that builds. They fill in s.
+// A command that has its own use for -f must add that flag first.
 func buildFlags(cmd *cobra.Command, s *engine.Source) {
+	projectFlags(cmd, s)
+	sourceFlags(cmd, s)
+	namespaceFlag(cmd, s.Settings, "the `namespace` of objects that name none")
+}
+
+// projectFlags adds the flags of every command that evaluates a project's own source.
+func projectFlags(cmd *cobra.Command, s *engine.Source) {
 	s.Options = baseOptions()
 	flags := cmd.Flags()
 	flags.StringArrayVar(&s.Params, "param", nil, "set a build parameter, as `name=value`")
@@ -27,7 +36,7 @@ func buildFlags(cmd *cobra.Command, s *engine.Source) {
 }
 
 func baseOptions() project.Options {
-	return project.Options{Lexicons: all.Lexicons(), Settings: lexicon.Settings{}}
+	return project.Options{Lexicons: all.Lexicons(), Sources: sources.Sources(), Settings: lexicon.Settings{}}
 }
 
 // A settingFlag replaces one setting of a lexicon's profile.
@@ -44,8 +53,8 @@ func (f settingFlag) Set(text string) error {
 	return nil
 }
 
-func namespaceFlag(cmd *cobra.Command, s *engine.Source, usage string) {
-	cmd.Flags().VarP(settingFlag{s.Settings, "k8s.namespace"}, "namespace", "n", usage)
+func namespaceFlag(cmd *cobra.Command, settings lexicon.Settings, usage string) {
+	cmd.Flags().VarP(settingFlag{settings, "k8s.namespace"}, "namespace", "n", usage)
 }
 
 // liveFlags are the flags of every command that reads a live system.
@@ -58,7 +67,6 @@ func addLiveFlags(cmd *cobra.Command) *liveFlags {
 	f := &liveFlags{}
 	buildFlags(cmd, &f.Source)
 	cmd.Args = cobra.MaximumNArgs(1)
-	namespaceFlag(cmd, &f.Source, "the `namespace` of objects that name none")
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.parameters, "parameter", nil, "set a template's deploy-time parameter, as `name=value`")
 	flags.StringVar(&f.Stack, "stack", "", "the ownership `stack`, in place of ownership.stack")

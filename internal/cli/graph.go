@@ -24,8 +24,8 @@ what it refers to or depends on. It reads no live system, and hides secrets.`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	var source engine.Source
-	buildFlags(cmd, &source)
 	format := cmd.Flags().StringP("format", "f", "ir", "ir (JSON), mermaid, dot or html")
+	buildFlags(cmd, &source)
 	detail := cmd.Flags().Int("detail", 2, "3 adds nested props and the attribute that each edge reads")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		source.Dir = strings.Join(args, "")

@@ -31,7 +31,7 @@ each becomes a build parameter.`,
 	flags.StringSliceVar(&r.Selection.Types, "type", nil, "with --from, only resources of this `type`")
 	flags.StringSliceVar(&r.Selection.Names, "name", nil, "with --from, only resources of this `name`")
 	flags.BoolVar(&r.Selection.OwnedOnly, "owned", false, "with --from, only resources that carry the ownership marker")
-	flags.StringVarP(&r.Selection.Namespace, "namespace", "n", "", "with --from, only this `namespace`")
+	namespaceFlag(cmd, r.Settings, "with --from, only this `namespace`")
 	flags.StringVarP(&r.Only, "lexicon", "d", "", "with --from, only this `lexicon`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if (len(args) == 0) == (r.Env == "") {

@@ -30,9 +30,9 @@ error. Set severities under lint.rules in the config, or turn a rule off in plac
 		Args: cobra.MaximumNArgs(1),
 	}
 	var what engine.Source
-	buildFlags(cmd, &what)
 	formats := []string{"stylish", "json", "sarif"}
 	format := cmd.Flags().StringP("format", "f", "stylish", "stylish, json or sarif")
+	buildFlags(cmd, &what)
 	list := cmd.Flags().Bool("rules", false, "list the rules, and check nothing")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -49,7 +49,6 @@ It writes nothing. What it cannot read is unobserved, never absent.`,
   cantor plan prod --report markdown > comment.md`,
 	}
 	f := addPlanFlags(cmd)
-	cmd.Flags().StringArrayVarP(&f.Manifests, "filename", "f", nil, "plan a native `manifest` or template in place of source")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.Purpose = engine.ToReview
 		s, err := a.plan(cmd.Context(), f.liveFlags, args)

@@ -22,6 +22,7 @@ applied, and never writes a secret.`,
 	f := addLiveFlags(cmd)
 	var options engine.ReconcileOptions
 	cmd.Flags().BoolVar(&options.Write, "write", false, "edit the source files")
+	cmd.Flags().BoolVar(&options.Unclaimed, "unclaimed", false, "also declare the fields that somebody added")
 	asJSON := cmd.Flags().Bool("json", false, "print the resolutions as JSON")
 	cmd.Flags().StringArrayVar(&options.Only, "only", nil, "resolve only this `entity[.path]`, even if its cause is unknown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

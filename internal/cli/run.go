@@ -47,7 +47,7 @@ type operation struct {
 
 func (a *app) operation(cmd *cobra.Command, do func(*operation, context.Context, []string) error) *operation {
 	o := &operation{app: a}
-	buildFlags(cmd, &o.source)
+	projectFlags(cmd, &o.source)
 	cmd.Flags().StringVarP(&o.profile, "profile", "p", "", "the `profile` in temporal.profiles")
 	cmd.Flags().BoolVar(&o.temporal, "temporal", false, "use Temporal, and not the local journal")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {

@@ -37,9 +37,9 @@ are resources of the build; these commands work on files by name.`, "  cantor wo
 func (a *app) workloadStep(name, short, example string, run func(*workloadCommand, context.Context, []string) error) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " file…", Short: short, Example: example, Args: cobra.MinimumNArgs(1)}
 	c := &workloadCommand{app: a}
-	buildFlags(cmd, &c.source)
+	projectFlags(cmd, &c.source)
 	cmd.Flags().BoolVar(&c.json, "json", false, "print JSON")
-	namespaceFlag(cmd, &c.source, "the `namespace` of workloads that name none")
+	namespaceFlag(cmd, c.source.Settings, "the `namespace` of workloads that name none")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(c, cmd.Context(), args) }
 	return cmd
 }
@@ -92,8 +92,8 @@ func (c *workloadCommand) validate(ctx context.Context, paths []string) error {
 	return nil
 }
 
-func (c *workloadCommand) render(_ context.Context, paths []string) error {
-	output, err := c.engine.RenderWorkloads(c.source.Options, paths)
+func (c *workloadCommand) render(ctx context.Context, paths []string) error {
+	output, err := c.engine.RenderWorkloads(ctx, c.source.Options, paths)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,9 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 
-	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/project/lint"
@@ -13,16 +14,15 @@ import (
 // A Source says what to build.
 type Source struct {
 	project.Options
-	// Manifests are native files, or folders of them, to read in place of the project's source.
-	Manifests []string
-	// Document is likewise, and is on no disk.
-	Document *source.File
+	// Live means that the build is for a live target, so what its sources ask about that is looked up.
+	Live bool
 }
 
-// replacesProject reports whether files stand in for the project's own source.
-func (s Source) replacesProject() bool { return len(s.Manifests) > 0 || s.Document != nil }
+// maxRounds bounds how often one answer may lead to further questions.
+const maxRounds = 8
 
-// Build builds a source, and shows its warnings. An interrupt ends the wait.
+// Build builds a source, and shows its warnings. Beside an error it returns what could be built, or nil.
+// An interrupt ends the wait, even one for standard input.
 func (e *Engine) Build(ctx context.Context, s Source) (*project.Build, error) {
 	type result struct {
 		build *project.Build
@@ -30,36 +30,44 @@ func (e *Engine) Build(ctx context.Context, s Source) (*project.Build, error) {
 	}
 	done := make(chan result, 1)
 	go func() {
-		b, err := e.load(s)
+		b, err := e.load(ctx, s)
 		done <- result{b, err}
 	}()
+	var r result
 	select {
 	case <-ctx.Done():
-		return nil, errors.New("interrupted")
-	case r := <-done:
-		if r.err != nil {
-			return nil, lexicon.Final(r.err)
-		}
-		e.diagnose(r.build.Warnings)
-		return r.build, nil
+	case r = <-done:
 	}
+	if ctx.Err() != nil {
+		return nil, errors.New("interrupted")
+	}
+	if r.err != nil {
+		return r.build, lexicon.Final(r.err)
+	}
+	e.diagnose(r.build.Warnings)
+	return r.build, nil
 }
 
-func (e *Engine) load(s Source) (*project.Build, error) {
-	p, err := e.Open(s.Options)
-	if err != nil {
-		return nil, err
+// load builds until the sources have no questions left. Only here, between builds, is a target asked.
+func (e *Engine) load(ctx context.Context, s Source) (*project.Build, error) {
+	options := s.Options
+	options.Facts = nil // those of another build may be about another target
+	if s.Live {
+		options.Facts = &input.Facts{}
 	}
-	if !s.replacesProject() {
-		return p.Build()
+	for range maxRounds {
+		p, err := e.Open(options)
+		if err != nil {
+			return nil, err
+		}
+		b, err := p.Build(ctx)
+		if b == nil || len(b.Unanswered) == 0 {
+			return b, err
+		}
+		options = b.Again()
+		options.Facts = options.Facts.Learn(ctx, b.Context, options.Sources, b.Unanswered)
 	}
-	b, err := p.Manifests(s.Manifests)
-	if err != nil || s.Document == nil {
-		return b, err
-	}
-	output, problems := lexicon.ReaderOf(p.Lexicons, s.Document).Load([]*source.File{s.Document}, b.Context)
-	b.Outputs = append(b.Outputs, output)
-	return b, problems.Err()
+	return nil, fmt.Errorf("the sources still ask about the live system after %d rounds of answers", maxRounds)
 }
 
 // BuildChecked builds a source and holds it to the project's policies. If only those fail, it returns the build too.

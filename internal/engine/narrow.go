@@ -29,7 +29,7 @@ func (s *Session) narrow(ctx context.Context, t *target) error {
 
 // spareSource keeps a file that holds only a part of the project's stack from pruning the rest.
 func (s *Session) spareSource(ctx context.Context, t *target, deletions []*plan.Entry) error {
-	options := t.build.Options
+	options := t.build.OwnSource()
 	options.Dir = ""
 	options.Only = t.Lexicon
 	whole, err := s.engine.Plan(ctx, Request{Source: Source{Options: options}, Purpose: ToInspect})

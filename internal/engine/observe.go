@@ -40,7 +40,7 @@ func (s *Session) targetsOf(b *project.Build, baseline plan.Baseline) []*target 
 			build:  b,
 			request: lexicon.Request{
 				Context:    b.Context,
-				Output:     output,
+				Output:     planned(output),
 				Parameters: parametersFor(output, outputs, r.Parameters),
 				OwnedOnly:  r.OwnedOnly,
 				Destroy:    r.Purpose == ToDestroy,
@@ -78,6 +78,7 @@ func (s *Session) observe(ctx context.Context, targets []*target) error {
 	// Only now, when every target has told of its live secrets.
 	for _, t := range targets {
 		t.hideSecrets()
+		s.leaveToOthers(t)
 		if err := s.narrow(ctx, t); err != nil {
 			return err
 		}

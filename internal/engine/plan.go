@@ -64,7 +64,7 @@ func (e *Engine) Plan(ctx context.Context, r Request) (*Session, error) {
 
 // roots returns the sources that a request builds separately.
 func (e *Engine) roots(r Request) ([]Source, error) {
-	if !r.EachStack || r.replacesProject() {
+	if !r.EachStack || r.ReplacesSource() {
 		return []Source{r.Source}, nil
 	}
 	p, err := e.Open(r.Options)
@@ -81,7 +81,7 @@ func (e *Engine) roots(r Request) ([]Source, error) {
 // prepare builds one root, and passes it through every guard that needs no live system.
 func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
 	r := &s.request
-	source.Live = ctx
+	source.Live = true
 	b, err := s.engine.Build(ctx, source)
 	if err != nil {
 		return nil, err

@@ -9,8 +9,7 @@ import (
 
 // ReconcileOptions say which drift to bring home, and whether to write it.
 type ReconcileOptions struct {
-	// Only names the entities or fields to resolve. Empty means all.
-	Only  []string
+	reconcile.Options
 	Write bool
 }
 
@@ -32,7 +31,7 @@ func (e *Engine) Reconcile(ctx context.Context, r Request, options ReconcileOpti
 	}
 	result := &Reconciliation{Session: s}
 	for _, root := range s.Roots {
-		proposal, err := reconcile.Propose(root.Build, root.Plan, root, options.Only)
+		proposal, err := reconcile.Propose(ctx, root.Build, root.Plan, root, options.Options)
 		if err != nil {
 			return nil, lexicon.Final(err)
 		}

@@ -56,7 +56,7 @@ const (
 
 // isFragment reports whether the request's stack may hold anything beside what it declares.
 func (r *Request) isFragment() bool {
-	return r.replacesProject() && r.Extent == Fragment && r.Stack == ""
+	return r.ReplacesSource() && r.Extent == Fragment && r.Stack == ""
 }
 
 // deletes reports whether an apply of the request's plan carries out its deletions.
@@ -64,7 +64,7 @@ func (r *Request) deletes() bool { return r.Prune || r.Purpose == ToDestroy }
 
 func (r *Request) check() error {
 	if r.isFragment() && r.deletes() {
-		return errors.New("-f with --prune needs an explicit --stack: all else in that stack would be deleted")
+		return errors.New("a source flag such as -f with --prune needs an explicit --stack: all else in that stack would be deleted")
 	}
 	return nil
 }

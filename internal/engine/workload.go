@@ -2,12 +2,13 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 
 	"github.com/cantor-iac/cantor/internal/engine/lookup"
+	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/input/workloads"
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/workload"
@@ -69,33 +70,12 @@ func checkShape(path string) *ValidatedWorkload {
 }
 
 // RenderWorkloads returns the objects of workload files.
-func (e *Engine) RenderWorkloads(options project.Options, paths []string) (*lexicon.Output, error) {
-	p, err := e.Open(options)
+func (e *Engine) RenderWorkloads(ctx context.Context, options project.Options, paths []string) (*lexicon.Output, error) {
+	options.Requests = []input.Request{{Source: workloads.Name, Args: value.Of(paths)}}
+	b, err := e.Build(ctx, Source{Options: options})
 	if err != nil {
 		return nil, err
 	}
-	var files []*source.File
-	for _, path := range paths {
-		file, err := source.Read(path, filepath.ToSlash(path))
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, file)
-	}
-	for _, lex := range p.Lexicons {
-		reader, ok := lex.(lexicon.FileReader)
-		if !ok {
-			continue
-		}
-		c := p.NewContext()
-		entities, problems := reader.ReadFiles(files, c)
-		output, more := lex.Render(entities, c)
-		problems = append(problems, more...).Sorted()
-		if err := problems.Err(); err != nil {
-			return nil, err
-		}
-		e.diagnose(problems)
-		return output, nil
-	}
-	return nil, errors.New("no lexicon reads workload files")
+	// A workload file that is valid gives objects, and all are of one lexicon.
+	return b.Outputs[0], nil
 }

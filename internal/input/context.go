@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
@@ -73,11 +74,7 @@ func (c *Context) Path(r Request, arg value.Value) (string, error) {
 	if arg.Str() == "" {
 		return "", source.Errorf(at, "expected a path, not %s", describePath(arg))
 	}
-	path := filepath.FromSlash(arg.Str())
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.Dir, path)
-	}
-	real, err := filepath.EvalSymlinks(path)
+	real, err := filepath.EvalSymlinks(r.resolve(arg))
 	if err != nil {
 		return "", source.Errorf(at, "cannot read %s: no such file or folder", arg.Str())
 	}
@@ -85,6 +82,41 @@ func (c *Context) Path(r Request, arg value.Value) (string, error) {
 		return "", source.Errorf(at, "%v", err)
 	}
 	return real, nil
+}
+
+// ReadArgument loads the file that one of r's arguments names. On the command line it may be a stream.
+func (c *Context) ReadArgument(r Request, arg value.Value) (*source.File, error) {
+	if r.IsStream(arg) {
+		if arg.Str() == StandardInput {
+			return c.ReadStream(StandardInput, "standard input")
+		}
+		return c.ReadStream(r.resolve(arg), filepath.ToSlash(arg.Str()))
+	}
+	path, err := c.Path(r, arg)
+	if err != nil {
+		return nil, err
+	}
+	return c.Read(path)
+}
+
+// IsStream reports whether an argument names standard input, or a pipe as a shell's <(…) gives.
+func (r Request) IsStream(arg value.Value) bool {
+	if !r.CommandLine {
+		return false
+	}
+	if arg.Str() == StandardInput {
+		return true
+	}
+	info, err := os.Stat(r.resolve(arg))
+	return err == nil && !info.IsDir() && !info.Mode().IsRegular()
+}
+
+func (r Request) resolve(arg value.Value) string {
+	path := filepath.FromSlash(arg.Str())
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(r.Dir, path)
 }
 
 // Confine refuses a real path that lies outside the repository, unless r comes from the command line.

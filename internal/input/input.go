@@ -11,7 +11,7 @@
 // [Question] that the engine answers between two builds.
 //
 // The sources are listed in package all. Each implements [Source], and whichever
-// of [Claimer], [Callable], [Configurable] and [Answerer] apply to it.
+// of [Flagged], [Callable], [Configurable], [Claimer] and [Answerer] apply to it.
 package input
 
 import (
@@ -48,6 +48,8 @@ type Function struct {
 	// Package is what follows @intentius/chant-lexicon- in the import. It need not be a lexicon.
 	Package string
 	Name    string
+	// Declaration is its type for editors, as a .d.ts file exports it.
+	Declaration string
 }
 
 // A Configurable is a source that a project's config can use.
@@ -84,6 +86,9 @@ type Result struct {
 	// Bookkeeping, if set, reports whether a field only records other values, as a
 	// checksum does. An edit may move such a field.
 	Bookkeeping func(path value.Path) bool
+	// Digests are pieces of names that only record an object's content, as the suffix of a
+	// generated ConfigMap does. An edit may change them, wherever they appear.
+	Digests []string
 
 	// Advice, if set, finds what only lint reports, such as a value that has no effect.
 	Advice func(ctx context.Context) source.Diagnostics

@@ -25,6 +25,8 @@ type Change struct {
 	Old value.Value
 	// New is the live value. It is undefined for a field that is gone.
 	New value.Value
+	// Tail counts the declared elements that a new one must come before.
+	Tail int
 }
 
 // A Suggestion is the ways in which one change may be made, the best first.

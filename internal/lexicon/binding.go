@@ -2,7 +2,6 @@ package lexicon
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 )
@@ -35,8 +34,10 @@ func FallbackOf(lexicons []Lexicon) Lexicon {
 
 // ReaderOf returns the lexicon whose native input file is, or nil.
 func ReaderOf(lexicons []Lexicon, file *source.File) Lexicon {
-	if i := slices.IndexFunc(lexicons, func(l Lexicon) bool { return l.Recognizes(file) }); i >= 0 {
-		return lexicons[i]
+	for _, l := range lexicons {
+		if loader, ok := l.(TemplateLoader); ok && loader.Recognizes(file) {
+			return l
+		}
 	}
 	return FallbackOf(lexicons)
 }

@@ -3,7 +3,6 @@
 package lexicon
 
 import (
-	"context"
 	"io/fs"
 	"iter"
 	"slices"
@@ -48,17 +47,14 @@ type Renderer interface {
 	// Render builds this lexicon's entities, which come in entity order and may be
 	// none. It is pure, and reports all problems at once. It must not change the entities.
 	Render(entities []*entity.Entity, c *Context) (*Output, source.Diagnostics)
-	// Recognizes reports whether file bears the marks of this lexicon's native input. It is cheap.
-	Recognizes(file *source.File) bool
-	// Load reads native input for apply -f. Its values have Unknown origins.
-	Load(files []*source.File, c *Context) (*Output, source.Diagnostics)
 }
 
-// A FileReader is a lexicon that takes entities from files other than TypeScript.
-type FileReader interface {
-	// Claims reports whether a file of a source folder is its own, by its name.
-	Claims(name string) bool
-	ReadFiles(files []*source.File, c *Context) ([]*entity.Entity, source.Diagnostics)
+// A TemplateLoader is a lexicon whose native input is one whole template, which is deployed as it is written.
+type TemplateLoader interface {
+	// Recognizes reports whether file bears the marks of such a template. It is cheap.
+	Recognizes(file *source.File) bool
+	// Load reads a template for apply -f. Its values have Unknown origins.
+	Load(files []*source.File, c *Context) (*Output, source.Diagnostics)
 }
 
 // A Context is what a build tells a lexicon.
@@ -75,9 +71,6 @@ type Context struct {
 	Env      string
 	EnvNamed bool
 
-	// Live is set when the build is for a plan or an apply. Only then may a [FileReader]
-	// ask the target about what the build does not hold.
-	Live context.Context
 	// Settings replace those of the profiles. Read them with [Context.Setting].
 	Settings Settings
 
@@ -133,6 +126,9 @@ type Resource struct {
 	After []string
 	// Unchecked means that source turns [ValidateOption] off for it.
 	Unchecked bool
+	// Native and Handling are the entity's.
+	Native   bool
+	Handling entity.Handling
 
 	Span source.Span // the declaration, in the user's files
 	Call *value.Call // the composite whose body made it, if any
@@ -142,7 +138,11 @@ type Resource struct {
 
 // NewResource returns the resource of e. It takes the heldElsewhere markers out of body.
 func NewResource(e *entity.Entity, body value.Value) *Resource {
-	r := &Resource{Unchecked: Off(e, ValidateOption), Name: e.Name, Type: e.Instance.Class.Type, Body: body, After: e.After, Span: e.Instance.Site(), Call: e.Instance.Call}
+	r := &Resource{
+		Name: e.Name, Type: e.Instance.Class.Type, Body: body, After: e.After,
+		Unchecked: Off(e, ValidateOption), Native: e.Native, Handling: e.Handling,
+		Span: e.Instance.Site(), Call: e.Instance.Call,
+	}
 	for path, leaf := range body.Leaves() {
 		if held, ok := leaf.Data.(*entity.Held); ok {
 			hold := plan.Hold{Path: append(value.Path(nil), path...), By: held.By, Reason: held.Reason, Initial: held.Initial, Origin: leaf.Origin}

@@ -61,6 +61,8 @@ type Field struct {
 
 	// Reordered means that a list has the right elements in another order. Declared and Live list their keys.
 	Reordered bool `json:"reordered,omitempty"`
+	// Tail counts the declared elements that come after this one, if it is only live and its list's order matters.
+	Tail int `json:"-"`
 }
 
 // A Hold is a field that source leaves to something else.

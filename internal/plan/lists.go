@@ -106,9 +106,16 @@ func (c *comparison) keyed(n Node, rule ListRule) bool {
 		}
 		c.node(n.element(key, i, declared[i], other))
 	}
+	tail := len(declared)
 	for j, key := range liveKeys {
-		if _, ok := declaredAt[key]; !ok {
-			c.liveOnly(n.element(key, -1, value.Value{}, live[j]))
+		if i, ok := declaredAt[key]; ok {
+			tail = len(declared) - i - 1
+			continue
+		}
+		reported := len(c.fields)
+		c.liveOnly(n.element(key, -1, value.Value{}, live[j]))
+		if rule.Ordered && len(c.fields) > reported {
+			c.fields[reported].Tail = tail
 		}
 	}
 	if rule.Ordered {

@@ -1,10 +1,14 @@
 package project
 
 import (
+	"context"
+	"path/filepath"
 	"slices"
 
+	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 )
 
@@ -17,22 +21,35 @@ type Build struct {
 	Context  *lexicon.Context
 	Entities []*entity.Entity
 	// Outputs hold one for each lexicon that the project uses, even if it has nothing in it.
-	Outputs  []*lexicon.Output
-	Files    []string // the paths that were discovered
+	Outputs []*lexicon.Output
+	Files   []string // the paths that were discovered
+	// Results hold what each request to a source gave.
+	Results []*input.Result
+	// Unanswered are the questions about the live system that Facts left open.
+	// If there are any, the build is of no use but to ask them.
+	Unanswered []input.Question
+	// Warnings hold the errors too, if the build failed.
 	Warnings source.Diagnostics
+
+	// templates are the files on the command line that a lexicon loads whole, by its name.
+	templates map[string][]*source.File
 }
 
 // Load opens a project and builds it.
-func Load(options Options) (*Build, error) {
+func Load(ctx context.Context, options Options) (*Build, error) {
 	p, err := Open(options)
 	if err != nil {
 		return nil, err
 	}
-	return p.Build()
+	return p.Build(ctx)
 }
 
 // Build evaluates and renders the source. Its error holds every problem found, warnings too.
-func (p *Project) Build() (*Build, error) {
+// Beside an error it returns what it could build, or nil if it could not begin or was cancelled.
+func (p *Project) Build(ctx context.Context) (*Build, error) {
+	if p.ReplacesSource() {
+		return p.build(ctx, nil)
+	}
 	if err := p.ResolveParams(); err != nil {
 		return nil, err
 	}
@@ -40,36 +57,53 @@ func (p *Project) Build() (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.buildFiles(files)
+	return p.build(ctx, files)
 }
 
-func (p *Project) buildFiles(files []string) (*Build, error) {
-	b := &Build{Project: p, Context: p.NewContext(), Files: files}
-	var problems source.Diagnostics
-	b.Entities, problems = p.entities(p.Dir, files)
-	problems = append(problems, b.addClaimedFiles()...)
-	// After an error the rest is still rendered: that finds its errors too, and the secrets to mask in excerpts.
-	failed := problems.Err() != nil
-	maskUnevaluated(problems)
-	for _, lex := range p.Lexicons {
-		if own := only(b.Entities, lex.Name()); (len(own) > 0 || p.uses(lex.Name())) && (p.Only == "" || p.Only == lex.Name()) {
-			output, more := lex.Render(own, p.contextFor(b.Context, lex.Name(), []string{p.Dir}))
-			b.Outputs, problems = append(b.Outputs, output), append(problems, more...)
-		}
+// BuildText builds one module, held in memory, as a project of its own.
+func BuildText(options Options, config value.Value, text string) (*Build, error) {
+	dir := filepath.Join(string(filepath.Separator), "memory")
+	path := filepath.Join(dir, "main.ts")
+	options.WorkDir = dir
+	options.Dir = dir
+	options.Overlay = map[string]string{path: text}
+	p := newProject(options)
+	p.Root = dir
+	p.Repository = dir
+	p.Config.Value = config
+	if err := p.ResolveParams(); err != nil {
+		return nil, err
 	}
+	return p.build(context.Background(), []string{path})
+}
+
+func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
+	p.interrupted = ctx.Err
+	b := &Build{Project: p, Context: p.NewContext(), Files: files, templates: map[string][]*source.File{}}
+	exported, problems := p.entities(p.Dir, files)
+	problems = append(problems, b.readSources(ctx, exported)...)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	// After an error the rest is still rendered: that finds its errors too, and the secrets to mask in excerpts.
+	readAll := problems.Err() == nil
+	maskUnevaluated(problems)
+	problems = append(problems, b.render()...)
 	for _, r := range b.Resources() {
 		p.Secrets.MaskCopies(r.Body)
 	}
-	if !failed && p.Only == "" {
+	// In a part of the build, anything might look unexported.
+	if readAll && p.Only == "" {
 		problems = append(problems, p.unexported()...)
 	}
-	b.Warnings = slices.Concat(problems, p.Interp.Warnings, p.unknownLexicons()).Sorted()
-	if err := b.Warnings.Err(); err != nil {
-		return nil, err
+	if !p.ReplacesSource() {
+		problems = slices.Concat(problems, p.Interp.Warnings, p.unknownLexicons())
 	}
-	return b, nil
+	b.Warnings = problems.Sorted()
+	return b, b.Warnings.Err()
 }
 
+// entities returns what the scripts among files, which lie under dir, export.
 func (p *Project) entities(dir string, files []string) ([]*entity.Entity, source.Diagnostics) {
 	entities, problems := p.collect(dir, files)
 	if err := checkSize(entities); err != nil {
@@ -77,20 +111,48 @@ func (p *Project) entities(dir string, files []string) ([]*entity.Entity, source
 		return nil, problems
 	}
 	for _, e := range entities {
-		if e.Lexicon == "" {
+		switch {
+		case e.Lexicon == "":
 			problems.Add(p.placeOutput(e, entities))
-		} else if e.Lexicon != CoreLexicon && p.Lexicon(e.Lexicon) == nil {
+		case e.Lexicon != CoreLexicon && p.Lexicon(e.Lexicon) == nil:
 			problems.Errorf(e.Instance.Site(), "%s belongs to the lexicon %q, which cantor lacks: it has %s", e.Name, e.Lexicon, p.lexiconNames())
 		}
 	}
 	return entities, problems
 }
 
-func only(entities []*entity.Entity, lexicon string) []*entity.Entity {
+// render makes the output of each lexicon that is in use.
+func (b *Build) render() (problems source.Diagnostics) {
+	for _, lex := range b.Lexicons {
+		name := lex.Name()
+		own := ofLexicon(b.Entities, name)
+		var output *lexicon.Output
+		var found source.Diagnostics
+		switch {
+		case !b.wants(name):
+			continue
+		case len(b.templates[name]) > 0:
+			output, found = lex.(lexicon.TemplateLoader).Load(b.templates[name], b.Context)
+		case len(own) > 0 || b.uses(name):
+			output, found = lex.Render(own, b.contextFor(b.Context, name))
+		default:
+			continue
+		}
+		b.Outputs = append(b.Outputs, output)
+		problems = append(problems, found...)
+	}
+	return problems
+}
+
+func ofLexicon(entities []*entity.Entity, lexicon string) []*entity.Entity {
 	return slices.DeleteFunc(slices.Clone(entities), func(e *entity.Entity) bool { return e.Lexicon != lexicon })
 }
 
+// uses reports whether a lexicon has a target even if it has no entities, so that its last one can be pruned.
 func (p *Project) uses(lexicon string) bool {
+	if p.ReplacesSource() {
+		return false
+	}
 	if listed := p.Config.Get("lexicons"); listed.Defined() {
 		return slices.Contains(listed.Strings(), lexicon)
 	}
@@ -100,7 +162,8 @@ func (p *Project) uses(lexicon string) bool {
 // placeOutput gives an output to a lexicon: the one that it names, else that of
 // the first reference in its value, else the first in use.
 func (p *Project) placeOutput(e *entity.Entity, entities []*entity.Entity) error {
-	if e.Lexicon = e.Props.Get("lexicon").Str(); e.Lexicon != "" {
+	e.Lexicon = e.Props.Get("lexicon").Str()
+	if e.Lexicon != "" {
 		return nil
 	}
 	switch d := e.Props.Get("value").Data.(type) {
@@ -114,14 +177,19 @@ func (p *Project) placeOutput(e *entity.Entity, entities []*entity.Entity) error
 		if e.Instance.Class == entity.StackOutput {
 			return source.Errorf(e.Instance.Site(), "stackOutput of a plain value needs the option lexicon")
 		}
-		for _, lex := range p.Lexicons {
-			if p.uses(lex.Name()) || slices.ContainsFunc(entities, func(o *entity.Entity) bool { return o.Lexicon == lex.Name() }) {
-				e.Lexicon = lex.Name()
-				break
-			}
-		}
+		e.Lexicon = p.firstInUse(entities)
 	}
 	return nil
+}
+
+func (p *Project) firstInUse(entities []*entity.Entity) string {
+	for _, lex := range p.Lexicons {
+		isOwn := func(e *entity.Entity) bool { return e.Lexicon == lex.Name() }
+		if p.uses(lex.Name()) || slices.ContainsFunc(entities, isOwn) {
+			return lex.Name()
+		}
+	}
+	return ""
 }
 
 // Resources returns the resources of all lexicons.

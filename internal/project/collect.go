@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/eval"
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -127,6 +128,9 @@ func (c *collector) add(name string, v value.Value, shared []value.Value) {
 
 func (c *collector) props(instance *entity.Instance, shared []value.Value) value.Value {
 	props := instance.Props
+	if _, callsSource := instance.Class.Info.(input.Source); callsSource {
+		return props
+	}
 	if instance.Class.Role == entity.Marker {
 		// What a marker gives to a composite's resources is not fixed by that composite.
 		if instance.Call == nil {
@@ -177,6 +181,11 @@ func (c *collector) resolveClashes() []*entity.Entity {
 		entities = append(entities, &e.Entity)
 	}
 	return entities
+}
+
+func nameClash(e, first *entity.Entity) *source.Diagnostic {
+	return source.Errorf(e.Instance.Site(), "two different entities are named %q", e.Name).
+		WithHint("rename one of them").WithNote(first.Instance.Site(), "the other is here")
 }
 
 func (c *collector) prefix(dir string) string {

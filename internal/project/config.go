@@ -1,7 +1,6 @@
 package project
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,11 +33,6 @@ func (c Config) Environments() []string {
 		names = append(names, e.Str()+e.Get("name").Str())
 	}
 	return names
-}
-
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
 }
 
 // readConfig walks up from start to the project's root.
@@ -89,11 +83,6 @@ func (p *Project) setRoot(root string) {
 			return
 		}
 	}
-}
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func (p *Project) readJSON(path string) (value.Value, error) {

@@ -2,7 +2,6 @@ package project
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -18,12 +17,12 @@ func (p *Project) NewContext() *lexicon.Context {
 		Config: p.boundConfig(), Dir: p.Root,
 		Owner: p.Owner(), Marker: value.Share(value.AddedFor(at, "an ownership marker")),
 		Env: p.Environment, EnvNamed: p.Env != "",
-		Live: p.Live, Settings: p.Settings, Validate: !p.NoValidate, Secrets: p.Secrets,
+		Settings: p.Settings, Validate: !p.NoValidate, Secrets: p.Secrets,
 	}
 }
 
 // contextFor lets a lexicon build further folders. A folder is built once, so a cycle of them ends.
-func (p *Project) contextFor(shared *lexicon.Context, name string, built []string) *lexicon.Context {
+func (p *Project) contextFor(shared *lexicon.Context, name string) *lexicon.Context {
 	c := *shared
 	type result struct {
 		entities []*entity.Entity
@@ -37,7 +36,7 @@ func (p *Project) contextFor(shared *lexicon.Context, name string, built []strin
 		if r, done := results[dir]; done {
 			return r.entities, r.problems
 		}
-		if real, err := filepath.EvalSymlinks(dir); err == nil && (!within(p.Repository, real) || slices.Contains(built, real)) {
+		if real, err := filepath.EvalSymlinks(dir); err == nil && (!within(p.Repository, real) || real == p.Dir) {
 			return nil, source.Diagnostics{source.Errorf(from, "%s must be another folder of the project's repository", p.Name(dir))}
 		}
 		files, err := p.Discover(dir)
@@ -45,7 +44,7 @@ func (p *Project) contextFor(shared *lexicon.Context, name string, built []strin
 			return nil, source.Diagnostics{source.Errorf(from, "%v", err)}
 		}
 		entities, problems := p.entities(dir, files)
-		results[dir] = result{only(entities, name), problems}
+		results[dir] = result{ofLexicon(entities, name), problems}
 		return results[dir].entities, problems
 	}
 	return &c

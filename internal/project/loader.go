@@ -2,7 +2,6 @@ package project
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -159,6 +158,3 @@ func (l *loader) find(specifier, wanted string) (string, error) {
 	return "", source.Errorf(source.Span{}, "cannot find the module %q", specifier).
 		WithHint(source.DidYouMean(filepath.Base(wanted), slices.Values(siblings)))
 }
-
-// Imported returns the paths of the files that source has imported, in order.
-func (p *Project) Imported() []string { return slices.Sorted(maps.Values(p.loader.found)) }

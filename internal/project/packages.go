@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -58,8 +59,7 @@ func (l *loader) resolvePackage(specifier string, at source.Span) (*eval.Module,
 	case lex != nil && isLexicon:
 		m = l.lexiconModule(lex, sub)
 	case isLexicon:
-		// A lexicon that needs no Go, such as temporal, is a file of the core library.
-		if m = l.libraryFile(corePackage, "lexicon-"+name); m == nil {
+		if m = l.providerless(name); m == nil {
 			l.foreign[at] = true
 			return nil, fmt.Errorf("cantor has no lexicon %q: it has %s", name, l.project.lexiconNames())
 		}
@@ -69,6 +69,15 @@ func (l *loader) resolvePackage(specifier string, at source.Span) (*eval.Module,
 	}
 	l.modules[key] = m
 	return m, nil
+}
+
+// providerless returns the package of a lexicon that has no provider, or nil. It holds
+// the functions of sources, as helm's does, or is a file of the core library, as temporal's is.
+func (l *loader) providerless(name string) *eval.Module {
+	if functions := l.project.sourceFunctions(name); len(functions.Fields()) > 0 {
+		return eval.Record(lexiconPrefix+name, functions)
+	}
+	return l.libraryFile(corePackage, "lexicon-"+name)
 }
 
 func (l *loader) coreModule(sub string, at source.Span) *eval.Module {
@@ -97,12 +106,16 @@ func (l *loader) lexiconModule(lex lexicon.Lexicon, sub string) *eval.Module {
 	pkg := lexiconPrefix + lex.Name()
 	switch sub {
 	case "":
+		functions := l.project.sourceFunctions(lex.Name())
 		m := eval.Native(pkg, func(name string) (value.Value, error) {
+			if function := functions.Get(name); function.Defined() {
+				return function, nil
+			}
 			if name == "output" || name == "stackOutput" {
 				return eval.CoreExports().Get(name), nil
 			}
 			return lex.Export(name), nil
-		}, lex.ExportNames())
+		}, chain(lex.ExportNames(), functions.Keys()))
 		if index := l.libraryFile(pkg, "index"); index != nil {
 			m.Over(index)
 		}
@@ -116,6 +129,16 @@ func (l *loader) lexiconModule(lex lexicon.Lexicon, sub string) *eval.Module {
 		}, lex.ExportNames())
 	}
 	return l.libraryFileOrLack(pkg, sub)
+}
+
+func chain(first, second iter.Seq[string]) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, name := range slices.AppendSeq(slices.Collect(first), second) {
+			if !yield(name) {
+				return
+			}
+		}
+	}
 }
 
 // libraryFileOrLack puts off the error for a module that cantor lacks: source may import only types from it.

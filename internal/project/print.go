@@ -22,7 +22,7 @@ const (
 // Printed returns the outputs that have anything in them.
 func (b *Build) Printed() []*lexicon.Output {
 	return slices.DeleteFunc(slices.Clone(b.Outputs), func(o *lexicon.Output) bool {
-		return len(o.Resources) == 0 && (o.Stream || len(only(b.Entities, o.Lexicon)) == 0)
+		return len(o.Resources) == 0 && (o.Stream || len(ofLexicon(b.Entities, o.Lexicon)) == 0)
 	})
 }
 

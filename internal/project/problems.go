@@ -5,28 +5,38 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 )
 
-// maskUnevaluated hides what may be a secret in the files that errors point into: their values may have reached no resource.
+// searchedBytes is the size of the blocks of a file that are searched for secrets. It is far
+// more than an excerpt shows, and spares the search of a file that is refused for its size.
+const searchedBytes = 64 << 10
+
+// maskUnevaluated hides what may be a secret around the places that errors point at: their values may have reached no resource.
 func maskUnevaluated(problems source.Diagnostics) {
-	seen := map[*source.File]bool{nil: true}
-	mask := func(file *source.File) {
-		if !seen[file] {
-			seen[file] = true
-			secret.MaskLikely(file.Span(0, len(file.Text)))
+	searched := map[source.Span]bool{}
+	maskAround := func(at source.Span) {
+		if at.IsZero() {
+			return
+		}
+		block := int(at.Start) / searchedBytes * searchedBytes
+		around := at.File.Span(max(block-searchedBytes, 0), min(block+2*searchedBytes, len(at.File.Text)))
+		if !searched[around] {
+			searched[around] = true
+			secret.MaskLikely(around)
 		}
 	}
 	for _, problem := range problems {
-		if problem.Severity == source.Error {
-			mask(problem.Span.File)
-			for _, note := range problem.Notes {
-				mask(note.Span.File)
-			}
+		if problem.Severity != source.Error {
+			continue
+		}
+		maskAround(problem.Span)
+		for _, note := range problem.Notes {
+			maskAround(note.Span)
 		}
 	}
 }
 
 func (p *Project) unknownLexicons() (warnings source.Diagnostics) {
 	for _, name := range p.Config.Get("lexicons").Items() {
-		if p.Lexicon(name.Str()) == nil && p.loader.libraryFile(corePackage, "lexicon-"+name.Str()) == nil {
+		if p.Lexicon(name.Str()) == nil && p.loader.providerless(name.Str()) == nil {
 			warnings.Warningf(name.Span(), "cantor has no lexicon %q: it has %s", name.Text(), p.lexiconNames())
 		}
 	}
@@ -36,14 +46,19 @@ func (p *Project) unknownLexicons() (warnings source.Diagnostics) {
 // shownUnexported is how many unexported resources get a warning of their own.
 const shownUnexported = 10
 
+// unexported warns of resources that source makes and then drops, once for each place.
 func (p *Project) unexported() (warnings source.Diagnostics) {
 	seen := map[source.Span]bool{}
 	for _, r := range p.Interp.Resources {
-		if site := r.Site(); !r.Exported() && !r.Inlined.Load() && !seen[site] && r.Class.Lexicon != CoreLexicon {
-			if seen[site] = true; len(seen) <= shownUnexported {
-				secret.MaskLikely(site)
-				warnings.Warningf(site, "this %s is not exported, so it is not part of the build", r.Class.Name)
-			}
+		site := r.Site()
+		isUsed := r.Exported() || r.Inlined.Load()
+		if isUsed || seen[site] || r.Class.Lexicon == CoreLexicon {
+			continue
+		}
+		seen[site] = true
+		if len(seen) <= shownUnexported {
+			secret.MaskLikely(site)
+			warnings.Warningf(site, "this %s is not exported, so it is not part of the build", r.Class.Name)
 		}
 	}
 	if more := len(seen) - shownUnexported; more > 0 {

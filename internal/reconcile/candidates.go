@@ -2,72 +2,68 @@ package reconcile
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/provenance"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
-// maxCandidates bounds the rebuilds that one field can cause.
-const maxCandidates = 8
-
-// A candidate is edits that together may give a field its live value.
-type candidate []edit
-
-func (c candidate) describe() string {
-	var steps []string
-	for _, e := range c {
-		if e.summary != "" {
-			steps = append(steps, e.summary+" at "+e.anchor.String())
-		}
-	}
-	return strings.Join(steps, "; ")
-}
-
-// A generator follows one field's origin to the literals that could be edited.
-type generator struct {
+// A tracer follows one field's origin to the literals that could be edited.
+// Its methods return candidates, the best first.
+type tracer struct {
 	*solver
-	row        *Row
-	objections []objection
+	row *Row
 }
 
-func (g *generator) object(format string, args ...any) []candidate {
-	g.objections = append(g.objections, objection{text: fmt.Sprintf(format, args...)})
+// object notes why a way leads to no candidate.
+func (t *tracer) object(format string, args ...any) []edit.Patch {
+	t.row.objections = append(t.row.objections, objection{Refuse, fmt.Sprintf(format, args...)})
 	return nil
 }
 
-func (g *generator) forField() []candidate {
-	f, body := g.row.Field, g.resources[g.row.Entry.Name].Body
-	var found []candidate
-	if renamed := successor(g.row.Entry, f); renamed.Defined() {
-		found = g.piecewise(f.Declared, renamed)
-	} else if f.Live.Nullish() && len(f.Path) > 0 {
-		found = g.removals(body.At(f.Path[:len(f.Path)-1]), f.Path[len(f.Path)-1], f.Declared)
-	} else {
-		found = g.change(f.Declared, f.Live)
+// offer takes an editor's answer as a candidate, or as an objection.
+func (t *tracer) offer(patch edit.Patch, err error) []edit.Patch {
+	if err != nil {
+		return t.object("%v", err)
 	}
-	return found[:min(len(found), maxCandidates)]
+	return []edit.Patch{patch}
+}
+
+func (t *tracer) forField() []edit.Patch {
+	f := t.row.Field
+	if renumbered, _ := successor(t.row.Entry, f); renumbered != nil {
+		return t.piecewise(f.Declared, renumbered.Live)
+	}
+	if isAddition(f) {
+		return t.additions()
+	}
+	if last := len(f.Path) - 1; f.Live.Nullish() && last >= 0 {
+		return t.removals(t.bodyOf(t.row).At(f.Path[:last]), f.Path[last], f.Declared)
+	}
+	return t.change(f.Declared, f.Live)
 }
 
 // change returns ways to turn declared into live.
-func (g *generator) change(declared, live value.Value) []candidate {
+func (t *tracer) change(declared, live value.Value) []edit.Patch {
 	if declared.Container() && declared.Kind() == live.Kind() {
-		return slices.Concat(g.piecewise(declared, live), g.wholesale(declared, live))
+		return slices.Concat(t.piecewise(declared, live), t.wholesale(declared, live))
 	}
-	var found []candidate
+	outside := t.direct(declared)
+	var found []edit.Patch
 	// Some services return every scalar as a string: source keeps its own type where that means the same.
 	if alike, ok := retype(live, declared); ok && alike.Kind() != live.Kind() {
-		found = g.follow(declared, alike, g.direct(declared))
+		found = t.follow(declared, alike, outside)
 	}
-	return append(found, g.follow(declared, live, g.direct(declared))...)
+	return append(found, t.follow(declared, live, outside)...)
 }
 
 // direct reports whether v was written outside every composite, so that any of its literals may be edited.
-func (g *generator) direct(v value.Value) bool {
-	return provenance.Of(v.Origin, source.Span{}, g.row.Entry.Call).Kind == provenance.Direct
+func (t *tracer) direct(v value.Value) bool {
+	return provenance.Of(v.Origin, source.Span{}, t.row.Entry.Call).Kind == provenance.Direct
 }
 
 // retype returns v as the kind of scalar that like is, if that loses nothing.
@@ -76,172 +72,110 @@ func retype(v, like value.Value) (value.Value, bool) {
 	switch like.Kind() {
 	case value.KindNumber:
 		n, err := strconv.ParseFloat(text, 64)
-		return value.Number(n), err == nil && value.FormatNumber(n) == text && n-n == 0
+		isFinite := !math.IsNaN(n) && !math.IsInf(n, 0)
+		return value.Number(n), err == nil && isFinite && value.FormatNumber(n) == text
 	case value.KindBool:
 		return value.Bool(text == "true"), text == "true" || text == "false"
 	}
 	return value.String(text), like.Kind() == value.KindString && !v.Container()
 }
 
-// follow walks down v's origin. A literal may be edited once the walk has left
-// the composites through the user's own call: the composite itself stays as it is.
-func (g *generator) follow(v, want value.Value, outside bool) []candidate {
-	o := v.Origin
+// follow walks down v's origin. A literal may be edited once the walk is outside the composites,
+// which it leaves through the user's own call: the composite itself stays as it is.
+func (t *tracer) follow(v, want value.Value, outside bool) []edit.Patch {
+	o := v.Origin.Resolved()
 	if o == nil {
 		return nil
 	}
+	editable := outside && o.Span.Own()
 	switch o.How {
-	case value.Literal, value.TemplateText:
-		if outside && !o.Span.File.Builtin {
-			return g.replace(o, v, want)
+	case value.Literal:
+		if editable {
+			return t.offer(t.editors.Replace(o.Span, v, want))
+		}
+	case value.TemplateText:
+		if editable {
+			return t.offer(t.editors.ReplaceTemplateText(o.Span, v, want))
 		}
 	case value.Parameter:
-		return g.follow(v.From(o.From), want, outside || o.Call.Parent == nil)
+		isUsersCall := o.Call.Parent == nil
+		return t.follow(v.From(o.From), want, outside || isUsersCall)
 	case value.Shared:
-		return g.follow(v.From(o.From), want, true)
+		return t.follow(v.From(o.From), want, true)
 	case value.Chosen:
-		found := g.follow(v.From(o.From), want, outside)
+		found := t.follow(v.From(o.From), want, outside)
 		for _, condition := range o.Inputs {
-			found = append(found, g.flip(condition, outside)...)
+			found = append(found, t.flip(condition, outside)...)
 		}
 		return found
 	case value.Defaulted:
-		var found []candidate
+		// Filling the gap comes first. The default itself may be another parameter.
+		var found []edit.Patch
 		if outside {
-			found = append(g.follow(value.Value{Origin: o.Inputs[0].Origin}, want, true), g.wholeDefault(o, want)...)
+			gap := value.Value{Origin: o.Inputs[0].Origin}
+			found = append(t.follow(gap, want, true), t.wholeDefault(o, want)...)
 		}
-		return append(found, g.follow(v.From(o.From), want, false)...)
+		return append(found, t.follow(v.From(o.From), want, false)...)
 	case value.Missing:
 		if outside {
-			return g.addArgument(o, want)
+			return t.addArgument(o, want)
 		}
 	case value.Converted:
-		from, okFrom := o.Invert(v)
-		if to, ok := o.Invert(want); ok && okFrom {
-			return g.follow(from.From(o.From), to, outside)
+		old, oldInverts := o.Invert(v)
+		now, nowInverts := o.Invert(want)
+		if !oldInverts || !nowInverts {
+			return t.object("the live value cannot be written in the form that %s takes", o.Span)
 		}
-		return g.object("the live value cannot be written in the form that %s takes", o.Span)
+		return t.follow(old.From(o.From), now, outside)
 	case value.Joined:
-		return g.parts(o.Inputs, want, outside)
+		return t.parts(o.Inputs, want, outside)
 	case value.External:
-		return g.object("its value comes from %s, not from source", o.Note)
+		return t.object("its value comes from %s, not from source", o.Note)
 	case value.Computed:
 		if note := provenance.Of(o, o.Span, nil).Note; note != "" {
-			return g.object("its value is computed from %s", note)
+			return t.object("its value is computed from %s", note)
 		}
-		return g.object("its value is computed at %s, so no one literal holds it", o.Site().Or(g.row.Origin.Span))
+		return t.object("its value is computed at %s, so no one literal holds it", o.Site().Or(t.row.Origin.Span))
 	}
 	return nil
 }
 
 // wholeDefault passes a copy of a built-in default array or object in which one part differs: an argument replaces all of it.
-func (g *generator) wholeDefault(o *value.Origin, want value.Value) []candidate {
-	if len(o.Inputs) < 2 || o.From == nil || o.From.Span.IsZero() || !o.From.Span.File.Builtin {
+func (t *tracer) wholeDefault(o *value.Origin, want value.Value) []edit.Patch {
+	isBuiltIn := o.From != nil && !o.From.Span.IsZero() && o.From.Span.File.Builtin
+	if len(o.Inputs) < 2 || !isBuiltIn {
 		return nil
 	}
-	part, whole := o.Inputs[0].Origin, o.Inputs[1]
-	if part == nil || part.How != value.Missing || whole.Origin.How != value.Missing || len(part.Path) <= len(whole.Origin.Path) {
+	part := o.Inputs[0].Origin
+	whole := o.Inputs[1]
+	bothLeftOut := part != nil && part.How == value.Missing && whole.Origin.How == value.Missing
+	if !bothLeftOut || len(part.Path) <= len(whole.Origin.Path) {
 		return nil
 	}
 	changed := whole.Clone()
 	if !changed.Put(part.Path[len(whole.Origin.Path):], want) {
 		return nil
 	}
-	return g.addArgument(whole.Origin, changed)
+	return t.addArgument(whole.Origin, changed)
 }
 
 // flip tries the other side of a choice that a composite's boolean parameter makes.
-func (g *generator) flip(condition value.Value, outside bool) []candidate {
+func (t *tracer) flip(condition value.Value, outside bool) []edit.Patch {
 	if condition.Kind() != value.KindBool || !condition.Origin.IsParameter() {
 		return nil
 	}
-	return g.follow(condition, value.Bool(!condition.True()), outside)
+	return t.follow(condition, value.Bool(!condition.True()), outside)
 }
 
-func (g *generator) replace(o *value.Origin, old, want value.Value) []candidate {
-	if len(o.Span.MaskedWithin()) > 0 {
-		return g.object("the literal at %s is also part of a secret", o.Span)
-	}
-	text, ok := notationOf(o.Span).write(want)
-	if o.How == value.TemplateText {
-		text, ok = templateText(want.Text()), !want.Container()
-	}
-	if !ok {
-		return g.object("the live value cannot be written in %s", o.Span.File.Name)
-	}
-	summary := fmt.Sprintf("change %s to %s", brief(old), brief(want))
-	if !old.Defined() {
-		summary = "write " + brief(want)
-	}
-	return []candidate{{{span: o.Span, anchor: o.Span, text: text, summary: summary}}}
-}
-
-func brief(v value.Value) string { return source.Shorten(v.JSON(), 60) }
-
-// parts edits one part of a joined string, or else every hole between its fixed texts.
-func (g *generator) parts(parts []value.Value, want value.Value, outside bool) []candidate {
-	if want.Container() {
+// addArgument writes a parameter that the call leaves out.
+func (t *tracer) addArgument(gap *value.Origin, v value.Value) []edit.Patch {
+	leadsThroughList := slices.ContainsFunc(gap.Path, func(s value.Step) bool { return s.Element })
+	if !gap.Span.Own() || len(gap.Path) == 0 || leadsThroughList {
 		return nil
 	}
-	texts := make([]string, len(parts))
-	for i, part := range parts {
-		texts[i] = part.Text()
+	c := t.editors.ContainerAt(gap.Span)
+	if c == nil || c.List {
+		return t.object("the composite's argument at %s is not an object literal that a parameter can be added to", gap.Span)
 	}
-	var holes, stretches []candidate
-	whole, before := strings.Join(texts, ""), 0
-	for _, part := range parts {
-		rest, hasPrefix := strings.CutPrefix(want.Text(), whole[:before])
-		before += len(part.Text())
-		if middle, hasSuffix := strings.CutSuffix(rest, whole[before:]); hasPrefix && hasSuffix && isStretch(part) {
-			stretches = append(stretches, g.part(part, middle, outside)...)
-		} else if hasPrefix && hasSuffix {
-			holes = append(holes, g.part(part, middle, outside)...)
-		}
-	}
-	if len(holes)+len(stretches) == 0 {
-		return g.holes(parts, want.Text(), outside)
-	}
-	return append(holes, stretches...)
-}
-
-func isStretch(part value.Value) bool {
-	return part.Origin != nil && (part.Origin.How == value.TemplateText || part.Origin.How == value.Added)
-}
-
-func (g *generator) part(part value.Value, text string, outside bool) []candidate {
-	want, ok := retype(value.String(text), part)
-	if !ok {
-		want = value.String(text)
-	}
-	return g.follow(part, want, outside)
-}
-
-func (g *generator) holes(parts []value.Value, text string, outside bool) []candidate {
-	var all candidate
-	for i, part := range parts {
-		end := len(text)
-		if isStretch(part) {
-			end = -1
-			if strings.HasPrefix(text, part.Text()) {
-				end = len(part.Text())
-			}
-		} else if i+1 < len(parts) {
-			end = strings.Index(text, parts[i+1].Text())
-		}
-		if end < 0 {
-			return g.object("the live value does not fit the parts that the string is joined from")
-		}
-		if text[:end] != part.Text() {
-			found := g.part(part, text[:end], outside)
-			if len(found) == 0 {
-				return nil
-			}
-			all = append(all, found[0]...)
-		}
-		text = text[end:]
-	}
-	if len(all) == 0 {
-		return nil
-	}
-	return []candidate{all}
+	return t.offer(t.editors.Insert(c, len(c.Items), gap.Path, v))
 }

@@ -61,7 +61,7 @@ func TestEditsAreExactOrAbsent(t *testing.T) {
 				body.Put(path, now)
 			}
 		})
-		proposal, err := reconcile.Propose(b, p, nil, nil)
+		proposal, err := reconcile.Propose(t.Context(), b, p, nil, reconcile.Options{})
 		if err != nil || proposal.Write() != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

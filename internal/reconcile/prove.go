@@ -1,13 +1,15 @@
 package reconcile
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
 )
@@ -15,76 +17,103 @@ import (
 // shownUsers is how many other users of a shared value a refusal names.
 const shownUsers = 8
 
+// A solver finds a set of edits that are proven together.
 type solver struct {
-	build     *project.Build
-	plan      *plan.Plan
-	matcher   plan.Matcher // may be nil
-	resources map[string]*lexicon.Resource
-	outlines  map[*source.File][]*container
+	build   *project.Build
+	before  *snapshot // of build
+	plan    *plan.Plan
+	matcher plan.Matcher // may be nil
+	editors *edit.Editors
 
 	rows     []*Row
-	accepted []edit
-	fixed    map[*plan.Field]bool // by the accepted edits
+	accepted edit.Patch
+	// outcome is what the accepted edits do.
+	outcome verdict
 }
 
-func (s *solver) solve() {
-	for {
-		var batch []*Row
-		var edits []edit
-		for _, r := range s.rows {
-			for !r.proven && len(r.candidates) > 0 && r.candidates[0].clashes(s.accepted) {
-				r.reject(objection{"another drifted field needs a different edit of the same literal", true})
-			}
-			if !r.proven && len(r.candidates) > 0 && !r.candidates[0].clashes(edits) {
-				batch, edits = append(batch, r), append(edits, r.candidates[0]...)
-			}
-		}
+func (s *solver) bodyOf(r *Row) value.Value { return s.before.resources[r.Entry.Name].Body }
+
+// solve tries candidates until every row is proven or has none left.
+func (s *solver) solve(ctx context.Context) {
+	for ctx.Err() == nil {
+		batch := s.nextBatch()
 		if len(batch) == 0 {
 			return
 		}
-		s.try(batch)
+		s.try(ctx, batch)
 	}
 }
 
+func (r *Row) open() bool { return !r.proven && len(r.candidates) > 0 }
+
 func (r *Row) reject(why objection) {
-	r.candidates, r.objections = r.candidates[1:], append(r.objections, why)
+	r.candidates = r.candidates[1:]
+	r.objections = append(r.objections, why)
+}
+
+// nextBatch returns open rows whose first candidates can all be made. One that clashes with another waits for a later batch.
+func (s *solver) nextBatch() (batch []*Row) {
+	var edits edit.Patch
+	for _, r := range s.rows {
+		for r.open() && r.candidates[0].Clashes(s.accepted) {
+			r.reject(objection{RefuseShared, "another drifted field needs a different edit of the same literal"})
+		}
+		if r.open() && !r.candidates[0].Clashes(edits) {
+			batch = append(batch, r)
+			edits = append(edits, r.candidates[0]...)
+		}
+	}
+	return batch
 }
 
 // try proves the first candidate of each row, or rejects at least one.
-func (s *solver) try(batch []*Row) {
+func (s *solver) try(ctx context.Context, batch []*Row) {
 	edits := slices.Clone(s.accepted)
 	for _, r := range batch {
 		edits = append(edits, r.candidates[0]...)
 	}
-	v := s.judge(edits)
-	if v.broken == "" && s.blame(batch, v) {
+	v := s.judge(ctx, edits)
+	if v.broken == "" && blame(batch, v) {
 		return
 	}
 	switch half := len(batch) / 2; {
 	case v.broken == "" && len(v.moves) == 0:
-		s.accepted, s.fixed = edits, v.fixed
-		for _, r := range batch {
-			r.proven = true
-		}
+		s.accept(batch, edits, v)
 	case half > 0:
-		s.try(batch[:half])
-		s.try(batch[half:])
+		// The origins do not say whose fault it is.
+		s.try(ctx, batch[:half])
+		s.try(ctx, batch[half:])
 	case v.broken != "":
-		batch[0].reject(objection{text: v.broken})
+		batch[0].reject(objection{Refuse, v.broken})
 	default:
 		batch[0].reject(sharedWith(batch[0], v.moves))
 	}
 }
 
-// blame rejects the candidates whose literal feeds a field that moved away, or that miss their own field.
-func (s *solver) blame(batch []*Row, v *verdict) (blamed bool) {
+func (s *solver) accept(batch []*Row, edits edit.Patch, v verdict) {
 	for _, r := range batch {
-		caused := slices.DeleteFunc(slices.Clone(v.moves), func(m move) bool { return m.field == r.Field || !r.candidates[0].feeds(m.old) })
+		r.proven = true
+		for _, m := range v.bookkeeping {
+			isNew := !slices.ContainsFunc(s.outcome.bookkeeping, func(earlier move) bool { return earlier.name == m.name })
+			if isNew && s.before.results[m.entity] == r.result {
+				r.bookkeeping = append(r.bookkeeping, m.name)
+			}
+		}
+	}
+	s.accepted = edits
+	s.outcome = v
+}
+
+// blame rejects the candidates whose literal feeds a field that moved away, or that miss their own field.
+func blame(batch []*Row, v verdict) (blamed bool) {
+	for _, r := range batch {
+		candidate := r.candidates[0]
+		caused := slices.DeleteFunc(slices.Clone(v.moves), func(m move) bool { return m.field == r.Field || !feeds(candidate, m.old) })
 		switch {
 		case len(caused) > 0:
 			r.reject(sharedWith(r, caused))
 		case !v.fixed[r.Field]:
-			r.reject(objection{text: "editing " + r.candidates[0][0].anchor.String() + " does not give the live value"})
+			r.reject(objection{Refuse, "editing " + candidate[0].Anchor.String() + " does not give the live value"})
 		default:
 			continue
 		}
@@ -93,23 +122,30 @@ func (s *solver) blame(batch []*Row, v *verdict) (blamed bool) {
 	return blamed
 }
 
-// feeds reports whether v was made from a literal that c replaces.
-func (c candidate) feeds(v value.Value) (found bool) {
-	v.Origin.Walk(func(o *value.Origin) bool {
-		found = found || slices.ContainsFunc(c, func(e edit) bool {
-			if e.addition != nil {
-				return o.How == value.Missing && holds(e.anchor, o.Span) && holds(o.Span, e.anchor) && slices.Equal(o.Path, e.addition.path)
-			}
-			return o.Detail == nil && holds(e.anchor, o.Span)
-		})
+// feeds reports whether v was made from a literal that a patch replaces, or from a gap that it fills.
+func feeds(patch edit.Patch, v value.Value) (found bool) {
+	v.Origin.Resolved().Walk(func(o *value.Origin) bool {
+		found = found || slices.ContainsFunc(patch, func(e edit.Edit) bool { return touches(e, o) })
 		return !found
 	})
 	return found
 }
 
+func touches(e edit.Edit, o *value.Origin) bool {
+	if added := e.Added(); added != nil {
+		inSameObject := holds(e.Anchor, o.Span) && holds(o.Span, e.Anchor)
+		return o.How == value.Missing && inSameObject && slices.Equal(o.Path, added)
+	}
+	isLiteral := o.Detail == nil
+	return isLiteral && holds(e.Anchor, o.Span)
+}
+
 // holds is [source.Span.Contains] across builds, which each read a file anew.
 func holds(outer, inner source.Span) bool {
-	return !outer.IsZero() && !inner.IsZero() && outer.File.Path == inner.File.Path && outer.Start <= inner.Start && inner.End <= outer.End
+	if outer.IsZero() || inner.IsZero() {
+		return false
+	}
+	return outer.File.Path == inner.File.Path && outer.Start <= inner.Start && inner.End <= outer.End
 }
 
 func sharedWith(r *Row, moves []move) objection {
@@ -120,68 +156,40 @@ func sharedWith(r *Row, moves []move) objection {
 	if more := len(moves) - shownUsers; more > 0 {
 		names = append(names, fmt.Sprintf("%d more", more))
 	}
-	return objection{fmt.Sprintf("the value at %s is shared with %s, which did not drift alike", r.candidates[0][0].anchor, strings.Join(names, ", ")), true}
+	literal := r.candidates[0][0].Anchor
+	return objection{RefuseShared, fmt.Sprintf("the value at %s is shared with %s, which did not drift alike", literal, strings.Join(names, ", "))}
 }
 
-func (s *solver) rebuild(edits []edit, env string) (*project.Build, error) {
-	options := s.build.Options
-	options.Env, options.Overlay = env, map[string]string{}
-	for _, change := range changesOf(edits) {
-		options.Overlay[change.File.Path] = change.Text()
+// rebuild builds with edits laid over the files, and over any unsaved texts that options have.
+func rebuild(ctx context.Context, options project.Options, edits edit.Patch) (*snapshot, error) {
+	overlay := map[string]string{}
+	maps.Copy(overlay, options.Overlay)
+	for _, change := range edits.Files() {
+		overlay[change.File.Path] = change.Text()
 	}
-	return project.Load(options)
+	options.Overlay = overlay
+	b, err := project.Load(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return snapshotOf(b), nil
 }
 
 // judge rebuilds with edits in place, and compares the result with the first build and with live.
-func (s *solver) judge(edits []edit) *verdict {
-	rebuilt, err := s.rebuild(edits, s.build.Env)
+func (s *solver) judge(ctx context.Context, edits edit.Patch) verdict {
+	after, err := rebuild(ctx, s.build.Again(), edits)
 	if err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")
-		return &verdict{broken: "with the live value in source the build fails: " + s.build.Secrets.Redact(first)}
+		return verdict{broken: "with the live value in source the build fails: " + s.build.Secrets.Redact(first)}
 	}
-	v := compareBuilds(s.resources, resourcesOf(rebuilt), s.plan.Entries, s.matcher)
-	for field := range s.fixed {
-		if v.broken == "" && !v.fixed[field] && len(v.moves) == 0 {
+	v := compareBuilds(s.before, after, s.plan.Entries, s.matcher)
+	if v.broken != "" || len(v.moves) > 0 {
+		return v
+	}
+	for field := range s.outcome.fixed {
+		if !v.fixed[field] {
 			v.broken = "the edit would undo another"
 		}
 	}
 	return v
-}
-
-// nameOtherEnvironments adds to each edit's description the other environments whose build it changes.
-func (s *solver) nameOtherEnvironments() {
-	affected := map[*Row][]string{}
-	for _, env := range s.build.KnownEnvironments() {
-		if env == s.build.Environment || len(s.accepted) == 0 {
-			continue
-		}
-		before, err := s.rebuild(nil, env)
-		if err != nil {
-			continue // it needs parameters that this run was not given
-		}
-		v := &verdict{broken: "fails"}
-		if after, err := s.rebuild(s.accepted, env); err == nil {
-			v = compareBuilds(resourcesOf(before), resourcesOf(after), nil, nil)
-		}
-		for _, r := range s.affecting(v) {
-			affected[r] = append(affected[r], env)
-		}
-	}
-	for r, envs := range affected {
-		r.Description += "; this also changes the build of " + strings.Join(envs, ", ")
-	}
-}
-
-// affecting returns the proven rows behind the moves in another environment's build. If a move cannot be traced, all are.
-func (s *solver) affecting(v *verdict) []*Row {
-	proven := slices.DeleteFunc(slices.Clone(s.rows), func(r *Row) bool { return !r.proven })
-	var found []*Row
-	for _, m := range v.moves {
-		behind := slices.DeleteFunc(slices.Clone(proven), func(r *Row) bool { return !r.candidates[0].feeds(m.old) })
-		if len(behind) == 0 {
-			return proven
-		}
-		found = append(found, behind...)
-	}
-	return slices.DeleteFunc(proven, func(r *Row) bool { return v.broken == "" && !slices.Contains(found, r) })
 }

@@ -1,6 +1,7 @@
 package reconcile_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,7 +43,7 @@ func read(t fataler, dir, name string) string {
 }
 
 func load(t fataler, dir string) *project.Build {
-	b, err := project.Load(project.Options{Lexicons: []lexicon.Lexicon{k8s.New()}, WorkDir: dir, NoValidate: true})
+	b, err := project.Load(context.Background(), project.Options{Lexicons: []lexicon.Lexicon{k8s.New()}, WorkDir: dir, NoValidate: true})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, read(t, dir, "a.ts"))
 	}
@@ -166,7 +167,7 @@ func TestResolutions(t *testing.T) {
 			dir := t.TempDir()
 			before, after := sides(prelude + newline + c.source)
 			b := newProject(t, dir, before)
-			proposal, err := reconcile.Propose(b, drifted(b, patch(t, c.drift)), nil, nil)
+			proposal, err := reconcile.Propose(t.Context(), b, drifted(b, patch(t, c.drift)), nil, reconcile.Options{})
 			if err != nil || len(proposal.Rows) == 0 || proposal.Write() != nil {
 				t.Fatalf("no proposal: %v", err)
 			}
@@ -190,7 +191,7 @@ func TestJSONImport(t *testing.T) {
 	before, after := sides("\uFEFF{\r\n  \"n\": «1→2»,\r\n  \"s\": «\"a\"→\"\\\"\"»«,\r\n  \"gone\": true→»\r\n}\r\n")
 	write(t, dir, "v.json", before)
 	b := newProject(t, dir, prelude+`import v from "./v.json" with { type: "json" }; export const a = R(v)`)
-	proposal, err := reconcile.Propose(b, drifted(b, patch(t, `a.spec.n=2 & a.spec.s="\"" & a.spec.gone=`)), nil, nil)
+	proposal, err := reconcile.Propose(t.Context(), b, drifted(b, patch(t, `a.spec.n=2 & a.spec.s="\"" & a.spec.gone=`)), nil, reconcile.Options{})
 	if err != nil || proposal.Write() != nil {
 		t.Fatal(err)
 	}
@@ -205,7 +206,7 @@ func TestJSONImport(t *testing.T) {
 func TestFileThatChangedIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	b := newProject(t, dir, prelude+`export const a = R({ n: 1 })`)
-	proposal, err := reconcile.Propose(b, drifted(b, patch(t, `a.spec.n=2`)), nil, nil)
+	proposal, err := reconcile.Propose(t.Context(), b, drifted(b, patch(t, `a.spec.n=2`)), nil, reconcile.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

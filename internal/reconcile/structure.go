@@ -3,9 +3,9 @@ package reconcile
 import (
 	"slices"
 
+	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/plan"
 )
 
 // Candidates that change the shape of a literal: an entry removed, added, or all replaced.
@@ -14,81 +14,75 @@ import (
 const enclosingLevels = 2
 
 // removals returns ways to take the child at step out of parent.
-func (g *generator) removals(parent value.Value, step value.Step, gone value.Value) []candidate {
-	var found []candidate
-	add := func(c *container, i int) {
-		if c == nil || i < 0 || len(c.items[i].MaskedWithin()) > 0 {
+func (t *tracer) removals(parent value.Value, step value.Step, gone value.Value) []edit.Patch {
+	var found []edit.Patch
+	remove := func(c *edit.Container, i int) {
+		if c == nil || i < 0 {
 			return
 		}
-		if removal := c.remove(i); !slices.ContainsFunc(found, func(o candidate) bool { return o[0].anchor == removal[0].anchor }) {
+		removal, err := t.editors.Remove(c, i)
+		isKnown := func(other edit.Patch) bool { return other[0].Anchor == removal[0].Anchor }
+		if err == nil && !slices.ContainsFunc(found, isKnown) {
 			found = append(found, removal)
 		}
 	}
-	if i := parent.Object().Find(step.Key); i >= 0 && !step.Element && parent.Fields()[i].KeySpan != nil && g.direct(gone) {
-		add(g.enclosing(*parent.Fields()[i].KeySpan))
+
+	// Most often the entry is written just where the build has it.
+	var lists []*edit.Container
+	if step.Element {
+		lists = t.listsOf(parent)
+	} else if key := keySpan(parent, step.Key); !key.IsZero() && t.direct(gone) {
+		remove(t.editors.Enclosing(key))
 	}
-	lists := g.literalsOf(parent)
-	for _, at := range lists {
-		if c := g.containerAt(at); step.Element && c != nil && c.list && len(c.items) == len(parent.Items()) {
-			add(c, step.Index)
+	for _, list := range lists {
+		if len(list.Items) == len(parent.Items()) {
+			remove(list, step.Index)
 		}
 	}
-	// The entry may have been mapped from another list, or passed as an argument.
-	sites := g.literalsOf(gone)
+
+	// It may have been mapped from another list, or passed as an argument.
+	sites := t.literalsOf(gone)
 	for _, leaf := range gone.Leaves() {
-		sites = append(sites, g.literalsOf(leaf)...)
+		sites = append(sites, t.literalsOf(leaf)...)
 	}
 	for range enclosingLevels {
 		for i, at := range sites {
-			c, index := g.enclosing(at)
-			if add(c, index); c != nil {
-				sites[i] = c.span
+			if c, index := t.editors.Enclosing(at); c != nil {
+				remove(c, index)
+				sites[i] = c.Span
 			}
 		}
 	}
-	for _, at := range lists {
-		for i, c := 0, g.containerAt(at); step.Element && c != nil && c.list && i < len(c.items); i++ {
-			add(c, i)
+
+	// Failing that, any element may be the one.
+	for _, list := range lists {
+		for i := range list.Items {
+			remove(list, i)
 		}
 	}
 	if len(found) == 0 {
-		return g.object("it is gone from the live resource, and no one entry of a literal declares it")
+		return t.object("it is gone from the live resource, and no one entry of a literal declares it")
 	}
 	return found
 }
 
-// successor returns the live element that a gone one has become, if only its numeric key
-// has changed. A plan shows such a change, of a port's number say, as one absent and one unclaimed element.
-func successor(e *plan.Entry, gone *plan.Field) (found value.Value) {
-	last := len(gone.Path) - 1
-	if gone.Kind != plan.Absent || last < 0 || !gone.Path[last].Element {
-		return found
+func keySpan(object value.Value, key string) source.Span {
+	i := object.Object().Find(key)
+	if i < 0 || object.Fields()[i].KeySpan == nil {
+		return source.Span{}
 	}
-	for _, f := range e.Fields {
-		if f.Kind != plan.Unclaimed || f.Secret || len(f.Path) != last+1 || !slices.Equal(f.Path[:last], gone.Path[:last]) {
-			continue
-		}
-		differing := slices.DeleteFunc(slices.Clone(gone.Declared.Fields()), func(d value.Field) bool { return covers(f.Live.Get(d.Key), d.Value) })
-		// Two named entries that happen to hold the same are not one entry.
-		if len(differing) == 1 && differing[0].Value.Kind() == value.KindNumber && f.Live.Get(differing[0].Key).Defined() {
-			if found.Defined() {
-				return value.Value{}
-			}
-			found = f.Live
-		}
-	}
-	return found
+	return *object.Fields()[i].KeySpan
 }
 
 // literalsOf returns the literals that v is made from, outside every composite.
-func (g *generator) literalsOf(v value.Value) (spans []source.Span) {
+func (t *tracer) literalsOf(v value.Value) (spans []source.Span) {
 	var walk func(o *value.Origin, outside bool)
 	walk = func(o *value.Origin, outside bool) {
 		o.Walk(func(n *value.Origin) bool {
 			switch {
-			case len(spans) >= maxCandidates || n.How == value.Defaulted || n.How == value.External:
+			case len(spans) >= maxCandidates, n.How == value.Defaulted, n.How == value.External:
 				return false
-			case n.How == value.Literal && outside && !n.Span.File.Builtin:
+			case n.How == value.Literal && outside && n.Span.Own():
 				spans = append(spans, n.Span)
 			case !outside && n.IsParameter() && n.Call.Parent == nil:
 				walk(n.From, true)
@@ -97,56 +91,94 @@ func (g *generator) literalsOf(v value.Value) (spans []source.Span) {
 			return true
 		})
 	}
-	walk(v.Origin, g.direct(v))
+	walk(v.Origin.Resolved(), t.direct(v))
 	return spans
 }
 
-// piecewise edits the entries in which two containers differ, and keeps the rest as written.
-func (g *generator) piecewise(declared, live value.Value) []candidate {
-	var all candidate
-	complete := true
-	take := func(found []candidate) {
-		if complete = complete && len(found) > 0; complete {
-			all = append(all, found[0]...)
+// listsOf returns the lists among the literals that v is made from.
+func (t *tracer) listsOf(v value.Value) (lists []*edit.Container) {
+	for _, at := range t.literalsOf(v) {
+		if c := t.editors.ContainerAt(at); c != nil && c.List {
+			lists = append(lists, c)
 		}
 	}
+	return lists
+}
+
+// piecewise edits the entries in which two containers differ, and keeps the rest as written.
+func (t *tracer) piecewise(declared, live value.Value) []edit.Patch {
+	var pieces [][]edit.Patch // the candidates for each entry that differs
 	differ := func(step value.Step, old, now value.Value) {
 		if !now.Defined() {
-			take(g.removals(declared, step, old))
+			pieces = append(pieces, t.removals(declared, step, old))
 		} else if !covers(now, old) {
-			take(g.change(old, now))
+			pieces = append(pieces, t.change(old, now))
 		}
 	}
 	for _, f := range declared.Fields() {
 		differ(value.Step{Key: f.Key}, f.Value, live.Get(f.Key))
 	}
-	old, now := declared.Items(), live.Items()
-	for i, j := 0, 0; i < len(old) || j < len(now); {
-		keptLater := i < len(old) && slices.ContainsFunc(now[j:], func(v value.Value) bool { return covers(v, old[i]) })
-		wantedLater := j < len(now) && slices.ContainsFunc(old[i:], func(v value.Value) bool { return covers(now[j], v) })
-		switch {
-		case i < len(old) && j < len(now) && (covers(now[j], old[i]) || keptLater == wantedLater):
-			differ(value.Step{Index: i, Element: true}, old[i], now[j])
-			i, j = i+1, j+1
-		case j == len(now) || wantedLater:
-			differ(value.Step{Index: i, Element: true}, old[i], value.Value{})
-			i++
-		default:
-			take(g.addElement(declared, i, j, now[j]))
-			j++
+	for _, pair := range align(declared.Items(), live.Items()) {
+		if pair.old.Defined() {
+			differ(value.Step{Index: pair.position, Element: true}, pair.old, pair.now)
+		} else {
+			pieces = append(pieces, t.addElement(declared, pair.position, len(pieces), pair.now))
 		}
 	}
-	if !complete || len(all) == 0 {
+	var all edit.Patch
+	for _, found := range pieces {
+		if len(found) == 0 {
+			return nil
+		}
+		all = append(all, found[0]...)
+	}
+	if len(all) == 0 {
 		return nil
 	}
-	return []candidate{all}
+	return []edit.Patch{all}
+}
+
+// A pair is a declared element and the live one that stands for it. Either may be undefined.
+type pair struct {
+	position int // in the declared list
+	old, now value.Value
+}
+
+// align pairs the elements of two lists in order.
+func align(old, now []value.Value) (pairs []pair) {
+	position := 0
+	for len(old) > 0 && len(now) > 0 {
+		keptLater := slices.ContainsFunc(now, func(v value.Value) bool { return covers(v, old[0]) })
+		wantedLater := slices.ContainsFunc(old, func(v value.Value) bool { return covers(now[0], v) })
+		// Unless just one of the two turns up further on, the one has become the other.
+		correspond := covers(now[0], old[0]) || keptLater == wantedLater
+		next := pair{position: position}
+		if correspond || wantedLater {
+			next.old = old[0]
+			old = old[1:]
+			position++
+		}
+		if correspond || keptLater {
+			next.now = now[0]
+			now = now[1:]
+		}
+		pairs = append(pairs, next)
+	}
+	for i, gone := range old {
+		pairs = append(pairs, pair{position: position + i, old: gone})
+	}
+	for _, added := range now {
+		pairs = append(pairs, pair{position: position, now: added})
+	}
+	return pairs
 }
 
 // covers reports whether live has all that declared says. It may have more fields: defaults.
 func covers(live, declared value.Value) bool {
 	switch declared.Kind() {
 	case value.KindObject:
-		return live.Kind() == value.KindObject && !slices.ContainsFunc(declared.Fields(), func(f value.Field) bool { return !covers(live.Get(f.Key), f.Value) })
+		isLacking := func(f value.Field) bool { return !covers(live.Get(f.Key), f.Value) }
+		return live.Kind() == value.KindObject && !slices.ContainsFunc(declared.Fields(), isLacking)
 	case value.KindArray:
 		return live.Kind() == value.KindArray && slices.EqualFunc(live.Items(), declared.Items(), covers)
 	}
@@ -154,42 +186,38 @@ func covers(live, declared value.Value) bool {
 }
 
 // wholesale replaces a container that is written out in one place, or passes one that was defaulted.
-func (g *generator) wholesale(declared, live value.Value) []candidate {
-	if at := declared.Origin.Bare(); at != nil && at.How == value.Literal && !at.Span.File.Builtin {
-		c := g.containerAt(at.Span)
-		if c == nil || c.hasComment() {
-			return nil
-		}
-		for _, leaf := range declared.Leaves() {
-			if o := leaf.Origin.Bare(); o == nil || o.How != value.Literal || !at.Span.Contains(o.Span) {
-				return nil
-			}
+func (t *tracer) wholesale(declared, live value.Value) []edit.Patch {
+	whole := declared.Origin.Resolved().Bare()
+	isUsersLiteral := whole != nil && whole.How == value.Literal && whole.Span.Own()
+	if isUsersLiteral && !t.holdsOnlyData(whole.Span, declared) {
+		return nil
+	}
+	return t.follow(declared, live, t.direct(declared))
+}
+
+// holdsOnlyData reports whether replacing the container v, written at a span, loses no comment and no reference.
+func (t *tracer) holdsOnlyData(at source.Span, v value.Value) bool {
+	if c := t.editors.ContainerAt(at); c == nil || c.HasComment {
+		return false
+	}
+	for _, leaf := range v.Leaves() {
+		if o := leaf.Origin.Bare(); o == nil || o.How != value.Literal || !at.Contains(o.Span) {
+			return false
 		}
 	}
-	return g.follow(declared, live, g.direct(declared))
+	return true
 }
 
 // addElement puts v before element i of list. order tells apart several that are added there.
-func (g *generator) addElement(list value.Value, i, order int, v value.Value) []candidate {
-	for _, at := range g.literalsOf(list) {
-		if c := g.containerAt(at); c != nil && c.list && (len(c.items) == len(list.Items()) || i == len(list.Items())) {
-			if i == len(list.Items()) {
-				i = len(c.items)
-			}
-			return []candidate{c.insert(i, value.Path{{Index: order, Element: true}}, v)}
+func (t *tracer) addElement(list value.Value, i, order int, v value.Value) []edit.Patch {
+	path := value.Path{}.Index(order)
+	for _, c := range t.listsOf(list) {
+		switch {
+		case i == len(list.Items()):
+			return t.offer(t.editors.Insert(c, len(c.Items), path, v))
+		case len(c.Items) == len(list.Items()): // with a spread in it, positions would differ
+			return t.offer(t.editors.Insert(c, i, path, v))
 		}
 	}
 	return nil
-}
-
-// addArgument writes a parameter that the call leaves out.
-func (g *generator) addArgument(gap *value.Origin, v value.Value) []candidate {
-	if !gap.Span.Own() || len(gap.Path) == 0 || slices.ContainsFunc(gap.Path, func(s value.Step) bool { return s.Element }) {
-		return nil
-	}
-	c := g.containerAt(gap.Span)
-	if c == nil || c.list {
-		return g.object("the composite's argument at %s is not an object literal that a parameter can be added to", gap.Span)
-	}
-	return []candidate{c.insert(len(c.items), gap.Path, v)}
 }

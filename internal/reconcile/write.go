@@ -8,6 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/support/atomicfile"
 )
@@ -24,9 +25,11 @@ func (p *Proposal) Write() error {
 		staged = append(staged, pending)
 	}
 	for _, change := range p.Files {
-		if now, err := os.ReadFile(change.File.Path); err != nil {
+		now, err := os.ReadFile(change.File.Path)
+		if err != nil {
 			return err
-		} else if string(now) != change.File.Text {
+		}
+		if string(now) != change.File.Text {
 			return fmt.Errorf("%s has changed since it was read, so nothing was written: run reconcile again", change.File.Name)
 		}
 	}
@@ -43,28 +46,32 @@ func (p *Proposal) Write() error {
 func (p *Proposal) Diff() (diff string, applies bool) {
 	applies = true
 	for _, change := range p.Files {
-		text, exact := change.diff()
-		diff, applies = diff+text, applies && exact
+		text, exact := diffOf(change)
+		diff += text
+		applies = applies && exact
 	}
 	return diff, applies
 }
 
-func (c *FileChange) diff() (text string, exact bool) {
-	var masks []edit
+func diffOf(c *FileChange) (text string, exact bool) {
+	var masks edit.Patch
 	for _, m := range c.File.Span(0, len(c.File.Text)).MaskedWithin() {
-		masks = append(masks, edit{span: m, text: source.Masked + strings.Repeat("\n", strings.Count(m.Text(), "\n"))})
+		// A mask has as many lines as its secret, so that line numbers stay true.
+		masks = append(masks, edit.Edit{Span: m, Text: source.Masked + strings.Repeat("\n", strings.Count(m.Text(), "\n"))})
 	}
-	maskedOld, maskedNew := applyEdits(c.File.Text, masks), applyEdits(c.File.Text, slices.Concat(masks, c.edits))
+	maskedOld := (&FileChange{File: c.File, Edits: masks}).Text()
+	maskedNew := (&FileChange{File: c.File, Edits: slices.Concat(masks, c.Edits)}).Text()
 	for context := udiff.DefaultContextLines; context > 0; context-- {
-		if text = c.unified(maskedOld, maskedNew, context); text == c.unified(c.File.Text, c.Text(), context) {
+		text = unified(c.File.Name, maskedOld, maskedNew, context)
+		if text == unified(c.File.Name, c.File.Text, c.Text(), context) {
 			return text, true
 		}
 	}
 	return text, false
 }
 
-func (c *FileChange) unified(old, now string, context int) string {
+func unified(name, old, now string, context int) string {
 	// The edits come from the same two texts, so they cannot be inconsistent.
-	text, _ := udiff.ToUnified("a/"+c.File.Name, "b/"+c.File.Name, old, udiff.Lines(old, now), context)
+	text, _ := udiff.ToUnified("a/"+name, "b/"+name, old, udiff.Lines(old, now), context)
 	return text
 }

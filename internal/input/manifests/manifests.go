@@ -26,7 +26,10 @@ const Lexicon = "k8s"
 // Source implements [input.Source].
 type Source struct{}
 
-var _ input.Callable = Source{}
+var (
+	_ input.Callable = Source{}
+	_ input.Flagged  = Source{}
+)
 
 // Name returns [Name].
 func (Source) Name() string { return Name }
@@ -35,7 +38,31 @@ func (Source) Name() string { return Name }
 func (Source) Lexicon() string { return Lexicon }
 
 // Function returns Manifests(path).
-func (Source) Function() input.Function { return input.Function{Package: Lexicon, Name: "Manifests"} }
+func (Source) Function() input.Function {
+	return input.Function{Package: Lexicon, Name: "Manifests", Declaration: declaration}
+}
+
+const declaration = `/** The objects of a YAML or JSON file, or of a folder of them. The path leads from this file. Export the result. */
+export declare function Manifests(path: string | readonly string[], options?: { Validate?: boolean }): object;
+`
+
+const flagName = "filename"
+
+// Flags returns --filename.
+func (Source) Flags() []input.Flag {
+	return []input.Flag{{Name: flagName, Shorthand: "f", Usage: "read this `manifest`, template or folder of them in place of the project's source"}}
+}
+
+// Given returns the flags that name paths.
+func Given(paths ...string) input.Flags { return input.Flags{flagName: paths} }
+
+// Requested makes one request of all paths, so that a template meets its parameter files.
+func (Source) Requested(given input.Flags, _ *input.Context) ([]value.Value, error) {
+	if len(given[flagName]) == 0 {
+		return nil, nil
+	}
+	return []value.Value{value.Of(given[flagName])}, nil
+}
 
 // Read returns an entity for each object in the files.
 func (Source) Read(ctx context.Context, c *input.Context, r input.Request) (*input.Result, source.Diagnostics) {
@@ -86,11 +113,8 @@ func IsFile(name string) bool {
 
 // filesAt reads the file that arg names, or the manifests directly in that folder.
 func filesAt(c *input.Context, r input.Request, arg value.Value) ([]*source.File, error) {
-	if r.CommandLine && arg.Str() == input.StandardInput {
-		return oneFile(c.ReadStream(input.StandardInput, "standard input"))
-	}
-	if path := absolute(r.Dir, arg.Str()); r.CommandLine && isStream(path) {
-		return oneFile(c.ReadStream(path, filepath.ToSlash(arg.Str())))
+	if r.IsStream(arg) {
+		return oneFile(c.ReadArgument(r, arg))
 	}
 	path, err := c.Path(r, arg)
 	if err != nil {
@@ -105,11 +129,7 @@ func filesAt(c *input.Context, r input.Request, arg value.Value) ([]*source.File
 		if entry.IsDir() || !IsFile(entry.Name()) {
 			continue
 		}
-		inner, err := c.Path(r, value.String(filepath.Join(path, entry.Name())).From(arg.Origin))
-		if err != nil {
-			return nil, err
-		}
-		file, err := c.Read(inner)
+		file, err := c.ReadArgument(r, value.String(filepath.Join(path, entry.Name())).From(arg.Origin))
 		if err != nil {
 			return nil, err
 		}
@@ -126,17 +146,4 @@ func oneFile(file *source.File, err error) ([]*source.File, error) {
 		return nil, err
 	}
 	return []*source.File{file}, nil
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
-// isStream reports whether path is a pipe or a device, as a shell's <(…) gives.
-func isStream(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir() && !info.Mode().IsRegular()
 }

@@ -80,17 +80,17 @@ func (c *Cluster) SecretExists(ctx context.Context, of *workload.Spec, secret wo
 
 // Deployed looks for a peer's Service.
 func (c *Cluster) Deployed(ctx context.Context, of *workload.Spec, identity string) (bool, error) {
-	peer, err := c.peer(ctx, of, identity, false)
+	peer, err := c.peer(ctx, Namespace(of), identity, false)
 	return peer != nil, err
 }
 
 // peer finds a Service by its name in the workload's own namespace, else by its identity anywhere.
-func (c *Cluster) peer(ctx context.Context, of *workload.Spec, identity string, applying bool) (*workload.Peer, error) {
+func (c *Cluster) peer(ctx context.Context, from, identity string, applying bool) (*workload.Peer, error) {
 	if identity == "" {
 		return nil, nil
 	}
 	services := core("Service", "services")
-	found, err := c.read(ctx, services, c.namespaceOf(of), ServiceName(identity), "")
+	found, err := c.read(ctx, services, cmp.Or(from, c.namespace), ServiceName(identity), "")
 	if err == nil && (len(found) == 0 || cmp.Or(live.Label(found[0], identityLabel), identity) != identity) {
 		found, err = c.read(ctx, services, "", "", identityLabel)
 		found = slices.DeleteFunc(slices.Clone(found), func(s value.Value) bool {
@@ -106,7 +106,7 @@ func (c *Cluster) peer(ctx context.Context, of *workload.Spec, identity string, 
 	case applying && c.owner.Stack != "" && live.Marks(found[0]).Owner == c.owner && live.Label(found[0], identityLabel) != "":
 		return nil, errors.New("it belongs to this stack but is no longer declared, so a prune would delete it")
 	}
-	peer := &workload.Peer{Identity: identity, Host: hostOf(live.Meta(found[0], "name"), live.Meta(found[0], "namespace"), Namespace(of), c.namespace)}
+	peer := &workload.Peer{Identity: identity, Host: hostOf(live.Meta(found[0], "name"), live.Meta(found[0], "namespace"), from, c.namespace)}
 	for _, p := range found[0].Get("spec", "ports").Items() {
 		port := workload.Port{Number: new(uint16(p.Get("port").Num()))}
 		if name := p.Get("name").Str(); name != "" {

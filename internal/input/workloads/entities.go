@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/workload"
 )
 
 const (
@@ -20,18 +19,14 @@ const (
 
 // A mesh is the workloads of one build.
 type mesh struct {
-	*lexicon.Context
+	*input.Context
 	units      []*unit
 	byIdentity map[string]*unit
-	cluster    *Cluster // nil unless the build may read it
 }
 
-// Entities returns the Kubernetes resources of workload files. class gives the lexicon's classes.
-func Entities(files []*source.File, c *lexicon.Context, class func(name string) *entity.Class) ([]*entity.Entity, source.Diagnostics) {
+// entitiesOf returns the Kubernetes resources of workload files.
+func entitiesOf(ctx context.Context, c *input.Context, files []*source.File) ([]*entity.Entity, source.Diagnostics) {
 	m := &mesh{Context: c, byIdentity: map[string]*unit{}}
-	if c.Live != nil {
-		m.cluster = NewCluster(c, c.Setting("k8s", "namespace"))
-	}
 	var problems source.Diagnostics
 	for _, file := range files {
 		u, found := read(file)
@@ -47,10 +42,10 @@ func Entities(files []*source.File, c *lexicon.Context, class func(name string) 
 	var entities []*entity.Entity
 	byUnit := map[*unit][]*entity.Entity{}
 	for _, u := range m.units {
-		for _, made := range m.manifests(u) {
+		for _, made := range m.manifests(ctx, u) {
 			props := fill(made.props, u.implied)
 			e := &entity.Entity{Name: camel(strings.TrimPrefix(Namespace(u.Spec)+"-"+u.Name, "-")) + made.member, Props: props}
-			e.Instance = &entity.Instance{Class: class(made.class), Props: props, Span: u.span("name"), Entities: []*entity.Entity{e}}
+			e.Instance = &entity.Instance{Class: c.Class(lexiconName, made.class), Props: props, Span: u.span("name"), Entities: []*entity.Entity{e}}
 			e.Lexicon = e.Instance.Class.Lexicon
 			entities, byUnit[u] = append(entities, e), append(byUnit[u], e)
 		}
@@ -85,12 +80,9 @@ func fill(v value.Value, o *value.Origin) value.Value {
 	return v.From(cmp.Or(v.Origin, o))
 }
 
-func (m *mesh) manifests(u *unit) []manifest {
-	p, ctx := &pod{unit: u}, m.Live
-	if ctx == nil {
-		ctx = context.Background()
-	}
-	p.addEnv(ctx, directory{m, u}, m.cluster == nil)
+func (m *mesh) manifests(ctx context.Context, u *unit) []manifest {
+	p := &pod{unit: u}
+	p.addEnv(ctx, directory{m, u}, m.Facts == nil)
 	p.addSecrets()
 	p.addVolumes()
 	size := m.Config.Get("workload", "volumeSize")
@@ -139,24 +131,4 @@ func (m *mesh) checkCycles() {
 			visit(u)
 		}
 	}
-}
-
-// A directory finds the peers of one workload: in the build, else in the cluster.
-type directory struct {
-	*mesh
-	from *unit
-}
-
-func (d directory) Peer(ctx context.Context, identity string) (*workload.Peer, error) {
-	if u := d.byIdentity[identity]; u != nil {
-		peer, usual := u.Peer(), d.Setting("k8s", "namespace")
-		if d.cluster != nil {
-			usual = d.cluster.namespace // without --namespace, the context's
-		}
-		peer.Host = hostOf(ServiceName(identity), Namespace(u.Spec), Namespace(d.from.Spec), cmp.Or(usual, "default"))
-		return &peer, nil
-	} else if d.cluster == nil {
-		return nil, nil
-	}
-	return d.cluster.peer(ctx, d.from.Spec, identity, true)
 }

@@ -34,7 +34,6 @@ type Importer interface {
 type Request struct {
 	*lexicon.Context
 	Types, Names []string
-	Namespace    string
 	OwnedOnly    bool
 	// Warn shows a warning. It is safe for concurrent use.
 	Warn func(format string, args ...any)

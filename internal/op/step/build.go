@@ -32,19 +32,12 @@ func (t *task) options() project.Options {
 }
 
 func (t *task) policyGate(ctx context.Context) (value.Value, error) {
-	_, err := t.engine.BuildChecked(ctx, engine.Source{Options: t.liveOptions(ctx)})
+	_, err := t.engine.BuildChecked(ctx, engine.Source{Options: t.options(), Live: true})
 	return value.Of(map[string]any{"passed": true}), err
 }
 
-// liveOptions are for a build whose result will be applied.
-func (t *task) liveOptions(ctx context.Context) project.Options {
-	options := t.options()
-	options.Live = ctx
-	return options
-}
-
 func (t *task) build(ctx context.Context) (value.Value, error) {
-	options := t.liveOptions(ctx)
+	options := t.options()
 	if script := t.text("script"); script != "" {
 		return t.execute(exec.CommandContext(ctx, "npm", "run", "--", script), options.WorkDir)
 	}
@@ -55,7 +48,7 @@ func (t *task) build(ctx context.Context) (value.Value, error) {
 			options.Variables[f.Key] = f.Value.Text()
 		}
 	}
-	b, err := t.engine.BuildChecked(ctx, engine.Source{Options: options})
+	b, err := t.engine.BuildChecked(ctx, engine.Source{Options: options, Live: true})
 	if err != nil {
 		return value.Value{}, err
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/engine"
-	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/input/manifests"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -53,7 +53,8 @@ func (t *task) planFile(ctx context.Context, options project.Options, lexiconNam
 	if _, err := os.Stat(t.path(name)); err != nil {
 		return nil, lexicon.Final(err)
 	}
-	request.Source = engine.Source{Options: options, Manifests: []string{t.path(name)}}
+	options.SourceFlags = manifests.Given(t.path(name))
+	request.Source = engine.Source{Options: options}
 	request.SkipPolicies = true
 	request.Check = func(b *project.Build) error {
 		for _, o := range b.Outputs {
@@ -174,7 +175,8 @@ func (t *task) planGroup(ctx context.Context, request engine.Request) (*change, 
 			"location": cmp.Or(p.NewContext().Setting("azure", "location"), "eastus"),
 		}},
 	})
-	request.Source = engine.Source{Options: t.azure(), Document: &source.File{Name: t.step.Name + ".json", Text: template.JSON()}}
+	request.Source = engine.Source{Options: t.azure()}
+	request.Template = &project.Template{Name: t.step.Name + ".json", Text: template.JSON()}
 	request.SkipPolicies = true
 	return t.change(ctx, request)
 }

@@ -1,6 +1,7 @@
 package all_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -50,7 +51,7 @@ func build(dir, text string, validate bool) (*project.Build, error) {
 			return nil, err
 		}
 	}
-	return project.Load(project.Options{Lexicons: all.Lexicons(), WorkDir: dir, NoValidate: !validate})
+	return project.Load(context.Background(), project.Options{Lexicons: all.Lexicons(), WorkDir: dir, NoValidate: !validate})
 }
 
 func TestComposites(t *testing.T) {

@@ -34,7 +34,7 @@ func (Lexicon) Extend(ctx context.Context, c *lexicon.Context, files []*source.F
 		}
 	}
 	for _, file := range files {
-		objects, err := ReadManifest(file)
+		objects, err := object.ReadManifest(file)
 		if err != nil {
 			return nil, err
 		}

@@ -16,7 +16,7 @@ var _ importing.Importer = Lexicon{}
 
 // Parse returns the objects of a manifest, as a list.
 func (Lexicon) Parse(file *source.File) (value.Value, error) {
-	objects, err := ReadManifest(file)
+	objects, err := object.ReadManifest(file)
 	if err == nil && len(objects) == 0 {
 		err = fmt.Errorf("%s holds no Kubernetes objects", file.Name)
 	}

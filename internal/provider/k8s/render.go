@@ -33,12 +33,12 @@ func (l Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon
 			declared = append(declared, e)
 		}
 	}
-	if roots := c.Config.Get(Name, "kustomize", "roots"); !roots.Empty() {
-		problems.Errorf(roots.Span(), "k8s.kustomize.roots is not supported").
-			WithHint("render each root with kustomize build, and turn the result into source with cantor import")
-	}
 	resources := make([]*lexicon.Resource, len(declared))
 	problems = append(problems, inParallel(len(declared), func(i int) (found source.Diagnostics) {
+		if declared[i].Native {
+			resources[i], found = native(declared[i], c)
+			return found
+		}
 		resources[i], found = r.resource(declared[i])
 		return found
 	})...)
@@ -59,6 +59,9 @@ func output(resources []*lexicon.Resource) *lexicon.Output {
 	documents := make([]value.Value, len(resources))
 	for i, r := range resources {
 		documents[i] = r.Body
+		if r.Native {
+			documents[i] = r.InitialBody() // what a chart generates is a part of its output
+		}
 	}
 	return &lexicon.Output{Lexicon: Name, Document: value.List(documents...), Stream: true, Resources: resources}
 }

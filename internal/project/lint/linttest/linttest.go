@@ -64,7 +64,7 @@ func findings(t *testing.T, lex lexicon.Lexicon, id, text string) []lint.Finding
 	if err := os.WriteFile(filepath.Join(dir, "case.ts"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	b, err := project.Load(project.Options{Lexicons: []lexicon.Lexicon{lex}, WorkDir: dir, NoValidate: true})
+	b, err := project.Load(t.Context(), project.Options{Lexicons: []lexicon.Lexicon{lex}, WorkDir: dir, NoValidate: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -48,6 +48,9 @@ func Objects(ctx context.Context, r *importing.Request) (value.Value, error) {
 	return value.List(objects...), nil
 }
 
+// selectedNamespace is the one that this command names. A profile's is only a default for objects, and selects nothing.
+func selectedNamespace(r *importing.Request) string { return r.Settings["k8s.namespace"] }
+
 func compareKeys(a, b object.Key) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID(), b.ID()))
 }
@@ -55,7 +58,7 @@ func compareKeys(a, b object.Key) int {
 func list(ctx context.Context, client *cluster.Client, r *importing.Request, kind *cluster.Resource) (kept []value.Value, err error) {
 	options := cluster.ListOptions{}
 	if kind.Namespaced {
-		options.Namespace = r.Namespace
+		options.Namespace = selectedNamespace(r)
 	}
 	objects, err := client.List(ctx, kind, options)
 	// Few accounts may list every kind, so a refusal is an error only for a kind that was asked for.
@@ -80,7 +83,7 @@ func wantsKind(r *importing.Request, kind *cluster.Resource) bool {
 		return false
 	}
 	// Of what has no namespace, only the Namespace itself is part of one.
-	if r.Namespace != "" && !kind.Namespaced && kind.GroupKind != object.Namespace {
+	if selectedNamespace(r) != "" && !kind.Namespaced && kind.GroupKind != object.Namespace {
 		return false
 	}
 	return r.WantsType(kind.Kind, kind.Plural, kind.String(), catalog.TypeName(kind.GroupKind))
@@ -109,8 +112,8 @@ func wantsObject(r *importing.Request, o value.Value) bool {
 
 	switch {
 	case !r.WantsName(key.Name, key.Namespace+"/"+key.Name),
-		r.Namespace != "" && namespace != r.Namespace,
-		r.Namespace == "" && len(r.Names) == 0 && slices.Contains(systemNamespaces, namespace),
+		selectedNamespace(r) != "" && namespace != selectedNamespace(r),
+		selectedNamespace(r) == "" && len(r.Names) == 0 && slices.Contains(systemNamespaces, namespace),
 		r.OwnedOnly && !marks.Managed,
 		live.Generated(o), object.Terminating(o), isRecord(o):
 		return false

@@ -18,7 +18,7 @@ func (s *session) declare() error {
 	defined := map[[2]string]*definition{}
 	for _, r := range s.Output.Resources {
 		t := &target{Resource: r, key: object.KeyOf(r.Body), owner: s.Owner}
-		if s.isManifest() {
+		if r.Native {
 			t.owner.Env = cmp.Or(object.Label(r.Body, object.EnvLabel), s.Owner.Env)
 		}
 		if t.key.GroupKind == object.CRD && !s.Destroy {

@@ -53,7 +53,7 @@ func (s *session) desire(t *target) {
 		foldStringData(t)
 	}
 	// A manifest applied without a stack goes as it is.
-	if !s.isManifest() || s.Owner.Stack != "" {
+	if !t.Native || s.Owner.Stack != "" {
 		t.digest = s.digestOf(t)
 	}
 }

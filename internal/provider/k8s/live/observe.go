@@ -27,9 +27,6 @@ import (
 
 const lexiconName = "k8s"
 
-// Manifest is the Info of an output that was read from files and not built from source.
-type Manifest struct{}
-
 // A session is one plan, and perhaps its apply.
 type session struct {
 	*lexicon.Request
@@ -168,8 +165,6 @@ func reasonFor(err error) plan.Reason {
 	}
 	return plan.ReadFailed
 }
-
-func (s *session) isManifest() bool { return s.Output.Info == Manifest{} }
 
 func newEntry(key object.Key) *plan.Entry {
 	return &plan.Entry{Name: key.Ref().Name, Lexicon: lexiconName, Type: catalog.TypeName(key.GroupKind), ID: key.ID(), Ref: key.Ref()}

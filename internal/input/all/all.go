@@ -1,0 +1,16 @@
+// Package all lists the sources that are built into cantor.
+package all
+
+import (
+	"github.com/cantor-iac/cantor/internal/input"
+	"github.com/cantor-iac/cantor/internal/input/manifests"
+	"github.com/cantor-iac/cantor/internal/input/workloads"
+)
+
+// Sources returns them in the order in which they are read.
+func Sources() []input.Source {
+	return []input.Source{
+		manifests.Source{},
+		workloads.Source{},
+	}
+}
