@@ -67,6 +67,7 @@ own, and writes live drift back to the line that it came from.`,
 	root.AddCommand(
 		a.initCommand(),
 		a.updateCommand(),
+		a.vendorCommand(),
 		a.buildCommand(),
 		a.planCommand(),
 		a.applyCommand(),

@@ -3,6 +3,7 @@ package all
 
 import (
 	"github.com/cantor-iac/cantor/internal/input"
+	"github.com/cantor-iac/cantor/internal/input/helm"
 	"github.com/cantor-iac/cantor/internal/input/manifests"
 	"github.com/cantor-iac/cantor/internal/input/workloads"
 )
@@ -11,6 +12,7 @@ import (
 func Sources() []input.Source {
 	return []input.Source{
 		manifests.Source{},
+		helm.Source{},
 		workloads.Source{},
 	}
 }

@@ -99,7 +99,7 @@ func (o *Origin) readParameters(origin *value.Origin) {
 			call = n.Call
 			o.Defaulted = defaulted
 			o.Span = n.From.Site()
-			if defaulted || !o.Span.Own() {
+			if isShownAtCall := defaulted && !call.ShowsDefaults; isShownAtCall || !o.Span.Own() {
 				o.Span = call.Span
 			}
 		}

@@ -67,6 +67,8 @@ type Call struct {
 	Instance  string // the name under which its result is exported
 	Span      source.Span
 	Parent    *Call // the composite whose body made this call
+	// ShowsDefaults means that a parameter at its default is shown where that default is written, as a chart's is, and not at the call.
+	ShowsDefaults bool
 }
 
 // Outermost returns the call that no composite made.

@@ -50,6 +50,7 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 		e.Blocked = "is being deleted; apply again once it is gone"
 	}
 	j.view = s.view(t)
+	s.watchDeployer(ctx, j.view)
 	e.Fields = j.view.compare()
 	s.Baseline.Accept(e)
 	j.view.keepsRollout = slices.ContainsFunc(e.Fields, func(f plan.Field) bool {

@@ -14,6 +14,9 @@ import (
 // compare returns the differences between the desired and the live object.
 // Without a prediction it reports whatever might be one, so that the server is asked.
 func (v *view) compare() []plan.Field {
+	if v.deployer != nil {
+		return v.compareWatched()
+	}
 	fields := v.rules().Compare(v.desired, v.live, v.shape, v.holds)
 	for i := range fields {
 		v.attribute(&fields[i])
@@ -40,7 +43,7 @@ func verdictIf(condition bool, verdict plan.Verdict) plan.Verdict {
 }
 
 func isSameQuantity(n plan.Node) bool {
-	return n.Type != nil && n.Type.Format == schema.FormatQuantity && sameQuantity(n.Declared, n.Live)
+	return n.Type != nil && n.Type.Format == schema.FormatQuantity && object.SameQuantity(n.Declared, n.Live)
 }
 
 // isBlank reports whether v is an object with nothing in it but such objects.
@@ -157,7 +160,7 @@ func (v *view) attribute(f *plan.Field) {
 	default:
 		f.Cause = plan.CauseOf(weAlone, v.current)
 		f.Live = inDeclaredForm(p.shape, f.Declared, f.Live)
-		if p.predicted.Defined() && f.Declared.Kind() == value.KindString && p.predicted.Text() != f.Declared.Str() && !sameQuantity(f.Declared, p.predicted) {
+		if p.predicted.Defined() && f.Declared.Kind() == value.KindString && p.predicted.Text() != f.Declared.Str() && !object.SameQuantity(f.Declared, p.predicted) {
 			f.Detail = "the server or a webhook rewrites this value"
 		}
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/deployer"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
@@ -41,6 +42,7 @@ type session struct {
 	// incomplete is the entry of a search for undeclared objects that could not look everywhere.
 	incomplete *plan.Entry
 	lineage    lineage
+	records    deployer.Records
 	warned     sync.Map
 }
 

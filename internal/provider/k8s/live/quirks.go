@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/cantor-iac/cantor/internal/lang/schema"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -96,26 +94,6 @@ func isScale(path value.Path) bool {
 
 // orderMatters reports whether the order of the keyed list under key has a meaning.
 func orderMatters(key string) bool { return key == "env" || key == "initContainers" }
-
-// sameQuantity reports whether a and b are one amount, such as "1000m" and 1.
-func sameQuantity(a, b value.Value) bool {
-	if a.Text() == b.Text() {
-		return a.Text() != ""
-	}
-	x, okX := parseQuantity(a.Text())
-	y, okY := parseQuantity(b.Text())
-	return okX && okY && x.Cmp(y) == 0
-}
-
-func parseQuantity(text string) (resource.Quantity, bool) {
-	// Comparing 1e999999999 would spell the number out.
-	const longestExponent = len("e-99")
-	if at := strings.IndexAny(text, "eE"); at >= 0 && len(text)-at > longestExponent {
-		return resource.Quantity{}, false
-	}
-	q, err := resource.ParseQuantity(text)
-	return q, err == nil
-}
 
 // inDeclaredForm returns a live quantity as a number, if that is how source writes it and it has no unit.
 func inDeclaredForm(t *schema.Type, declared, live value.Value) value.Value {

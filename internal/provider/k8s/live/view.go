@@ -12,6 +12,7 @@ import (
 // A view is a declared object beside one reading of its live self.
 type view struct {
 	*target
+	watch
 	live     value.Value
 	manager  string
 	managers []manager

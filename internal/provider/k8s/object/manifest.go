@@ -11,6 +11,9 @@ import (
 // YAML is the dialect in which kubectl reads manifests.
 var YAML = codec.YAMLOptions{Booleans11: true}
 
+// HelmYAML is the dialect in which Helm reads values, and what templates give.
+var HelmYAML = codec.YAMLOptions{Booleans11: true, LastKeyWins: true}
+
 // maxProblems ends the reading of a file that is plainly no manifest: placing each problem takes a search of its text.
 const maxProblems = 100
 
@@ -27,6 +30,13 @@ func ReadManifest(file *source.File) ([]value.Value, error) {
 			maskLine(note.Span)
 		}
 	}
+	return r.objects, r.problems.Err()
+}
+
+// Objects is [ReadManifest] for documents that are parsed already.
+func Objects(documents []value.Value) ([]value.Value, error) {
+	var r manifestReader
+	r.takeAll(documents)
 	return r.objects, r.problems.Err()
 }
 

@@ -1,0 +1,193 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"text/template"
+	"time"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/cantor-iac/cantor/internal/input"
+	"github.com/cantor-iac/cantor/internal/input/helm/trace"
+	"github.com/cantor-iac/cantor/internal/lang/source"
+)
+
+// A configuration is a chart made ready for some values: the subcharts that take part, and the values that they see.
+type configuration struct {
+	chart  *chart.Chart
+	top    common.Values  // Release, Chart and Capabilities
+	values map[string]any // the user's over the defaults
+}
+
+func (r *release) configure(given map[string]any) (*configuration, error) {
+	c := copyChart(r.chart.root)
+	if err := chartutil.ProcessDependencies(c, given); err != nil {
+		return nil, err
+	}
+	options := common.ReleaseOptions{Name: r.name, Namespace: r.namespace, Revision: r.revision, IsInstall: true}
+	// Helm's check of the schemas may reach the network, so they are checked apart.
+	top, err := commonutil.ToRenderValuesWithSchemaValidation(c, given, options, r.capabilities, true)
+	if err != nil {
+		return nil, err
+	}
+	return &configuration{chart: c, top: top, values: top["Values"].(common.Values)}, nil
+}
+
+// scope returns what Helm's engine starts from, with a copy of the values.
+func (c *configuration) scope() common.Values {
+	top := maps.Clone(c.top)
+	top["Values"] = common.Values(copyData(c.values).(map[string]any))
+	return top
+}
+
+// render runs the templates, and reads their objects.
+func (r *release) render(ctx context.Context, c *input.Context) (err error) {
+	if r.configured, err = r.configure(r.values); err != nil {
+		return fmt.Errorf("the values do not fit the chart %s: %w", r.chart.root.Name(), err)
+	}
+	if err := r.checkFit(); err != nil {
+		return err
+	}
+	if r.objects, err = r.readDefinitions(); err != nil {
+		return err
+	}
+	if c.Facts != nil {
+		r.serveDefinitions(r.objects)
+	}
+
+	// Any other mistake than a passed limit is left to Helm to find and to word.
+	r.hashes = map[string]string{}
+	first, err := r.interpret(ctx, r.configured, trace.Options{Hashed: func(input, hash string) { r.hashes[hash] = input }})
+	if err := cmp.Or(refusal(err), ctx.Err()); err != nil {
+		return err
+	}
+	if r.outputs, err = r.runEngine(ctx); err != nil {
+		return placeEngineError(err, first.templates)
+	}
+	objects, err := r.readOutputs(first.templates)
+	if err != nil {
+		return err
+	}
+	r.objects = append(r.objects, objects...)
+	if r.chance.used() {
+		return r.findGenerated(ctx, first)
+	}
+	return nil
+}
+
+// checkFit checks what a chart demands of the cluster and of its values.
+func (r *release) checkFit() error {
+	c := r.configured.chart
+	problems := r.checkSchemas(c, r.configured.values, nil)
+	if wanted := c.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, r.capabilities.KubeVersion.String()) {
+		problems.Errorf(lineOf(r.chart.file(c, "Chart.yaml"), "kubeVersion"), "the chart needs Kubernetes %s, not %s", wanted, r.capabilities.KubeVersion.Version)
+	}
+	return problems.Err()
+}
+
+// runEngine renders with Helm's engine. That cannot be stopped, but it need not be waited for.
+func (r *release) runEngine(ctx context.Context) (map[string]string, error) {
+	type outcome struct {
+		outputs map[string]string
+		err     error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		outputs, err := engine.Engine{CustomTemplateFuncs: r.chance.play(false)}.RenderWithContext(ctx, r.configured.chart, r.configured.scope())
+		done <- outcome{outputs, err}
+	}()
+	select {
+	case o := <-done:
+		return o.outputs, o.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(trace.MaxTime):
+		at := r.chart.file(r.chart.root, "Chart.yaml").Span(0, 0)
+		return nil, source.Errorf(at, "the templates take longer than the limit of %d s", int(trace.MaxTime.Seconds()))
+	}
+}
+
+// An interpretation is one run of the templates in package trace.
+type interpretation struct {
+	templates []trace.Template
+	outputs   map[string]*trace.Output // nil if the run failed
+	texts     map[string]string        // of the outputs
+}
+
+func (r *release) interpret(ctx context.Context, c *configuration, options trace.Options) (in interpretation, err error) {
+	if options.Root, err = c.rootScope(ctx); err != nil {
+		return in, err
+	}
+	if options.Functions == nil {
+		options.Functions = r.chance.play(false)
+	}
+	in.templates = r.chart.templates(c.chart, options.Root)
+	// Helm's order decides which of two definitions of a name counts.
+	slices.SortFunc(in.templates, func(a, b trace.Template) int {
+		return cmp.Or(cmp.Compare(strings.Count(b.Name, "/"), strings.Count(a.Name, "/")), cmp.Compare(b.Name, a.Name))
+	})
+	if in.outputs, err = r.interpreter.Run(ctx, in.templates, options); err != nil {
+		in.outputs = nil
+	}
+	in.texts = map[string]string{}
+	for name, output := range in.outputs {
+		in.texts[name] = output.String()
+	}
+	return in, err
+}
+
+// rootScope returns the dot that Helm's engine gives to the chart's templates, which leads to those of the subcharts.
+// The engine does not export it, so it renders a chart whose one template hands it over.
+func (c *configuration) rootScope(ctx context.Context) (scope map[string]any, err error) {
+	carrier := withoutTemplates(c.chart)
+	carrier.Templates = []*common.File{{Name: "templates/scope", Data: []byte("{{keep .}}")}}
+	keep := func(dot common.Values) string {
+		scope = dot
+		return ""
+	}
+	_, err = engine.Engine{CustomTemplateFuncs: template.FuncMap{"keep": keep}}.RenderWithContext(ctx, carrier, c.scope())
+	return scope, err
+}
+
+func withoutTemplates(original *chart.Chart) *chart.Chart {
+	c := *original
+	c.Templates = nil
+	c.SetDependencies()
+	for _, subchart := range original.Dependencies() {
+		c.AddDependency(withoutTemplates(subchart))
+	}
+	return &c
+}
+
+// templates returns those of a chart and of its subcharts, named as Helm names them.
+func (b *bundle) templates(c *chart.Chart, scope map[string]any) (templates []trace.Template) {
+	subscopes, _ := scope["Subcharts"].(map[string]any)
+	for _, subchart := range c.Dependencies() {
+		inner, _ := subscopes[subchart.Name()].(map[string]any)
+		templates = append(templates, b.templates(subchart, inner)...)
+	}
+	folder := c.ChartFullPath()
+	for _, file := range c.Templates {
+		t := trace.Template{Name: path.Join(folder, file.Name), File: b.files[file]()}
+		switch onlyDefines := strings.HasPrefix(path.Base(file.Name), "_"); {
+		case onlyDefines:
+		case strings.EqualFold(c.Metadata.Type, "library"):
+			continue
+		default:
+			t.Scope = scope
+			t.Self = common.Values{"Name": t.Name, "BasePath": path.Join(folder, "templates")}
+		}
+		templates = append(templates, t)
+	}
+	return templates
+}

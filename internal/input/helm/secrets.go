@@ -1,0 +1,110 @@
+package helm
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/secret"
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+)
+
+// searchable is the length from which a set of secrets finds one by its text alone.
+const searchable = 8
+
+// recordLikelySecrets records the values that are named or shaped like a credential.
+func recordLikelySecrets(values value.Value, secrets *secret.Set) {
+	for path, leaf := range values.Leaves() {
+		if len(path) == 0 || leaf.Container() {
+			continue
+		}
+		name := path.Last()
+		if name == "value" {
+			name = values.At(path[:len(path)-1]).Get("name").Str()
+		}
+		if secret.Likely(name, leaf.Text()) && !namesSecret(name) || secret.Assigned(leaf.Str()) {
+			secrets.Add(leaf)
+		}
+	}
+}
+
+// namesSecret reports whether, by the habit of charts, a key holds the name of a Secret or of an entry in one.
+func namesSecret(key string) bool {
+	key = strings.ToLower(key)
+	return slices.ContainsFunc([]string{"existing", "pullsecret", "tlssecret", "envvarssecret", "fromsecret"}, func(word string) bool {
+		return strings.Contains(key, word)
+	})
+}
+
+// hideSecrets finds the secrets that only the rendered objects give away, and the fields that derive from secrets.
+// It goes by their texts, so that most builds need not work out any origin.
+func (r *release) hideSecrets(secrets *secret.Set) {
+	stored := r.secretTexts()
+	var short []string
+	for _, l := range r.given {
+		for _, leaf := range l.Leaves() {
+			text := leaf.Text()
+			if text != "" && leaf.Kind() != value.KindBool && r.isOnlyInSecrets(text, stored) {
+				secrets.Add(leaf)
+			}
+			if text != "" && len(text) < searchable && secrets.Holds(leaf) {
+				short = append(short, text, base64.StdEncoding.EncodeToString([]byte(text)))
+			}
+		}
+	}
+	if len(stored)+len(short)+len(r.hashes) == 0 {
+		return
+	}
+	isSecretInput := func(input string) bool {
+		isIn := func(text string) bool { return len(text) >= searchable && strings.Contains(input, text) }
+		return strings.Contains(input, "kind: Secret") || slices.ContainsFunc(stored, isIn) || slices.Contains(short, input) || secrets.Holds(value.String(input))
+	}
+	for _, o := range r.objects {
+		if !o.fromTemplate() {
+			continue
+		}
+		for path, leaf := range o.props.Leaves() {
+			if hash := r.hashedInto(leaf.Str()); hash != "" && isSecretInput(r.hashes[hash]) {
+				secrets.Add(leaf)
+			}
+			// A short secret is known by its origin only.
+			quotes := func(text string) bool { return strings.Contains(leaf.Text(), text) }
+			if slices.ContainsFunc(short, quotes) && object.KindOf(o.body) != object.Secret {
+				if traced := leaf.From(leaf.Origin.Resolved()); secrets.Holds(traced) {
+					o.props.Put(path, traced)
+				}
+			}
+		}
+	}
+}
+
+// secretTexts returns what the release's Secrets hold, as it is written and decoded.
+func (r *release) secretTexts() (texts []string) {
+	for _, o := range r.objects {
+		for _, part := range object.SecretParts(o.body) {
+			for _, leaf := range part.Leaves() {
+				if leaf.Text() == "" {
+					continue
+				}
+				texts = append(texts, leaf.Text())
+				if decoded, err := base64.StdEncoding.DecodeString(leaf.Str()); err == nil {
+					texts = append(texts, string(decoded))
+				}
+			}
+		}
+	}
+	return texts
+}
+
+// isOnlyInSecrets reports whether the text of a value went into a Secret, and into no other object.
+// A Secret may hold a whole file of settings, and what is also in plain sight is no secret.
+func (r *release) isOnlyInSecrets(text string, stored []string) bool {
+	const tooCommon = 3 // a text of this length turns up by chance
+	isStored := slices.ContainsFunc(stored, func(whole string) bool {
+		return whole == text || len(text) > tooCommon && strings.Contains(whole, text)
+	})
+	return isStored && !slices.ContainsFunc(r.objects, func(o *rendered) bool {
+		return o.fromTemplate() && object.KindOf(o.body) != object.Secret && strings.Contains(o.Text, text)
+	})
+}
