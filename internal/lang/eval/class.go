@@ -7,23 +7,38 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
-// A class is one that source wrote, or one of JavaScript's error classes.
+// A class is one that source wrote, one of JavaScript's error classes, or stands for a function used with new.
 type class struct {
 	name        string
 	parent      value.Value // a *class or an *entity.Class
 	constructor *closure
 	fields      []classField
+	private     []*privateName // the private methods and accessors of an instance
 	methods     value.Object
-	statics     value.Object
+	statics     value.Object // its methods; static fields are in its extra
 	scope       *scope
 	// init is the constructor of a built-in class.
 	init func(this value.Value, args []value.Value)
+
+	function  *closure      // what it stands for, if anything
+	prototype *value.Object // made when source first asks
+	extended  bool          // source has assigned to its prototype
 }
 
 type classField struct {
-	key  string
-	init syntax.Expr
-	span source.Span
+	key     string
+	private *privateName
+	init    syntax.Expr
+	span    source.Span
+	block   bool // init is the function of a static block
+}
+
+// value returns c as source knows it.
+func (c *class) value() any {
+	if c.function != nil {
+		return c.function
+	}
+	return c
 }
 
 func (c *class) Describe() string { return "the class " + c.name }
@@ -43,74 +58,139 @@ func (c *class) method(key string) value.Value {
 }
 
 func (c *class) member(in *Interp, self value.Value, key string, at source.Span) value.Value {
-	for owner := c; owner != nil; owner = owner.base() {
-		if m := owner.statics.Get(key); m.Defined() {
-			return in.read(m, self, at)
-		}
-	}
-	if key == "name" {
+	isOwn := c.statics.Find(key) >= 0
+	switch {
+	case isOwn:
+	case key == "name":
 		return value.String(c.name)
+	case key == "prototype":
+		return in.classPrototype(c)
+	case key == "length" && c.constructor != nil:
+		return value.Number(c.constructor.arity())
+	case key == "length" && c.init == nil:
+		return value.Number(0)
 	}
-	return value.Value{}
+	m, _ := in.static(c, key)
+	if m.Data == any(notImplemented) {
+		panic(in.lacks(at, "%s.%s", c.name, key))
+	}
+	return in.read(m, self, at)
 }
 
-func (in *Interp) defineClass(decl *syntax.Class, s *scope) value.Value {
+// static finds a static member of c or of a class that it extends.
+func (in *Interp) static(c *class, key string) (value.Value, bool) {
+	for ; c != nil; c = c.base() {
+		if field, ok := in.inherited(value.Value{Data: c}, key); ok {
+			return field, true
+		}
+		if c.statics.Find(key) >= 0 {
+			return c.statics.Get(key), true
+		}
+	}
+	return value.Value{}, false
+}
+
+// defineClass evaluates a class. name is what it is called if it has no name of its own.
+func (in *Interp) defineClass(decl *syntax.Class, name string, s *scope) value.Value {
 	if decl.Unsupported != nil {
 		panic(in.unsupported(decl.Unsupported))
 	}
 	in.spend(16 + 4*len(decl.Members))
-	c := &class{scope: &scope{parent: s}}
+	c := &class{name: name, scope: &scope{parent: s}}
 	self := in.literal(c, decl.Span)
-	if decl.Extends != nil {
-		c.parent = in.eval(decl.Extends, s)
-		if _, lexicon := c.parent.Data.(*entity.Class); !lexicon && c.base() == nil {
-			panic(in.typeError(decl.Extends.Pos(), "a class cannot extend %s", describe(c.parent)))
-		}
-	}
 	if decl.Name != nil {
 		c.name = decl.Name.Name
-		c.scope.define(c.name, self, true)
+		c.scope.reserve(decl.Name)
 	}
-	var statics []classField
+	if decl.Extends != nil {
+		c.parent = in.eval(decl.Extends, c.scope)
+		in.checkParent(c, decl.Extends.Pos())
+	}
+	for _, m := range decl.Members {
+		if declaresPrivate(&m) && c.scope.own(m.Key) == nil {
+			c.scope.define(m.Key, value.Value{Data: &privateName{spelling: m.Key}}, true)
+		}
+	}
+	var statics class // the static side is set up as an instance is
 	for i := range decl.Members {
-		m := &decl.Members[i]
-		key := in.keyOf(&m.Property, c.scope)
-		table := &c.methods
-		if m.Static {
-			table = &c.statics
-		}
-		fn, _ := m.Value.(*syntax.Function)
-		method := &closure{Function: fn, scope: c.scope, home: c}
-		switch {
-		case m.Kind == syntax.Constructor:
-			c.constructor = method
-		case m.Kind == syntax.Method:
-			table.Set(key, in.literal(method, m.Span))
-		case m.Kind == syntax.Getter || m.Kind == syntax.Setter:
-			table.Set(key, withAccessor(table.Get(key), m.Kind, in.literal(method, m.Span)))
-		case m.Kind == syntax.StaticBlock:
-			statics = append(statics, classField{"", m.Value, m.Span})
-		case m.Static:
-			statics = append(statics, classField{key, m.Value, m.KeySpan})
-		default:
-			c.fields = append(c.fields, classField{key, m.Value, m.KeySpan})
-		}
+		in.defineMember(c, &statics, &decl.Members[i])
 	}
-	in.initFields(c, statics, self)
+	if decl.Name != nil {
+		in.declare(c.scope, decl.Name, self, true)
+	}
+	in.initMembers(c, &statics, self)
 	return self
 }
 
-func (in *Interp) initFields(c *class, fields []classField, this value.Value) {
+func (in *Interp) checkParent(c *class, at source.Span) {
+	switch {
+	case c.base() != nil, is[*entity.Class](c.parent):
+	case isConstructor(c.parent), c.parent.Kind() == value.KindNull:
+		panic(in.lacks(at, "a class that extends %s", describe(c.parent)))
+	default:
+		panic(in.typeError(at, "a class cannot extend %s", describe(c.parent)))
+	}
+}
+
+// declaresPrivate tells #name from the public "#name".
+func declaresPrivate(m *syntax.ClassMember) bool {
+	return m.Computed == nil && isPrivate(m.Key) && isPrivate(m.KeySpan.Text())
+}
+
+func (in *Interp) defineMember(c, statics *class, m *syntax.ClassMember) {
+	key := in.keyOf(&m.Property, c.scope)
+	side := c
+	methods := &c.methods
+	if m.Static || m.Kind == syntax.StaticBlock {
+		side = statics
+		methods = &c.statics
+	}
+	if m.Static && key == "prototype" {
+		panic(in.typeError(m.KeySpan, "a static member cannot be named prototype"))
+	}
+	var private *privateName
+	if declaresPrivate(m) {
+		private = in.privateName(key, c.scope, m.KeySpan)
+	}
+	fn, _ := m.Value.(*syntax.Function)
+	method := &closure{Function: fn, name: key, scope: c.scope, home: c, method: true}
+	switch m.Kind {
+	case syntax.Constructor:
+		c.constructor = method
+	case syntax.Method, syntax.Getter, syntax.Setter:
+		if private == nil {
+			methods.Set(key, withMember(methods.Get(key), m.Kind, in.literal(method, m.Span)))
+			return
+		}
+		if !private.method.Defined() {
+			side.private = append(side.private, private)
+		}
+		private.method = withMember(private.method, m.Kind, in.literal(method, m.Span))
+	default:
+		field := classField{key: key, private: private, init: m.Value, span: m.KeySpan, block: m.Kind == syntax.StaticBlock}
+		side.fields = append(side.fields, field)
+	}
+}
+
+// initMembers gives this the private methods and the fields of one side of c.
+func (in *Interp) initMembers(c, side *class, this value.Value) {
+	for _, name := range side.private {
+		in.addPrivate(this, name, name.method, in.at)
+	}
 	s := &scope{parent: c.scope, method: &activation{this: this, home: c}}
-	for _, f := range fields {
+	for _, f := range side.fields {
 		var v value.Value
 		if f.init != nil {
-			v = in.eval(f.init, s)
+			v = in.evalNamed(f.init, f.key, s)
 		}
-		if f.key == "" && isClosure(v) {
-			in.apply(v, this, nil, f.span)
-		} else if f.init != nil || !in.has(this, f.key, f.span) {
-			in.set(this, f.key, v, f.span)
+		switch {
+		case f.block:
+			in.apply(v, this, nil, f.span.Or(in.at))
+		case f.private != nil:
+			in.addPrivate(this, f.private, v, f.span)
+		case f.init != nil || !in.hasOwn(this, f.key):
+			// A field that only states a type leaves the value that is there.
+			in.define(this, f.key, v, f.span)
 		}
 	}
 }
@@ -122,7 +202,7 @@ func (in *Interp) constructClass(c, made *class, args []value.Value, at source.S
 	if !c.parent.Defined() {
 		a.this = in.computed(&value.Object{}, at)
 		in.extra(a.this.Data).class = made
-		in.initFields(c, c.fields, a.this)
+		in.initMembers(c, c, a.this)
 	}
 	switch {
 	case c.constructor != nil:
@@ -131,8 +211,11 @@ func (in *Interp) constructClass(c, made *class, args []value.Value, at source.S
 		if a.this.Defined() {
 			in.initParameterProps(a)
 		}
-		if result := in.runBody(c.constructor, s); result.Kind() > value.KindString {
+		result := in.runBody(c.constructor, s)
+		if !result.Scalar() {
 			a.this = result
+		} else if result.Defined() && c.parent.Defined() {
+			panic(in.typeError(at, "the constructor of %s returns %s", c.name, describe(result)))
 		}
 		if !a.this.Defined() {
 			panic(in.raise("ReferenceError", at, "the constructor of %s never calls super", c.name))
@@ -159,14 +242,26 @@ func (in *Interp) superCall(a *activation, args []value.Value, at source.Span) v
 	if a.made == nil || !a.home.parent.Defined() {
 		panic(in.refuse(at, "", "super can be called only in the constructor of a class that extends another"))
 	}
+	var made value.Value
 	if base := a.home.base(); base != nil {
-		a.this = in.constructClass(base, a.made, args, at)
+		made = in.constructClass(base, a.made, args, at)
 	} else {
-		a.this = in.construct(a.home.parent, args, at)
-		in.extra(a.this.Data).class = a.made
+		made = in.construct(a.home.parent, args, at)
+		in.extra(made.Data).class = a.made
 	}
+	if a.this.Defined() {
+		panic(in.raise("ReferenceError", at, "super is called twice"))
+	}
+	a.this = made
 	in.initParameterProps(a)
-	in.initFields(a.home, a.home.fields, a.this)
+	in.initMembers(a.home, a.home, a.this)
+	return a.this
+}
+
+func (in *Interp) this(a *activation, at source.Span) value.Value {
+	if a.made != nil && !a.this.Defined() {
+		panic(in.raise("ReferenceError", at, "this is used before super is called"))
+	}
 	return a.this
 }
 
@@ -175,17 +270,23 @@ func (in *Interp) superMember(e *syntax.Member, s *scope) value.Value {
 	if a.home == nil {
 		panic(in.refuse(e.Span, "", "super can be used only in a class"))
 	}
-	if _, static := a.this.Data.(*class); static {
-		return in.get(a.home.parent, e.Name, e.Span)
+	this := in.this(a, e.Span)
+	member := a.home.base().method(e.Name)
+	if is[*class](this) {
+		member, _ = in.static(a.home.base(), e.Name)
 	}
-	return in.read(a.home.base().method(e.Name), a.this, e.Span)
+	if !member.Defined() {
+		member, _ = in.standard(value.Record(), e.Name, e.Span)
+	}
+	return in.read(member, this, e.Span)
 }
 
 func (in *Interp) isInstance(v value.Value, of *class) bool {
-	if v.Kind() <= value.KindString || in.extras[v.Data] == nil {
+	x := in.extraOf(v)
+	if x == nil || in.prototypeOwner(v) == of {
 		return false
 	}
-	for c := in.extras[v.Data].class; c != nil; c = c.base() {
+	for c := x.class; c != nil; c = c.base() {
 		if c == of {
 			return true
 		}
@@ -200,43 +301,15 @@ func (in *Interp) instanceOf(v, of value.Value, at source.Span) bool {
 	case *entity.Class:
 		instance, ok := v.Data.(*entity.Instance)
 		return ok && instance.Class.Type == c.Type
+	case *closure:
+		return c.made != nil && in.isInstance(v, c.made)
 	case *builtin:
-		return c.is != nil && c.is(v)
+		if c.is != nil {
+			return c.is(v)
+		}
 	}
 	if !Callable(of) {
 		panic(in.typeError(at, "the right side of instanceof is %s, not a class", describe(of)))
 	}
 	return false
-}
-
-// errorClass returns Error, or one of its kinds such as TypeError.
-func (in *Interp) errorClass(name string) *class {
-	if c := in.errors[name]; c != nil {
-		return c
-	}
-	c := &class{name: name}
-	c.methods.Set("name", value.String(name))
-	c.init = func(this value.Value, args []value.Value) {
-		given := &call{Interp: in, args: args}
-		hidden := &in.extra(this.Data).hidden
-		hidden.Set("message", in.computed("", in.at))
-		if given.arg(0).Defined() {
-			hidden.Set("message", in.part(given.arg(0)))
-		}
-		hidden.Set("cause", given.arg(1).Get("cause"))
-	}
-	if name != "Error" {
-		c.parent = value.Value{Data: in.errorClass("Error")}
-	}
-	in.errors[name] = c
-	return c
-}
-
-func (in *Interp) newError(kind, message string, at source.Span) value.Value {
-	origin := in.origin(value.Calculated(at))
-	e := value.Record().From(origin)
-	x := in.extra(e.Data)
-	x.class = in.errorClass(kind)
-	x.hidden.Set("message", value.String(message).From(origin))
-	return e
 }

@@ -39,7 +39,7 @@ type compositeFunc struct {
 func (f *compositeFunc) Describe() string { return "the composite " + f.name }
 
 func (f *compositeFunc) member(_ *Interp, _ value.Value, key string, _ source.Span) value.Value {
-	if key == "compositeName" {
+	if key == "compositeName" || key == "name" {
 		return value.String(f.name)
 	}
 	return value.Value{}
@@ -89,7 +89,9 @@ func (in *Interp) checkProps(name string, known *value.Object, props value.Value
 		// TypeScript lets an object made elsewhere hold more than is asked for, so there only a likely slip is an error.
 		where := f.Span().Or(at)
 		meant := source.Nearest(f.Key, known.Keys())
-		if where.File == at.File && at.Start <= where.Start && where.End <= at.End || meant != "" && !props.Get(meant).Defined() {
+		misspelt := meant != "" && !props.Get(meant).Defined()
+		isSlip := misspelt || at.Contains(where)
+		if isSlip && !in.host.Lenient {
 			problems = append(problems, in.locate(source.Errorf(where, "%s has no prop %q", name, f.Key).
 				WithHint(source.DidYouMean(f.Key, known.Keys()))))
 		} else if !slices.ContainsFunc(in.Warnings, func(d *source.Diagnostic) bool { return d.Span == where }) {

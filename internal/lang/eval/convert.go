@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,27 +37,34 @@ func typeOf(v value.Value) string {
 	}
 }
 
-// primitive returns v as a scalar, as + does with its operands.
+// primitive returns v as a scalar, as + and == do with their operands.
 func (in *Interp) primitive(v value.Value) value.Value {
-	if v.Kind() <= value.KindString {
-		return v
+	if is[*entity.Date](v) {
+		return in.convert(v, "toString", "valueOf")
 	}
-	if own := in.ownMethod(v, "valueOf"); own.Defined() {
-		if result := in.apply(own, v, nil, in.at); result.Kind() <= value.KindString {
-			return result
-		}
-	}
-	return in.part(v)
+	return in.convert(v, "valueOf", "toString")
 }
 
-// ownMethod returns the method of an object that source itself wrote, or undefined.
-func (in *Interp) ownMethod(v value.Value, name string) value.Value {
-	if v.Object() != nil {
-		if m := in.get(v, name, in.at); isClosure(m) {
-			return m
+// numeric returns v as a scalar, as arithmetic and < do.
+func (in *Interp) numeric(v value.Value) value.Value { return in.convert(v, "valueOf", "toString") }
+
+// convert returns the first scalar that one of v's methods gives.
+func (in *Interp) convert(v value.Value, methods ...string) value.Value {
+	if v.Scalar() {
+		return v
+	}
+	at := in.at
+	if in.families.of(v) == nil {
+		return in.computed(in.foreignText(v), at, v)
+	}
+	for _, name := range methods {
+		if method := in.get(v, name, at); Callable(method) {
+			if result := in.apply(method, v, nil, at); result.Scalar() {
+				return result
+			}
 		}
 	}
-	return value.Value{}
+	panic(in.typeError(at, "%s cannot be made into a string or a number", describe(v)))
 }
 
 // text is JavaScript's String(v), except that it refuses what has no text before deployment.
@@ -69,23 +77,17 @@ func (in *Interp) text(v value.Value) string {
 		return "undefined"
 	case string:
 		return d
-	case *value.Array:
-		return in.joinItems(v, value.String(","), in.at).Str()
-	case *value.Object:
-		return in.objectText(v)
-	case *regexpValue:
-		return "/" + d.source + "/" + d.flags
-	case *entity.Date:
-		return in.isoDate(d)
-	case *buffer:
-		return strings.ToValidUTF8(d.bytes, "\uFFFD")
-	case *entity.Intrinsic:
-		if d.Text != "" {
-			return d.Text
-		}
 	}
-	if v.Kind() != value.KindOther {
+	if v.Scalar() {
 		return v.Text()
+	}
+	return in.text(in.convert(v, "toString", "valueOf"))
+}
+
+// foreignText is the text of a value that only cantor has.
+func (in *Interp) foreignText(v value.Value) string {
+	if intrinsic, ok := v.Data.(*entity.Intrinsic); ok && intrinsic.Text != "" {
+		return intrinsic.Text
 	}
 	hint := ""
 	switch v.Data.(type) {
@@ -95,22 +97,13 @@ func (in *Interp) text(v value.Value) string {
 	panic(in.refuse(in.at, hint, "%s cannot be made into a string", describe(v)))
 }
 
-func (in *Interp) objectText(v value.Value) string {
-	if own := in.ownMethod(v, "toString"); own.Defined() {
-		return in.apply(own, v, nil, in.at).Text()
-	}
-	if in.isInstance(v, in.errorClass("Error")) {
-		return strings.TrimSuffix(in.get(v, "name", in.at).Text()+": "+in.get(v, "message", in.at).Text(), ": ")
-	}
-	return "[object Object]"
-}
-
 func (in *Interp) joinItems(list, separator value.Value, at source.Span) value.Value {
 	in.descend()
-	items := in.iterate(list, at)
+	items := list.Items()
 	parts := make([]value.Value, 0, 2*len(items))
 	size := 0
-	for i, item := range items {
+	for i := range items {
+		item := element(list, i)
 		if i > 0 {
 			parts = append(parts, separator)
 		}
@@ -149,10 +142,8 @@ func (in *Interp) number(v value.Value) float64 {
 	case string:
 		in.spend(len(d) / bytesPerStep)
 		return parseNumber(d)
-	case *entity.Date:
-		return d.Millis
 	}
-	return in.number(in.primitive(v))
+	return in.number(in.numeric(v))
 }
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) && r != '\u0085' || r == '\uFEFF' }
@@ -163,8 +154,10 @@ func parseNumber(text string) float64 {
 		return 0
 	}
 	if len(text) > 2 && text[0] == '0' && strings.ContainsRune("xXoObB", rune(text[1])) && !strings.Contains(text, "_") {
-		if n, err := strconv.ParseUint(text, 0, 64); err == nil {
-			return float64(n)
+		const pastAnyFloat = 1100 // digits, even in binary
+		if whole, ok := new(big.Int).SetString(text[:min(len(text), pastAnyFloat)], 0); ok {
+			n, _ := whole.Float64()
+			return n
 		}
 	}
 	if n, size := leadingNumber(text); size == len(text) {

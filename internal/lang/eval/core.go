@@ -21,6 +21,7 @@ func CoreExports() *value.Object {
 		"output":         output,
 		"stackOutput":    stackOutput,
 		"heldElsewhere":  heldElsewhere,
+		"checksum":       checksum,
 		"env":            environmentName,
 	})
 	exports.Set("Builder", value.Value{Data: &class{name: "Builder"}})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cantor-iac/cantor/internal/lang/eval"
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -24,6 +25,7 @@ func runWith(parse func(*source.File) (*syntax.Module, error), steps int, text s
 		Env:    func() string { return "" },
 	})
 	in.LimitSteps(steps)
+	in.LimitMatching(time.Second / 2)
 	exports, err := in.Exports(eval.Script("a.ts", func() (*syntax.Module, error) {
 		return parse(&source.File{Name: "a.ts", Text: text})
 	}))
@@ -63,7 +65,22 @@ var mistakes = []struct{ text, want string }{
 	{"require('fs')", "use import and export"},
 	{"await 1", "await is not supported"},
 	{"function* g() {}\ng()", "a generator is not supported"},
-	{"/(?=a)/", "no lookahead"},
+	{"try { /(a+)+$/.test('a'.repeat(50) + '!') } catch {}", "regular expressions passed the limit"},
+	{"try { /[a--b]/v } catch {}", "set notation of the v flag is not supported"},
+	{"try { (1).toLocaleString?.() } catch {}", "the member toLocaleString of a number is not supported"},
+	{"try { Object.defineProperty({}, 'a', {}) } catch {}", "Object.defineProperty is not supported"},
+	{"try { process.platform } catch {}", "process.platform is not supported"},
+	{"typeof Intl", "Intl is not available"},
+	{"try { new Uint8Array(1) } catch {}", "Uint8Array is not available"},
+	{"try { new String('a') } catch {}", "leave out new"},
+	{"try { 'a'.localeCompare('b', 'sv') } catch {}", `the locale "sv" is not supported`},
+	{"try { 'a'.localeCompare('b', undefined, { caseFirst: 'upper' }) } catch {}", "the option caseFirst"},
+	{"try { '😀'.slice(0, 1) } catch {}", "half of a surrogate pair"},
+	{"try { new Date('Jan 5 2030') } catch {}", "write dates as ISO 8601"},
+	{"try { Buffer.from('a', 'utf16le') } catch {}", `the encoding "utf16le" is not supported`},
+	{"try { ({ __proto__: { a: 1 } }) } catch {}", "changing what an object inherits"},
+	{"try { class A extends Map {} } catch {}", "a class that extends a function is not supported"},
+	{"const x = 1; { x; const x = 2 }", "x is used before its declaration"},
 	{"try { process.env.HOME } catch {}", "not allowed"},
 	{"({...process.env})", "cannot be listed"},
 	{`import { Composite } from "c"; Composite(() => ({ a: undefined }), "C")({})`, `member "a" of composite C is undefined`},
@@ -76,7 +93,7 @@ var mistakes = []struct{ text, want string }{
 	{"let a = [1]; for (;;) a = [...a, ...a]", "collection is larger than the limit"},
 	{"'x'.repeat(2 ** 30)", "string is longer than the limit"},
 	{"Array(2 ** 30)", "collection is larger than the limit"},
-	{"const a = []; a.push(a); `${a}`", "nests deeper than the limit"},
+	{"const a = []; a.push(a); `${a}`", "deeper than the limit"},
 	{"const a = {}; a.a = a; JSON.stringify(a)", "contains itself"},
 	{"let a = [1]; for (let i = 0; i < 60; i++) a = [a, a]; JSON.stringify(a)", "than the limit"},
 }

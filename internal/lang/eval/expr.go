@@ -34,6 +34,29 @@ func (in *Interp) eval(x syntax.Expr, s *scope) value.Value {
 	return v
 }
 
+// evalNamed is eval, after which a function or class written right there has a name.
+func (in *Interp) evalNamed(x syntax.Expr, name string, s *scope) value.Value {
+	switch e := x.(type) {
+	case *syntax.Class:
+		return in.defineClass(e, name, s)
+	case *syntax.Function:
+		return in.function(e, name, s)
+	}
+	return in.eval(x, s)
+}
+
+func (in *Interp) function(e *syntax.Function, name string, s *scope) value.Value {
+	in.spend(1)
+	fn := &closure{Function: e, name: name, scope: s}
+	v := in.literal(fn, e.Span)
+	if e.Name != nil {
+		fn.name = e.Name.Name
+		fn.scope = &scope{parent: s}
+		fn.scope.define(fn.name, v, true)
+	}
+	return v
+}
+
 // evalAndDrop evaluates an expression whose value is not kept, as in the head of a loop.
 func (in *Interp) evalAndDrop(x syntax.Expr, s *scope) value.Value {
 	mark := len(in.held)
@@ -69,16 +92,11 @@ func (in *Interp) compound(x syntax.Expr, s *scope) value.Value {
 	case *syntax.Update:
 		return in.update(e, s)
 	case *syntax.Function:
-		fn := &closure{Function: e, scope: s}
-		v := in.literal(fn, e.Span)
-		if e.Name != nil {
-			fn.scope = &scope{parent: s, vars: []variable{{e.Name.Name, v, true}}}
-		}
-		return v
+		return in.function(e, "", s)
 	case *syntax.Class:
-		return in.defineClass(e, s)
+		return in.defineClass(e, "", s)
 	case *syntax.This:
-		return s.activation().this
+		return in.this(s.activation(), e.Span)
 	case *syntax.RegexpLit:
 		return in.literal(in.newRegexp(e.Pattern, e.Flags, e.Span), e.Span)
 	case *syntax.Unsupported:
@@ -103,7 +121,7 @@ func (in *Interp) list(exprs []syntax.Expr, s *scope) []value.Value {
 	for _, x := range exprs {
 		switch e := x.(type) {
 		case nil:
-			items = append(items, value.Value{})
+			items = append(items, hole)
 		case *syntax.Spread:
 			more := in.iterate(in.eval(e.X, s), e.X.Pos())
 			in.at = e.Span
@@ -125,9 +143,17 @@ func (in *Interp) object(e *syntax.ObjectLit, s *scope) value.Value {
 			continue
 		}
 		key := in.keyOf(p, s)
-		v := in.eval(p.Value, s)
-		if p.Kind == syntax.Getter || p.Kind == syntax.Setter {
-			v = withAccessor(o.Get(key), p.Kind, v)
+		v := in.evalNamed(p.Value, key, s)
+		switch {
+		case p.Kind == syntax.Method, p.Kind == syntax.Getter, p.Kind == syntax.Setter:
+			v.Data.(*closure).method = true
+			v = withMember(o.Get(key), p.Kind, v)
+		case key == "__proto__" && p.Computed == nil:
+			if v.Kind() != value.KindNull {
+				panic(in.lacks(p.KeySpan, "changing what an object inherits"))
+			}
+			in.bareObject(o)
+			continue
 		}
 		o.Put(value.Field{Key: key, Value: v, KeySpan: in.keySpan(p.KeySpan)})
 	}
@@ -166,16 +192,22 @@ func (in *Interp) template(e *syntax.TemplateLit, s *scope) value.Value {
 	}
 	if e.Tag != nil {
 		tag, this, _ := in.link(e.Tag, s)
-		cooked := &value.Array{}
-		raw := &value.Array{}
-		for _, t := range e.Texts {
-			cooked.Items = append(cooked.Items, stretch(t, t.Cooked))
-			raw.Items = append(raw.Items, stretch(t, t.Raw))
+		texts, known := in.templates[e]
+		if !known {
+			cooked := &value.Array{Frozen: true}
+			raw := &value.Array{Frozen: true}
+			for _, t := range e.Texts {
+				cooked.Items = append(cooked.Items, stretch(t, t.Cooked))
+				raw.Items = append(raw.Items, stretch(t, t.Raw))
+			}
+			texts = in.computed(cooked, e.Span)
+			// A lexicon's tag, such as Sub, needs neither the raw text nor the same array again.
+			if isClosure(tag) || is[*builtin](tag) {
+				in.extra(cooked).hidden.Set("raw", in.computed(raw, e.Span))
+				in.templates[e] = texts
+			}
 		}
-		if _, own := tag.Data.(*closure); own || excerptOf(e.Tag) == "String.raw" {
-			in.extra(cooked).hidden.Set("raw", in.computed(raw, e.Span))
-		}
-		return in.apply(tag, this, append([]value.Value{in.computed(cooked, e.Span)}, in.list(e.Exprs, s)...), e.Span)
+		return in.apply(tag, this, append([]value.Value{texts}, in.list(e.Exprs, s)...), e.Span)
 	}
 	parts := make([]value.Value, 0, 2*len(e.Texts))
 	for i, t := range e.Texts {
@@ -196,8 +228,9 @@ func (in *Interp) part(v value.Value) value.Value {
 	switch v.Data.(type) {
 	case string, float64, bool:
 		return v
-	case *value.Array:
-		return in.joinItems(v, value.String(","), in.at)
+	}
+	if !v.Scalar() {
+		return in.part(in.convert(v, "toString", "valueOf"))
 	}
 	return in.computed(in.text(v), in.at, v)
 }
@@ -233,15 +266,16 @@ func (in *Interp) link(x syntax.Expr, s *scope) (v, this value.Value, short bool
 			panic(in.typeError(e.NameSpan, "cannot read %q: %s is %s", e.Name, excerptOf(e.X), describe(this)))
 		}
 		in.spend(1)
-		return in.get(this, e.Name, e.Span), this, false
+		return in.getNamed(this, e.Name, s, e.Span), this, false
 	case *syntax.Index:
 		if this, _, short = in.link(e.X, s); short || e.Optional && this.Nullish() {
 			return value.Value{}, this, true
 		}
+		key := in.eval(e.Index, s)
 		if this.Nullish() {
 			panic(in.typeError(e.Span, "cannot index %s: it is %s", excerptOf(e.X), describe(this)))
 		}
-		return in.index(this, in.eval(e.Index, s), e.Span), this, false
+		return in.index(this, key, e.Span), this, false
 	case *syntax.Call:
 		if _, super := e.Callee.(*syntax.Super); super {
 			return in.superCall(s.activation(), in.list(e.Args, s), e.Span), value.Value{}, false
@@ -250,17 +284,22 @@ func (in *Interp) link(x syntax.Expr, s *scope) (v, this value.Value, short bool
 		if short || e.Optional && fn.Nullish() {
 			return value.Value{}, value.Value{}, true
 		}
+		args := in.list(e.Args, s)
 		if !Callable(fn) {
 			panic(in.notCallable(e.Callee, fn, receiver))
 		}
-		return in.apply(fn, receiver, in.list(e.Args, s), e.Span), value.Value{}, false
+		return in.apply(fn, receiver, args, e.Span), value.Value{}, false
+	case *syntax.Chain:
+		// In (a?.b)(), the parentheses end the chain, but a is still the receiver.
+		v, this, _ = in.link(e.X, s)
+		return v, this, false
 	}
 	return in.eval(x, s), value.Value{}, false
 }
 
 func (in *Interp) notCallable(callee syntax.Expr, fn, receiver value.Value) *exception {
 	if m, ok := callee.(*syntax.Member); ok && !fn.Defined() {
-		return in.typeError(m.NameSpan, "%s has no method %s that cantor supports", describe(receiver), m.Name).
+		return in.typeError(m.NameSpan, "%s has no method %s", describe(receiver), m.Name).
 			hint(in.didYouMean(m.Name, in.memberNames(receiver)))
 	}
 	return in.typeError(callee.Pos(), "%s is %s, not a function", excerptOf(callee), describe(fn))
@@ -293,11 +332,18 @@ func (in *Interp) place(target syntax.Node, s *scope) (read func() value.Value, 
 		return func() value.Value { return in.ident(t, s) }, func(v value.Value) { in.assignName(t, v, s) }
 	case *syntax.Member:
 		o := in.eval(t.X, s)
-		return func() value.Value { return in.get(o, t.Name, t.Span) }, func(v value.Value) { in.set(o, t.Name, v, t.NameSpan) }
+		read = func() value.Value { return in.getNamed(o, t.Name, s, t.Span) }
+		return read, func(v value.Value) { in.setNamed(o, t.Name, v, s, t.NameSpan) }
 	case *syntax.Index:
 		o := in.eval(t.X, s)
 		key := in.eval(t.Index, s)
-		return func() value.Value { return in.index(o, key, t.Span) }, func(v value.Value) { in.setIndex(o, key, v, t.Span) }
+		read = func() value.Value {
+			if !key.Scalar() && !o.Nullish() {
+				key = in.part(key) // once, for the write too
+			}
+			return in.index(o, key, t.Span)
+		}
+		return read, func(v value.Value) { in.setIndex(o, key, v, t.Span) }
 	}
 	return nil, func(v value.Value) { in.bind(target.(syntax.Pattern), v, s, assigning) }
 }
@@ -307,13 +353,13 @@ func (in *Interp) assign(e *syntax.Assign, s *scope) value.Value {
 	var v value.Value
 	switch e.Op {
 	case syntax.Set:
-		v = in.eval(e.Value, s)
+		v = in.evalNamed(e.Value, nameOf(e.Target), s)
 	case syntax.And, syntax.Or, syntax.Nullish:
 		old := read()
 		if settles(e.Op, old) {
 			return old
 		}
-		v = orElse(old, in.eval(e.Value, s))
+		v = orElse(old, in.evalNamed(e.Value, nameOf(e.Target), s))
 	default:
 		v = in.operate(e.Op, read(), in.eval(e.Value, s), e.Span)
 	}

@@ -12,8 +12,45 @@ import (
 // A closure is a function that source wrote.
 type closure struct {
 	*syntax.Function
-	scope *scope
-	home  *class // the class that declares it, if any
+	name   string
+	scope  *scope
+	home   *class // the class that declares it, if any
+	made   *class // the class of what new makes of it, once that is needed
+	method bool
+}
+
+func (f *closure) constructs() bool { return !f.Arrow && !f.method }
+
+// arity counts the parameters before the first that has a default.
+func (f *closure) arity() int {
+	for i, p := range f.Params {
+		if _, optional := p.(*syntax.DefaultPattern); optional {
+			return i
+		}
+	}
+	return len(f.Params)
+}
+
+func (f *closure) member(in *Interp, _ value.Value, key string, _ source.Span) value.Value {
+	switch {
+	case key == "name":
+		return value.String(f.name)
+	case key == "length":
+		return value.Number(f.arity())
+	case key == "prototype" && f.constructs():
+		return in.classPrototype(in.classOfFunction(f))
+	}
+	return value.Value{}
+}
+
+func isConstructor(v value.Value) bool {
+	switch f := v.Data.(type) {
+	case *closure:
+		return f.constructs()
+	case *builtin:
+		return f.new != nil
+	}
+	return Callable(v)
 }
 
 func (*closure) Describe() string { return "a function" }
@@ -30,12 +67,41 @@ type builtin struct {
 	new     func(*call) any        // nil if it is no constructor
 	is      func(value.Value) bool // for instanceof
 	statics *value.Object
+	// partial says that Node's has many more members, so that none may be taken for absent.
+	partial bool
+	// inherits is set on the prototype of a family.
+	inherits *family
 }
 
-func (*builtin) Describe() string { return "a function" }
+func (b *builtin) Describe() string {
+	if b.call == nil && b.new == nil {
+		return b.name
+	}
+	return "a function"
+}
 
-func (b *builtin) member(_ *Interp, _ value.Value, key string, _ source.Span) value.Value {
-	return b.statics.Get(key)
+func (b *builtin) member(in *Interp, self value.Value, key string, at source.Span) value.Value {
+	found := b.statics.Get(key)
+	switch {
+	case found.Data == any(notImplemented):
+	case found.Defined():
+		return found
+	case key == "name" && Callable(self):
+		return value.String(b.name)
+	case !b.isPartial(in):
+		return found
+	default:
+		if inherited, ok := in.standard(self, key, at); ok {
+			return inherited
+		}
+	}
+	panic(in.lacks(at, "%s.%s", b.name, key))
+}
+
+// isPartial also holds for most prototypes, which in Node have accessors such as size.
+func (b *builtin) isPartial(in *Interp) bool {
+	hasAccessors := b.inherits != nil && b.inherits != in.families.object
+	return b.partial || hasAccessors
 }
 
 // A call is what a builtin receives. A builtin returns a [value.Value], or a
@@ -75,6 +141,14 @@ func (c *call) position(i, size, fallback int) int {
 	return max(0, min(at, size))
 }
 
+// callback returns argument i, which must be a function.
+func (c *call) callback(i int) value.Value {
+	if !Callable(c.arg(i)) {
+		panic(c.typeError(c.span, "%s is not a function", describe(c.arg(i))))
+	}
+	return c.arg(i)
+}
+
 // invoke calls a function that was passed to the builtin.
 func (c *call) invoke(fn value.Value, args ...value.Value) value.Value {
 	return c.apply(fn, value.Value{}, args, c.span)
@@ -101,7 +175,7 @@ func (c *call) result(r any) value.Value {
 	if _, library := c.this.Data.(*builtin); library || !c.this.Defined() {
 		return c.computed(r, c.span, c.args...)
 	}
-	return c.computed(r, c.span, append([]value.Value{c.this}, c.args...)...)
+	return c.computed(r, c.span, append([]value.Value{c.withChanges(c.this)}, c.args...)...)
 }
 
 // Callable reports whether v is a function.
@@ -190,6 +264,11 @@ func (in *Interp) activate(f *closure, method *activation, args []value.Value) *
 	}
 	s := &scope{parent: f.scope, method: method, vars: make([]variable, 0, len(f.Params))}
 	in.holdScope(s) // until the call ends
+	if f.hasDefaults() {
+		for _, p := range f.Params {
+			eachName(p, s.reserve)
+		}
+	}
 	for i, p := range f.Params {
 		var arg value.Value
 		if i < len(args) {
@@ -205,6 +284,8 @@ func (in *Interp) activate(f *closure, method *activation, args []value.Value) *
 	return s
 }
 
+func (f *closure) hasDefaults() bool { return f.arity() < len(f.Params) }
+
 func (in *Interp) runBody(f *closure, s *scope) value.Value {
 	if f.Body == nil {
 		return in.eval(f.Result, s)
@@ -213,6 +294,17 @@ func (in *Interp) runBody(f *closure, s *scope) value.Value {
 	if !ok {
 		names = varNames(nil, f.Body)
 		in.hoisted[f.Function] = names
+	}
+	if len(names) > 0 && f.hasDefaults() {
+		// A function in a default does not see the variables of the body.
+		parameters := s
+		s = &scope{parent: parameters}
+		s.hoist(names)
+		for _, name := range names {
+			if p := parameters.own(name); p != nil {
+				s.own(name).value = p.value
+			}
+		}
 	}
 	s.hoist(names)
 	_, result := in.run(f.Body.Body, s)
@@ -234,8 +326,9 @@ func (in *Interp) construct(callee value.Value, args []value.Value, at source.Sp
 	case *compositeFunc:
 		return in.apply(callee, value.Value{}, args, at)
 	case *closure:
-		if !f.Arrow {
+		if f.constructs() {
 			this := in.computed(&value.Object{}, at)
+			in.extra(this.Data).class = in.classOfFunction(f)
 			if result := in.apply(callee, this, args, at); result.Kind() > value.KindString {
 				return result
 			}
@@ -249,12 +342,23 @@ func functionMethods() map[string]func(*call) any {
 	return map[string]func(*call) any{
 		"call": func(c *call) any { return c.apply(c.this, c.arg(0), c.from(1), c.span) },
 		"apply": func(c *call) any {
-			return c.apply(c.this, c.arg(0), slices.Clone(c.arg(1).Items()), c.span)
+			var args []value.Value
+			if list := c.arg(1); !list.Nullish() {
+				if list.Scalar() {
+					panic(c.typeError(c.span, "apply takes a list of arguments, not %s", describe(list)))
+				}
+				args = c.on(list).values()
+			}
+			return c.apply(c.this, c.arg(0), args, c.span)
 		},
 		"bind": func(bound *call) any {
-			return &builtin{name: "bound", call: func(c *call) any {
-				return c.apply(bound.this, bound.arg(0), slices.Concat(bound.from(1), c.args), c.span)
-			}}
+			return &builtin{
+				name: "bound " + bound.get(bound.this, "name", bound.span).Str(),
+				call: func(c *call) any {
+					return c.apply(bound.this, bound.arg(0), slices.Concat(bound.from(1), c.args), c.span)
+				},
+				new: func(c *call) any { return c.construct(bound.this, slices.Concat(bound.from(1), c.args), c.span) },
+			}
 		},
 	}
 }

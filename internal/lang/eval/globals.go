@@ -1,92 +1,14 @@
 package eval
 
 import (
-	"maps"
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/syntax"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
-
-// methodTables hold the methods of each built-in type.
-type methodTables struct {
-	text, array, number, object, function, collection, regexp, date, buffer map[string]*builtin
-}
-
-func newMethodTables() methodTables {
-	methods := func(accepts func(value.Value) bool, functions map[string]func(*call) any) map[string]*builtin {
-		table := make(map[string]*builtin, len(functions))
-		for name, f := range functions {
-			table[name] = &builtin{name: name, call: func(c *call) any {
-				if !accepts(c.this) {
-					panic(c.typeError(c.span, "method %s cannot be called on %s", name, describe(c.this)))
-				}
-				return f(c)
-			}}
-		}
-		return table
-	}
-	return methodTables{
-		text:       methods(is[string], stringMethods()),
-		array:      methods(is[*value.Array], arrayMethods()),
-		number:     methods(is[float64], numberMethods()),
-		object:     methods(value.Value.Defined, objectMethods()),
-		function:   methods(Callable, functionMethods()),
-		collection: methods(is[*collection], collectionMethods()),
-		regexp:     methods(is[*regexpValue], regexpMethods()),
-		date:       methods(is[*entity.Date], dateMethods()),
-		buffer:     methods(is[*buffer], bufferMethods()),
-	}
-}
-
-func is[T any](v value.Value) bool {
-	_, ok := v.Data.(T)
-	return ok
-}
-
-func (t *methodTables) of(v value.Value) map[string]*builtin {
-	switch v.Data.(type) {
-	case string:
-		return t.text
-	case *value.Array:
-		return t.array
-	case float64:
-		return t.number
-	case *collection:
-		return t.collection
-	case *regexpValue:
-		return t.regexp
-	case *entity.Date:
-		return t.date
-	case *buffer:
-		return t.buffer
-	}
-	if Callable(v) {
-		return t.function
-	}
-	return nil
-}
-
-// table returns functions as the fields of an object.
-func table(functions map[string]func(*call) any) *value.Object {
-	o := &value.Object{}
-	for _, name := range slices.Sorted(maps.Keys(functions)) {
-		o.Set(name, value.Value{Data: &builtin{name: name, call: functions[name]}})
-	}
-	return o
-}
-
-// prototype returns methods as an object, for Object.prototype.hasOwnProperty.call and the like.
-func prototype(methods map[string]*builtin) value.Value {
-	o := &value.Object{}
-	for _, name := range slices.Sorted(maps.Keys(methods)) {
-		o.Set(name, value.Value{Data: methods[name]})
-	}
-	return value.Value{Data: &builtin{name: "prototype", statics: o}}
-}
 
 func (in *Interp) global(id *syntax.Ident, s *scope) (value.Value, bool) {
 	switch id.Name {
@@ -97,49 +19,70 @@ func (in *Interp) global(id *syntax.Ident, s *scope) (value.Value, bool) {
 	case "Infinity":
 		return in.literal(math.Inf(1), id.Span), true
 	case "arguments":
-		return in.computed(&value.Array{Items: slices.Clone(s.activation().args)}, id.Span), true
+		a := s.activation()
+		if !a.arguments.Defined() {
+			a.arguments = in.computed(&value.Array{Items: slices.Clone(a.args)}, id.Span)
+			in.extra(a.arguments.Data).arguments = true
+		}
+		return a.arguments, true
 	}
-	v, ok := in.globals[id.Name]
-	if !ok {
-		v = value.Value{Data: in.newGlobal(id.Name)}
-		in.globals[id.Name] = v
-	}
+	v := in.namedGlobal(id.Name)
 	return v, v.Defined()
 }
 
+func (in *Interp) namedGlobal(name string) value.Value {
+	v, ok := in.globals[name]
+	if !ok {
+		v = value.Value{Data: in.newGlobal(name)}
+		in.globals[name] = v
+	}
+	return v
+}
+
 func (in *Interp) newGlobal(name string) any {
+	f := &in.families
 	switch name {
 	case "Object":
 		return in.objectGlobal()
 	case "Array":
 		return in.arrayGlobal()
 	case "String":
-		return stringGlobal()
+		return in.constructorFor(f.text, stringGlobal())
 	case "Number":
-		return numberGlobal()
+		return in.constructorFor(f.number, numberGlobal())
 	case "Boolean":
-		return &builtin{name: name, call: func(c *call) any { return truthy(c.arg(0)) }}
+		return in.constructorFor(f.boolean, builtin{new: refuseWrapper, call: func(c *call) any { return truthy(c.arg(0)) }})
+	case "Function":
+		compile := func(c *call) any { panic(c.lacks(c.span, "making a function from text")) }
+		return in.constructorFor(f.function, builtin{call: compile, new: compile, is: Callable})
 	case "Math":
 		return mathGlobal()
 	case "JSON":
-		return &builtin{name: name, statics: table(map[string]func(*call) any{"stringify": stringify, "parse": parseJSON})}
+		return &builtin{name: name, statics: table(functions{"stringify": stringify, "parse": parseJSON}, "rawJSON", "isRawJSON")}
 	case "Map", "Set", "WeakMap", "WeakSet":
-		return collectionGlobal(name)
+		return in.collectionGlobal(f.collections[name])
 	case "RegExp":
-		return regexpGlobal()
+		return in.constructorFor(f.regexp, regexpGlobal())
 	case "Date":
-		return dateGlobal()
+		return in.constructorFor(f.date, dateGlobal())
 	case "Buffer":
-		return &builtin{name: name, statics: table(map[string]func(*call) any{"from": newBuffer})}
-	case "Error", "TypeError", "RangeError", "SyntaxError", "ReferenceError", "URIError":
+		return in.constructorFor(f.buffer, bufferGlobal())
+	case "TextEncoder":
+		return in.constructorFor(f.encoder, builtin{new: func(*call) any { return &textEncoder{} }})
+	case "TextDecoder":
+		return in.constructorFor(f.decoder, builtin{new: newTextDecoder})
+	case "URL":
+		return in.constructorFor(f.url, urlGlobal())
+	case "URLSearchParams":
+		return in.constructorFor(f.query, builtin{new: newQuery})
+	case "Error", "TypeError", "RangeError", "SyntaxError", "ReferenceError", "URIError", "EvalError":
 		return in.errorClass(name)
 	case "process":
-		return &builtin{name: name, statics: value.NewObject([]value.Field{value.F("env", value.Value{Data: environment{}})})}
+		env := value.F("env", value.Value{Data: environment{}})
+		return &builtin{name: name, partial: true, statics: value.NewObject([]value.Field{env})}
 	case "console":
-		return &builtin{
-			name:    name,
-			statics: table(map[string]func(*call) any{"log": mute, "info": mute, "warn": mute, "error": mute, "debug": mute}),
-		}
+		methods := functions{"log": mute, "info": mute, "warn": mute, "error": mute, "debug": mute}
+		return &builtin{name: name, partial: true, statics: table(methods)}
 	}
 	if f := globalFunction(name); f != nil {
 		return &builtin{name: name, call: f}
@@ -158,20 +101,38 @@ func mute(c *call) any {
 	return nil
 }
 
-// unavailable returns what to write in place of a global that a pure build cannot have.
-func unavailable(name string) (hint string, known bool) {
+// notInNode holds what to write in place of the globals that a module does not have in Node either.
+// Source may test for these with typeof.
+func notInNode(name string) (hint string, known bool) {
 	switch name {
 	case "require", "module", "exports":
 		return "use import and export", true
-	case "fetch", "XMLHttpRequest", "WebSocket", "crypto", "performance", "__dirname", "__filename", "Deno", "Bun":
-		return "a build is pure: pass the value in as a build parameter, or import it from a JSON file", true
-	case "Promise", "setTimeout", "setInterval", "setImmediate", "queueMicrotask":
-		return "a build is synchronous: compute the value directly", true
-	case "eval", "Function", "globalThis", "global", "window", "Proxy", "Reflect", "Symbol", "BigInt", "Intl", "URL", "URLSearchParams":
-		return "use plain functions, objects and strings", true
+	case "XMLHttpRequest", "__dirname", "__filename", "Deno", "Bun", "window", "document":
+		return hintPure, true
 	}
 	return "", false
 }
+
+const hintPure = "a build is pure: pass the value in as a build parameter, or import it from a file"
+
+// unavailable returns what to write in place of a global that Node has, and a build does not.
+func unavailable(name string) (hint string, known bool) {
+	switch name {
+	case "fetch", "WebSocket", "crypto", "performance", "navigator", "localStorage", "sessionStorage":
+		return hintPure, true
+	case "Promise", "setTimeout", "setInterval", "setImmediate", "clearTimeout", "clearInterval", "clearImmediate", "queueMicrotask":
+		return "a build is synchronous: compute the value directly", true
+	}
+	return "use plain functions, objects and strings", slices.Contains(otherGlobals, name)
+}
+
+var otherGlobals = strings.Fields(`eval escape unescape globalThis global Proxy Reflect Symbol BigInt Intl Temporal Iterator WebAssembly
+	AggregateError SuppressedError DOMException WeakRef FinalizationRegistry DisposableStack AsyncDisposableStack
+	ArrayBuffer SharedArrayBuffer DataView Atomics Int8Array Int16Array Int32Array Uint8Array Uint8ClampedArray Uint16Array Uint32Array
+	Float16Array Float32Array Float64Array BigInt64Array BigUint64Array
+	AbortController AbortSignal Blob File FormData Headers Request Response URLPattern Event EventTarget CustomEvent
+	MessageChannel BroadcastChannel ReadableStream WritableStream TransformStream CompressionStream DecompressionStream
+	TextEncoderStream TextDecoderStream`)
 
 // environment is process.env.
 type environment struct{}

@@ -73,6 +73,8 @@ func (in *Interp) instanceMember(self value.Value, i *entity.Instance, key strin
 		return in.computed(i.Class.Type, at)
 	case "lexicon":
 		return in.computed(i.Class.Lexicon, at)
+	case "constructor":
+		return in.computed(i.Class, at)
 	case "Ref":
 		return self
 	}

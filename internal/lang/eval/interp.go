@@ -25,6 +25,10 @@ type Host struct {
 	Interrupted func() error
 	// Import resolves a specifier written at a span.
 	Import func(specifier string, at source.Span) (*Module, error)
+	// ImportText, if it is set, resolves an import with { type: "text" }.
+	ImportText func(specifier string, at source.Span) (*Module, error)
+	// Lenient makes an unknown prop of a built-in composite a warning.
+	Lenient bool
 	// Getenv reads process.env. An error refuses the name.
 	Getenv func(name string) (text string, set bool, err error)
 	// Env gives what env() returns, if it is not empty.
@@ -38,12 +42,15 @@ type Interp struct {
 	Resources []*entity.Instance
 	Warnings  source.Diagnostics
 
-	globals map[string]value.Value
-	methods methodTables
-	extras  map[any]*extra
-	hoisted map[*syntax.Function][]string
-	regexps map[[2]string]*compiled
-	errors  map[string]*class
+	globals  map[string]value.Value
+	families families
+	extras   map[any]*extra
+	hoisted  map[*syntax.Function][]string
+	regexps  map[[2]string]*compiled
+	errors   map[string]*class
+	// templates holds the strings of each tagged template, which are the same array at every call.
+	templates map[*syntax.TemplateLit]value.Value
+	matching  matching
 
 	at        source.Span   // what is being evaluated
 	callers   []source.Span // the calls in progress
@@ -61,7 +68,7 @@ type Interp struct {
 // New returns an interpreter.
 func New(host Host) *Interp {
 	return &Interp{
-		host: host, methods: newMethodTables(),
+		host: host, families: newFamilies(), templates: map[*syntax.TemplateLit]value.Value{},
 		globals: map[string]value.Value{}, extras: map[any]*extra{}, errors: map[string]*class{},
 		hoisted: map[*syntax.Function][]string{}, regexps: map[[2]string]*compiled{},
 		budget: newBudget(),
@@ -124,6 +131,8 @@ func (in *Interp) guard(run func()) (err error) {
 			err = r.diagnostic
 		case fatal:
 			err = r.err
+		case brokenPair:
+			err = in.lacks(in.at, "text that holds half of a surrogate pair").err
 		default:
 			err = in.locate(source.Errorf(in.at, "internal error in cantor: %v", r))
 		}

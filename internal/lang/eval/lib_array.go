@@ -2,11 +2,15 @@ package eval
 
 import (
 	"iter"
+	"maps"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
+
+// The methods that only read also work on what is merely like an array: it has a length and numbered members.
 
 func (in *Interp) arrayGlobal() *builtin {
 	construct := func(c *call) any {
@@ -17,97 +21,198 @@ func (in *Interp) arrayGlobal() *builtin {
 		c.resize(a, c.length(c.arg(0)))
 		return a
 	}
-	statics := table(map[string]func(*call) any{
-		"isArray": func(c *call) any { return is[*value.Array](c.arg(0)) },
-		"of":      func(c *call) any { return slices.Clone(c.args) },
-		"from":    arrayFrom,
-	})
-	statics.Set("prototype", prototype(in.methods.array))
-	return &builtin{name: "Array", call: construct, new: construct, statics: statics, is: is[*value.Array]}
+	return in.constructorFor(in.families.array, builtin{call: construct, new: construct, statics: table(functions{
+		"isArray": func(c *call) any {
+			isList := is[*value.Array](c.arg(0)) && !c.isArguments(c.arg(0))
+			return isList || c.arg(0).Data == any(c.families.array.prototype)
+		},
+		"from": arrayFrom,
+		"of": func(c *call) any {
+			c.checkMakesArray()
+			return slices.Clone(c.args)
+		},
+	}, "fromAsync")})
+}
+
+func (c *call) checkMakesArray() {
+	if isConstructor(c.this) && c.this.Data != c.namedGlobal("Array").Data {
+		panic(c.lacks(c.span, "making an array with another constructor"))
+	}
 }
 
 func arrayFrom(c *call) any {
-	var items []value.Value
-	if like := c.arg(0); like.Object() != nil {
-		size := max(0, c.integer(like.Get("length")))
-		c.reserveItems(size, size)
-		items = make([]value.Value, size)
-		for i := 0; i < size && len(like.Fields()) > 1; i++ {
-			items[i] = c.index(like, value.Number(i), c.span)
-		}
-	} else {
-		items = c.iterate(like, c.span)
+	c.checkMakesArray()
+	if c.arg(1).Defined() {
+		c.callback(1)
 	}
-	for i := 0; i < len(items) && c.arg(1).Defined(); i++ {
-		items[i] = c.invoke(c.arg(1), items[i], c.computed(float64(i), c.span))
+	var items []value.Value
+	add := func(item value.Value) {
+		c.reserveItems(len(items), 1)
+		if c.arg(1).Defined() {
+			item = c.apply(c.arg(1), c.arg(2), []value.Value{item, c.computed(float64(len(items)), c.span)}, c.span)
+		}
+		items = append(items, item)
+	}
+	if iterable(c.subject()) {
+		for item := range c.stream(c.arg(0), c.span) {
+			add(item)
+		}
+		return items
+	}
+	like := c.on(c.arg(0))
+	size := like.size()
+	items = make([]value.Value, 0, size)
+	for i := range size {
+		item, _ := like.slot(i)
+		add(item)
 	}
 	return items
 }
 
-func (c *call) items() []value.Value { return c.iterate(c.this, c.span) }
+func acceptList(c *call) bool {
+	// JavaScript wraps a scalar in an object, which a callback would see as its last argument.
+	callback, _ := c.arg(0).Data.(*closure)
+	seesWrapper := is[string](c.this) && callback != nil && len(callback.Params) > 2
+	if seesWrapper || is[bool](c.this) || is[float64](c.this) {
+		panic(c.lacks(c.span, "an array's method on %s", describe(c.this)))
+	}
+	if x := c.extraOf(c.this); x != nil && x.assigned.Find("constructor") >= 0 {
+		panic(c.lacks(c.span, "an array with a constructor of its own"))
+	}
+	return !c.this.Nullish()
+}
+
+// on returns c with another receiver.
+func (c *call) on(this value.Value) *call { return &call{c.Interp, this, c.args, c.span} }
+
+// size returns the length of the receiver.
+func (c *call) size() int {
+	if a, ok := c.this.Data.(*value.Array); ok {
+		return len(a.Items)
+	}
+	size := max(0, c.integer(c.get(c.this, "length", c.span)))
+	c.reserveItems(size, 0)
+	return size
+}
+
+// slot returns an element of the receiver, and whether it has one there.
+func (c *call) slot(i int) (value.Value, bool) {
+	c.spend(1)
+	if a, ok := c.this.Data.(*value.Array); ok {
+		return element(c.this, i), i >= 0 && i < len(a.Items) && !isHole(a.Items[i])
+	}
+	key := strconv.Itoa(i)
+	present := c.hasOwn(c.this, key)
+	if !present && !c.this.Scalar() {
+		present = c.has(c.this, key, c.span)
+	}
+	if !present {
+		return value.Value{}, false
+	}
+	return c.get(c.this, key, c.span), true
+}
+
+// slots returns a copy of a stretch of the receiver, with its holes.
+func (c *call) slots(from, to int) []value.Value {
+	items := make([]value.Value, 0, max(0, to-from))
+	for i := from; i < to; i++ {
+		item, present := c.slot(i)
+		if !present {
+			item = hole
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// values returns a copy of the receiver's elements, with undefined for each hole.
+func (c *call) values() []value.Value { return filled(c.slots(0, c.size())) }
+
+func filled(items []value.Value) []value.Value {
+	for i := range items {
+		if isHole(items[i]) {
+			items[i] = value.Value{}
+		}
+	}
+	return items
+}
 
 // mutable returns the receiver of a method that changes it.
 func (c *call) mutable() *value.Array {
-	a := c.this.Data.(*value.Array)
-	c.checkWritable(a.Frozen, c.span)
+	a, ok := c.this.Data.(*value.Array)
+	if !ok {
+		panic(c.lacks(c.span, "changing %s with an array's method", describe(c.this)))
+	}
+	c.checkWritable(c.this, c.span)
 	return a
 }
 
-// visit yields each index with the callback's result for its element.
-func (c *call) visit(backward bool) iter.Seq2[int, value.Value] {
-	if !Callable(c.arg(0)) {
-		panic(c.typeError(c.span, "%s is not a function", describe(c.arg(0))))
-	}
+// A walk says how a method goes through its receiver.
+type walk struct{ backward, withHoles bool }
+
+// elements yields the first size elements of the receiver, each as it is when its turn comes.
+func (c *call) elements(size int, how walk) iter.Seq2[int, value.Value] {
 	return func(yield func(int, value.Value) bool) {
-		size := len(c.this.Items())
 		for n := range size {
 			i := n
-			if backward {
+			if how.backward {
 				i = size - 1 - n
 			}
-			args := []value.Value{element(c.this, i), c.computed(float64(i), c.span), c.this}
-			if i < len(c.this.Items()) && !yield(i, c.apply(c.arg(0), c.arg(1), args, c.span)) {
+			item, present := c.slot(i)
+			skipped := !present && !how.withHoles
+			if !skipped && !yield(i, item) {
 				return
 			}
 		}
 	}
 }
 
-// search returns the first index at which the callback's truth is wanted, or -1.
-func (c *call) search(backward, wanted bool) int {
-	for i, result := range c.visit(backward) {
-		if truthy(result) == wanted {
-			return i
+// visit calls the callback for each element, and passes on its result until each returns false.
+func (c *call) visit(size int, how walk, each func(i int, item, result value.Value) bool) {
+	callback := c.callback(0)
+	for i, item := range c.elements(size, how) {
+		args := []value.Value{item, c.computed(float64(i), c.span), c.this}
+		if !each(i, item, c.apply(callback, c.arg(1), args, c.span)) {
+			return
 		}
 	}
-	return -1
+}
+
+// search returns the first element at which the callback's truth is wanted, and its index or -1.
+func (c *call) search(how walk, wanted bool) (at int, found value.Value) {
+	at = -1
+	c.visit(c.size(), how, func(i int, item, result value.Value) bool {
+		if truthy(result) == wanted {
+			at = i
+			found = item
+		}
+		return at < 0
+	})
+	return at, found
 }
 
 func (c *call) mapped() []value.Value {
-	items := make([]value.Value, 0, len(c.this.Items()))
-	for _, result := range c.visit(false) {
-		items = append(items, result)
-	}
+	items := slices.Repeat([]value.Value{hole}, c.size())
+	c.visit(len(items), walk{}, func(i int, _, result value.Value) bool {
+		items[i] = result
+		return true
+	})
 	return items
 }
 
 func (c *call) reduce(backward bool) any {
-	size := len(c.this.Items())
+	size := c.size()
+	callback := c.callback(0)
 	total := c.arg(1)
 	started := len(c.args) > 1
 	mark := len(c.held)
-	for n := range size {
-		i := n
-		if backward {
-			i = size - 1 - n
+	for i, item := range c.elements(size, walk{backward: backward}) {
+		if started {
+			item = c.invoke(callback, total, item, c.computed(float64(i), c.span), c.this)
 		}
-		if !started {
-			total = element(c.this, i)
-			started = true
-		} else if i < len(c.this.Items()) {
-			total = c.invoke(c.arg(0), total, element(c.this, i), c.computed(float64(i), c.span), c.this)
-			c.hold(mark, total) // the earlier totals are garbage
-		}
+		total = item
+		started = true
+		c.hold(mark, total) // the earlier totals are garbage
 	}
 	if !started {
 		panic(c.typeError(c.span, "reduce of an empty array with no initial value"))
@@ -118,9 +223,11 @@ func (c *call) reduce(backward bool) any {
 func (c *call) flatten(into, items []value.Value, depth int) []value.Value {
 	c.descend()
 	for _, item := range items {
-		if depth > 0 && item.Kind() == value.KindArray {
-			into = c.flatten(into, c.iterate(item, c.span), depth-1)
-		} else {
+		switch {
+		case isHole(item):
+		case depth > 0 && item.Kind() == value.KindArray:
+			into = c.flatten(into, c.on(item).slots(0, len(item.Items())), depth-1)
+		default:
 			c.reserveItems(len(into), 1)
 			into = append(into, item)
 		}
@@ -129,17 +236,39 @@ func (c *call) flatten(into, items []value.Value, depth int) []value.Value {
 	return into
 }
 
+func concat(c *call) any {
+	var items []value.Value
+	for _, part := range append([]value.Value{c.this}, c.args...) {
+		c.reserveItems(len(items)+len(part.Items()), 1)
+		if part.Kind() == value.KindArray {
+			items = append(items, c.on(part).slots(0, len(part.Items()))...)
+		} else {
+			items = append(items, part)
+		}
+	}
+	return items
+}
+
+// sorted returns the receiver's elements in order, then undefined, then its holes.
 func (c *call) sorted() []value.Value {
-	items := c.items()
+	if c.arg(0).Defined() {
+		c.callback(0)
+	}
+	rank := func(v value.Value) int {
+		switch {
+		case isHole(v):
+			return 2
+		case !v.Defined():
+			return 1
+		}
+		return 0
+	}
+	items := c.slots(0, c.size())
 	slices.SortStableFunc(items, func(a, b value.Value) int {
 		c.spend(1)
 		switch {
-		case !a.Defined() && !b.Defined():
-			return 0
-		case !a.Defined():
-			return 1
-		case !b.Defined():
-			return -1
+		case !a.Defined() || !b.Defined():
+			return rank(a) - rank(b)
 		case !c.arg(0).Defined():
 			c.spend(len(a.Str()) / bytesPerStep)
 			return compareText(c.text(a), c.text(b))
@@ -151,21 +280,44 @@ func (c *call) sorted() []value.Value {
 
 // spliced returns the receiver's elements after splice, and those that it took out.
 func (c *call) spliced() (kept, taken []value.Value) {
-	items := c.items()
-	from := c.position(0, len(items), 0)
-	to := len(items)
+	size := c.size()
+	from := c.position(0, size, 0)
+	to := size
 	if len(c.args) != 1 {
 		to = min(to, from+max(0, c.int(1, 0)))
 	}
-	c.reserveItems(len(items)+len(c.from(2)), 0)
-	return slices.Concat(items[:from], c.from(2), items[to:]), items[from:to]
+	c.reserveItems(size+len(c.from(2)), 0)
+	return slices.Concat(c.slots(0, from), c.from(2), c.slots(to, size)), c.slots(from, to)
 }
 
-func (c *call) indexOf(same func(a, b value.Value) bool) int {
-	items := c.this.Items()
-	for i := c.position(1, len(items), 0); i < len(items); i++ {
-		c.spend(1 + len(c.arg(0).Str())/bytesPerStep)
-		if same(items[i], c.arg(0)) {
+func (c *call) indexOf(same func(a, b value.Value) bool, withHoles bool) int {
+	size := c.size()
+	if size == 0 {
+		return -1
+	}
+	for i := c.position(1, size, 0); i < size; i++ {
+		c.spend(len(c.arg(0).Str()) / bytesPerStep)
+		item, present := c.slot(i)
+		counts := present || withHoles
+		if counts && same(item, c.arg(0)) {
+			return i
+		}
+	}
+	return -1
+}
+
+func lastIndexOf(c *call) any {
+	size := c.size()
+	from := math.MaxInt32
+	if len(c.args) > 1 && size > 0 {
+		from = c.integer(c.arg(1))
+	}
+	if from < 0 {
+		from += size
+	}
+	for i, item := range c.elements(min(from+1, size), walk{backward: true}) {
+		c.spend(len(c.arg(0).Str()) / bytesPerStep)
+		if strictEqual(item, c.arg(0)) {
 			return i
 		}
 	}
@@ -180,12 +332,24 @@ func (c *call) relativeIndex(size int) int {
 	return i
 }
 
-func (c *call) numbered(item func(i, v value.Value) value.Value) []value.Value {
-	items := c.items()
-	for i := range items {
-		items[i] = item(c.computed(float64(i), c.span), items[i])
+func joinList(c *call) any {
+	list := c.this
+	if !is[*value.Array](list) {
+		list = value.List(c.values()...).From(list.Origin.Bare())
 	}
-	return items
+	if !c.arg(0).Defined() {
+		return c.joinItems(list, value.String(","), c.span)
+	}
+	return c.joinItems(list, c.part(c.arg(0)), c.span)
+}
+
+func arrayIterator(item func(index, v value.Value) value.Value) func(*call) any {
+	return func(c *call) any {
+		return c.counting("Array Iterator", func(i int) (value.Value, bool) {
+			v, _ := c.slot(i)
+			return item(c.computed(float64(i), c.span), v), i < c.size()
+		})
+	}
 }
 
 func reversed(items []value.Value) []value.Value {
@@ -193,82 +357,91 @@ func reversed(items []value.Value) []value.Value {
 	return items
 }
 
-func arrayMethods() map[string]func(*call) any {
-	return map[string]func(*call) any{
+func arrayMethods() functions {
+	methods := readingMethods()
+	maps.Copy(methods, changingMethods())
+	return methods
+}
+
+func readingMethods() functions {
+	findItem := func(backward bool) func(*call) any {
+		return func(c *call) any {
+			_, item := c.search(walk{backward: backward, withHoles: true}, true)
+			return item
+		}
+	}
+	findIndex := func(c *call, how walk, wanted bool) int {
+		at, _ := c.search(how, wanted)
+		return at
+	}
+	return functions{
 		"map": func(c *call) any { return c.mapped() },
 		"forEach": func(c *call) any {
-			c.mapped()
+			c.visit(c.size(), walk{}, func(int, value.Value, value.Value) bool { return true })
 			return nil
 		},
 		"flatMap": func(c *call) any { return c.flatten(nil, c.mapped(), 1) },
-		"flat":    func(c *call) any { return c.flatten(nil, c.items(), c.int(0, 1)) },
-		"concat":  func(c *call) any { return c.flatten(c.items(), c.args, 1) },
+		"flat":    func(c *call) any { return c.flatten(nil, c.slots(0, c.size()), c.int(0, 1)) },
+		"concat":  concat,
 		"filter": func(c *call) any {
 			var kept []value.Value
-			for i, result := range c.visit(false) {
+			c.visit(c.size(), walk{}, func(_ int, item, result value.Value) bool {
 				if truthy(result) {
-					kept = append(kept, element(c.this, i))
+					kept = append(kept, item)
 				}
-			}
+				return true
+			})
 			return kept
 		},
-		"find":          func(c *call) any { return element(c.this, c.search(false, true)) },
-		"findLast":      func(c *call) any { return element(c.this, c.search(true, true)) },
-		"findIndex":     func(c *call) any { return c.search(false, true) },
-		"findLastIndex": func(c *call) any { return c.search(true, true) },
-		"some":          func(c *call) any { return c.search(false, true) >= 0 },
-		"every":         func(c *call) any { return c.search(false, false) < 0 },
+		"find":          findItem(false),
+		"findLast":      findItem(true),
+		"findIndex":     func(c *call) any { return findIndex(c, walk{withHoles: true}, true) },
+		"findLastIndex": func(c *call) any { return findIndex(c, walk{backward: true, withHoles: true}, true) },
+		"some":          func(c *call) any { return findIndex(c, walk{}, true) >= 0 },
+		"every":         func(c *call) any { return findIndex(c, walk{}, false) < 0 },
 		"reduce":        func(c *call) any { return c.reduce(false) },
 		"reduceRight":   func(c *call) any { return c.reduce(true) },
-		"includes":      func(c *call) any { return c.indexOf(sameValue) >= 0 },
-		"indexOf":       func(c *call) any { return c.indexOf(strictEqual) },
-		"lastIndexOf": func(c *call) any {
-			items := c.items()
-			i := c.int(1, math.MaxInt32)
-			if i < 0 {
-				i += len(items)
-			}
-			for i = min(i, len(items)-1); i >= 0 && !strictEqual(items[i], c.arg(0)); {
-				i--
-			}
-			return max(i, -1)
+		"includes":      func(c *call) any { return c.indexOf(sameValue, true) >= 0 },
+		"indexOf":       func(c *call) any { return c.indexOf(strictEqual, false) },
+		"lastIndexOf":   lastIndexOf,
+		"at": func(c *call) any {
+			item, _ := c.slot(c.relativeIndex(c.size()))
+			return item
 		},
-		"at": func(c *call) any { return element(c.this, c.relativeIndex(len(c.this.Items()))) },
-		"join": func(c *call) any {
-			if !c.arg(0).Defined() {
-				return c.joinItems(c.this, value.String(","), c.span)
+		"join": joinList,
+		"toString": func(c *call) any {
+			join := c.get(c.this, "join", c.span)
+			if !Callable(join) {
+				return "[object " + c.tagOf(c.this) + "]"
 			}
-			return c.joinItems(c.this, c.part(c.arg(0)), c.span)
+			return c.apply(join, c.this, nil, c.span)
 		},
 		"slice": func(c *call) any {
-			var items []value.Value
-			size := len(c.this.Items())
-			for i, end := c.position(0, size, 0), c.position(1, size, size); i < end; i++ {
-				items = append(items, element(c.this, i))
-			}
-			return items
+			size := c.size()
+			return c.slots(c.position(0, size, 0), c.position(1, size, size))
 		},
-		"keys":   func(c *call) any { return c.numbered(func(i, _ value.Value) value.Value { return i }) },
-		"values": func(c *call) any { return c.items() },
-		"entries": func(c *call) any {
-			return c.numbered(func(i, v value.Value) value.Value { return value.List(i, v) })
-		},
-		"toSorted":   func(c *call) any { return c.sorted() },
-		"toReversed": func(c *call) any { return reversed(c.items()) },
+		"keys":       arrayIterator(func(index, _ value.Value) value.Value { return index }),
+		"values":     arrayIterator(func(_, v value.Value) value.Value { return v }),
+		"entries":    arrayIterator(func(index, v value.Value) value.Value { return value.List(index, v) }),
+		"toSorted":   func(c *call) any { return filled(c.sorted()) },
+		"toReversed": func(c *call) any { return reversed(c.values()) },
 		"toSpliced": func(c *call) any {
 			kept, _ := c.spliced()
-			return kept
+			return filled(kept)
 		},
 		"with": func(c *call) any {
-			items := c.items()
-			i := c.relativeIndex(len(items))
-			if i < 0 || i >= len(items) {
+			size := c.size()
+			i := c.relativeIndex(size)
+			if i < 0 || i >= size {
 				panic(c.raise("RangeError", c.span, "index is out of range"))
 			}
-			items[i] = c.arg(1)
-			return items
+			return filled(slices.Concat(c.slots(0, i), []value.Value{c.arg(1)}, c.slots(i+1, size)))
 		},
+	}
+}
 
+func changingMethods() functions {
+	return functions{
 		"push": func(c *call) any {
 			a := c.mutable()
 			c.reserveItems(len(a.Items)+len(c.args), len(c.args))
@@ -294,26 +467,38 @@ func arrayMethods() map[string]func(*call) any {
 			return first
 		},
 		"splice": func(c *call) any {
+			a := c.mutable()
 			kept, taken := c.spliced()
-			c.mutable().Items = kept
+			a.Items = kept
 			return taken
 		},
 		"sort": func(c *call) any {
-			c.mutable().Items = c.sorted()
+			a := c.mutable()
+			a.Items = c.sorted()
 			return c.this
 		},
 		"reverse": func(c *call) any {
-			c.mutable().Items = reversed(c.items())
+			a := c.mutable()
+			a.Items = reversed(c.slots(0, c.size()))
 			return c.this
 		},
 		"fill": func(c *call) any {
-			size := len(c.this.Items())
+			a := c.mutable()
+			size := len(a.Items)
 			from := c.position(1, size, 0)
 			to := c.position(2, size, size)
 			c.spend(size)
-			for a := c.mutable(); from < min(to, len(a.Items)); from++ {
+			for ; from < min(to, len(a.Items)); from++ {
 				a.Items[from] = c.arg(0)
 			}
+			return c.this
+		},
+		"copyWithin": func(c *call) any {
+			a := c.mutable()
+			size := len(a.Items)
+			target := c.position(0, size, 0)
+			copied := c.slots(c.position(1, size, 0), c.position(2, size, size))
+			copy(a.Items[min(target, len(a.Items)):], copied)
 			return c.this
 		},
 	}

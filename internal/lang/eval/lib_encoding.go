@@ -1,12 +1,13 @@
 package eval
 
 import (
-	"encoding/base64"
 	"encoding/hex"
 	"fmt"
 	"math"
-	"net/url"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 func globalFunction(name string) func(*call) any {
@@ -20,25 +21,82 @@ func globalFunction(name string) func(*call) any {
 	case "isFinite":
 		return func(c *call) any { return finite(c.num(0)) }
 	case "structuredClone":
-		return func(c *call) any { return c.structuredClone(c.arg(0)) }
+		return func(c *call) any { return c.structuredClone(c.arg(0), map[any]any{}) }
 	case "encodeURIComponent":
 		return func(c *call) any { return c.percentEncode("") }
 	case "encodeURI":
-		return func(c *call) any { return c.percentEncode(";/?:@&=+$,#") }
+		return func(c *call) any { return c.percentEncode(uriDelimiters) }
 	case "decodeURIComponent":
-		return func(c *call) any {
-			text, err := url.PathUnescape(c.str(0))
-			if err != nil {
-				panic(c.raise("URIError", c.span, "malformed escape in a URI"))
-			}
-			return strings.ToValidUTF8(text, "\uFFFD")
-		}
+		return func(c *call) any { return c.decodeURI("") }
+	case "decodeURI":
+		return func(c *call) any { return c.decodeURI(uriDelimiters) }
 	case "btoa":
-		return func(c *call) any { return c.encode(c.decode(c.str(0), "latin1"), "base64") }
+		return func(c *call) any { return c.recode("latin1", "base64") }
 	case "atob":
-		return func(c *call) any { return c.encode(c.decode(c.str(0), "base64"), "latin1") }
+		return func(c *call) any { return c.recode("base64", "latin1") }
 	}
 	return nil
+}
+
+// uriDelimiters give a URI its structure, so the functions for a whole one leave them as they are.
+const uriDelimiters = ";/?:@&=+$,#"
+
+func (c *call) recode(from, to string) string {
+	text := c.str(0)
+	bytes, ok := c.decode(text, from)
+	urlSafe := from == "base64" && strings.ContainsAny(text, "-_")
+	if !ok || urlSafe {
+		invalid := c.raise("Error", c.span, "text is not valid %s", from).hint("Buffer.from(text).toString(encoding) takes any text")
+		c.extra(invalid.value.Data).hidden.Set("name", value.String("InvalidCharacterError"))
+		panic(invalid)
+	}
+	return c.encode(bytes, to)
+}
+
+// escapeAt returns the byte of the %XX that text starts with, if it does.
+func escapeAt(text string) (byte, bool) {
+	if len(text) < 3 || text[0] != '%' {
+		return 0, false
+	}
+	char, err := hex.DecodeString(text[1:3])
+	if err != nil {
+		return 0, false
+	}
+	return char[0], true
+}
+
+// percentDecode returns the bytes of text, in which a malformed escape stays as it is.
+func percentDecode(text string) string {
+	bytes, _ := unescape(text, "")
+	return bytes
+}
+
+func unescape(text, kept string) (bytes string, wellFormed bool) {
+	var b strings.Builder
+	wellFormed = true
+	for i := 0; i < len(text); i++ {
+		char, isEscape := escapeAt(text[i:])
+		if isEscape && strings.IndexByte(kept, char) < 0 {
+			b.WriteByte(char)
+			i += 2
+			continue
+		}
+		if text[i] == '%' && !isEscape {
+			wellFormed = false
+		}
+		b.WriteByte(text[i])
+	}
+	return b.String(), wellFormed
+}
+
+func (c *call) decodeURI(kept string) string {
+	encoded := c.str(0)
+	c.spend(len(encoded) / 16)
+	text, wellFormed := unescape(encoded, kept)
+	if !wellFormed || !utf8.ValidString(text) {
+		panic(c.raise("URIError", c.span, "malformed escape in a URI"))
+	}
+	return text
 }
 
 func (c *call) percentEncode(reserved string) string {
@@ -53,70 +111,4 @@ func (c *call) percentEncode(reserved string) string {
 		c.checkGrowth(&b)
 	}
 	return b.String()
-}
-
-// A buffer is as much of Node's Buffer as changes a text's encoding.
-type buffer struct{ bytes string }
-
-func (*buffer) Describe() string { return "a Buffer" }
-
-func newBuffer(c *call) any {
-	if !is[string](c.arg(0)) {
-		panic(c.typeError(c.span, "Buffer.from takes a string here, not %s", describe(c.arg(0))))
-	}
-	return &buffer{c.decode(c.str(0), c.arg(1).Str())}
-}
-
-func bufferMethods() map[string]func(*call) any {
-	return map[string]func(*call) any{
-		"toString": func(c *call) any { return c.encode(c.this.Data.(*buffer).bytes, c.arg(0).Str()) },
-	}
-}
-
-func (c *call) decode(text, encoding string) string {
-	c.spend(len(text) / 16)
-	var bytes []byte
-	var err error
-	switch strings.ToLower(encoding) {
-	case "", "utf8", "utf-8", "ascii":
-		return text
-	case "base64", "base64url":
-		bytes, err = base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "").Replace(text))
-	case "hex":
-		bytes, err = hex.DecodeString(text)
-	case "latin1", "binary":
-		for _, r := range text {
-			bytes = append(bytes, byte(r))
-			if r > 0xFF {
-				panic(c.typeError(c.span, "text holds a character beyond Latin-1").hint(`write Buffer.from(text).toString("base64")`))
-			}
-		}
-	default:
-		panic(c.typeError(c.span, "unknown encoding %q", encoding))
-	}
-	if err != nil {
-		panic(c.typeError(c.span, "text is not valid %s", encoding))
-	}
-	return string(bytes)
-}
-
-func (c *call) encode(bytes, encoding string) string {
-	c.spend(len(bytes) / 16)
-	switch strings.ToLower(encoding) {
-	case "", "utf8", "utf-8", "ascii":
-		return strings.ToValidUTF8(bytes, "\uFFFD")
-	case "base64":
-		return base64.StdEncoding.EncodeToString([]byte(bytes))
-	case "base64url":
-		return base64.RawURLEncoding.EncodeToString([]byte(bytes))
-	case "hex":
-		return hex.EncodeToString([]byte(bytes))
-	case "latin1", "binary":
-		var b strings.Builder
-		for i := range len(bytes) {
-			b.WriteRune(rune(bytes[i]))
-		}
-		return b.String()
-	}
-	panic(c.typeError(c.span, "unknown encoding %q", encoding))
 }

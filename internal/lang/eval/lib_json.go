@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
@@ -17,6 +18,8 @@ type serializer struct {
 	open     []any         // the containers being written, to find cycles
 	leaves   []value.Value // what the text is made from
 	size     int
+	// expand, if it is set, replaces each value before it is looked at.
+	expand func(value.Value) value.Value
 }
 
 func stringify(c *call) any {
@@ -39,8 +42,13 @@ func (s *serializer) plain(holder value.Value, key string, v value.Value) value.
 		s.reserveText(s.size)
 	}
 	s.reserveItems(len(s.leaves), 2)
-	if toJSON := s.ownMethod(v, "toJSON"); toJSON.Defined() {
-		v = s.apply(toJSON, v, []value.Value{value.String(key)}, s.span)
+	if s.expand != nil {
+		v = s.expand(v)
+	}
+	if !v.Scalar() && s.families.of(v) != nil {
+		if toJSON := s.get(v, "toJSON", s.span); Callable(toJSON) {
+			v = s.apply(toJSON, v, []value.Value{value.String(key)}, s.span)
+		}
 	}
 	if Callable(s.replacer) {
 		v = s.apply(s.replacer, holder, []value.Value{s.computed(key, s.span), v}, s.span)
@@ -61,14 +69,14 @@ func (s *serializer) plain(holder value.Value, key string, v value.Value) value.
 			return s.plain(holder, key, d.Props)
 		}
 		v.Data = s.text(v)
-	case *entity.Date, *entity.Attr, *entity.Intrinsic, *entity.Held:
+	case *entity.Attr, *entity.Intrinsic, *entity.Held:
 		v.Data = s.text(v)
 	default:
 		if Callable(v) {
 			return value.Value{}
 		}
 		if v.Kind() == value.KindOther {
-			return value.Record()
+			return s.container(v)
 		}
 	}
 	s.leaves = append(s.leaves, v)
@@ -91,16 +99,9 @@ func (s *serializer) container(v value.Value) value.Value {
 		}
 		return value.List(items...)
 	}
-	fields := s.fields(v)
-	if s.replacer.Kind() == value.KindArray {
-		fields = fields[:0]
-		for _, key := range s.replacer.Items() {
-			fields = append(fields, value.F(key.Text(), s.get(v, key.Text(), s.span)))
-		}
-	}
 	out := &value.Object{}
-	for _, f := range fields {
-		f.Value = s.plain(v, f.Key, f.Value)
+	for _, f := range s.wantedFields(v) {
+		f.Value = s.plain(v, f.Key, s.get(v, f.Key, s.span))
 		if f.Value.Defined() {
 			out.Put(f)
 		}
@@ -108,14 +109,31 @@ func (s *serializer) container(v value.Value) value.Value {
 	return value.Value{Data: out}
 }
 
+// wantedFields returns the keys to write: v's own, or those that the replacer lists.
+func (s *serializer) wantedFields(v value.Value) []value.Field {
+	if s.replacer.Kind() != value.KindArray {
+		return s.rawFields(v)
+	}
+	listed := &value.Object{}
+	for _, key := range s.replacer.Items() {
+		if is[string](key) || is[float64](key) {
+			listed.Set(key.Text(), value.Value{})
+		}
+	}
+	return listed.Fields()
+}
+
 func parseJSON(c *call) any {
 	text := c.str(0)
 	c.spend(len(text) / 2)
 	v, err := value.DecodeJSON([]byte(text))
-	if err != nil {
+	if err != nil || strings.HasPrefix(text, source.BOM) {
 		panic(c.raise("SyntaxError", c.span, "JSON.parse was given text that is not JSON"))
 	}
 	v = c.result(v)
+	if reviver, ok := c.arg(1).Data.(*closure); ok && len(reviver.Params) > 2 {
+		panic(c.lacks(c.span, "the third argument of a reviver"))
+	}
 	if Callable(c.arg(1)) {
 		return c.revive(value.Record(value.F("", v)), "", v)
 	}
@@ -125,10 +143,10 @@ func parseJSON(c *call) any {
 func (c *call) revive(holder value.Value, key string, v value.Value) value.Value {
 	if v.Container() {
 		for _, f := range c.fields(v) {
-			if revived := c.revive(v, f.Key, f.Value); revived.Defined() || v.Object() == nil {
-				c.set(v, f.Key, revived, c.span)
+			if revived := c.revive(v, f.Key, c.get(v, f.Key, c.span)); revived.Defined() {
+				c.define(v, f.Key, revived, c.span)
 			} else {
-				v.Object().Delete(f.Key)
+				c.removeKey(v, f.Key, c.span)
 			}
 		}
 	}

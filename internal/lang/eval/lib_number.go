@@ -25,7 +25,7 @@ func sign(n, otherwise float64) float64 {
 	return otherwise
 }
 
-func numberGlobal() *builtin {
+func numberGlobal() builtin {
 	test := func(holds func(float64) bool) func(*call) any {
 		return func(c *call) any { return is[float64](c.arg(0)) && holds(c.num(0)) }
 	}
@@ -44,7 +44,7 @@ func numberGlobal() *builtin {
 	} {
 		statics.Set(name, value.Number(n))
 	}
-	return &builtin{name: "Number", statics: statics, call: func(c *call) any {
+	return builtin{statics: statics, new: refuseWrapper, call: func(c *call) any {
 		if len(c.args) == 0 {
 			return 0
 		}
@@ -55,10 +55,10 @@ func numberGlobal() *builtin {
 // numeral returns n, read from the first argument, in a way that an edit can follow back.
 func (c *call) numeral(n float64) any {
 	from := c.arg(0)
-	if is[float64](from) && from.Num() == n {
+	if is[float64](from) && math.Float64bits(from.Num()) == math.Float64bits(n) {
 		return from
 	}
-	if from.Str() != value.FormatNumber(n) {
+	if !is[string](from) || from.Str() != value.FormatNumber(n) {
 		return n
 	}
 	return value.Number(n).From(value.Convert(from.Origin, func(v value.Value) (value.Value, bool) {
@@ -73,7 +73,7 @@ func parseFloat(c *call) any {
 
 func parseInt(c *call) any {
 	text := strings.ToLower(strings.TrimLeftFunc(c.str(0), isSpace))
-	radix := c.int(1, 0)
+	radix := int(toInt32(c.num(1)))
 	c.spend(len(text) / 16)
 	text, negative := strings.CutPrefix(text, "-")
 	if !negative {
@@ -103,7 +103,8 @@ func parseInt(c *call) any {
 
 func (c *call) digits(least, fallback int) int {
 	n := c.int(0, fallback)
-	if n < least || n > 100 {
+	outOfRange := n < least || n > 100
+	if outOfRange && c.arg(0).Defined() {
 		panic(c.raise("RangeError", c.span, "the number of digits must be between %d and 100", least))
 	}
 	c.spend(20)
@@ -129,6 +130,7 @@ func (c *call) exponential(n float64, decimals int) (text string, exponent int) 
 func numberMethods() map[string]func(*call) any {
 	format := func(f func(c *call, n float64) string) func(*call) any {
 		return func(c *call) any {
+			c.args = []value.Value{c.numeric(c.arg(0))} // converted once, and even where it is not needed
 			if n := c.this.Num(); n == 0 {
 				return f(c, 0)
 			} else if finite(n) {
@@ -138,6 +140,7 @@ func numberMethods() map[string]func(*call) any {
 		}
 	}
 	return map[string]func(*call) any{
+		"valueOf": itself,
 		"toString": func(c *call) any {
 			radix := c.int(0, 10)
 			n := c.this.Num()
@@ -154,13 +157,15 @@ func numberMethods() map[string]func(*call) any {
 			return whole.Text(radix)
 		},
 		"toFixed": format(func(c *call, n float64) string {
+			decimals := c.digits(0, 0)
 			if math.Abs(n) >= 1e21 {
 				return c.this.Text()
 			}
-			return fixed(n, c.digits(0, 0))
+			return fixed(n, decimals)
 		}),
 		"toExponential": format(func(c *call, n float64) string {
-			text, _ := c.exponential(n, c.digits(-1, -1))
+			asNeeded := -1
+			text, _ := c.exponential(n, c.digits(0, asNeeded))
 			return text
 		}),
 		"toPrecision": format(func(c *call, n float64) string {
@@ -183,9 +188,6 @@ func mathGlobal() *builtin {
 			n := start
 			for i := range c.args {
 				n = pick(n, c.num(i))
-				if math.IsNaN(c.num(i)) {
-					return math.NaN()
-				}
 			}
 			// The winner keeps its origin, so that a clamped setting can still be edited.
 			for _, arg := range c.args {
@@ -197,8 +199,8 @@ func mathGlobal() *builtin {
 		}
 	}
 	functions := map[string]func(*call) any{
-		"min":   extreme(math.Inf(1), math.Min),
-		"max":   extreme(math.Inf(-1), math.Max),
+		"min":   extreme(math.Inf(1), func(a, b float64) float64 { return min(a, b) }),
+		"max":   extreme(math.Inf(-1), func(a, b float64) float64 { return max(a, b) }),
 		"hypot": extreme(0, math.Hypot),
 		"pow":   func(c *call) any { return power(c.num(0), c.num(1)) },
 		"atan2": func(c *call) any { return math.Atan2(c.num(0), c.num(1)) },
@@ -213,6 +215,7 @@ func mathGlobal() *builtin {
 		"abs": math.Abs, "floor": math.Floor, "ceil": math.Ceil, "trunc": math.Trunc, "sqrt": math.Sqrt, "cbrt": math.Cbrt,
 		"exp": math.Exp, "log": math.Log, "log2": math.Log2, "log10": log10, "log1p": math.Log1p, "expm1": math.Expm1,
 		"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos, "atan": math.Atan,
+		"sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh, "asinh": math.Asinh, "acosh": math.Acosh, "atanh": math.Atanh,
 		"sign":   func(n float64) float64 { return sign(n, n) },
 		"fround": func(n float64) float64 { return float64(float32(n)) },
 		"round": func(n float64) float64 {
@@ -224,15 +227,16 @@ func mathGlobal() *builtin {
 	} {
 		functions[name] = func(c *call) any { return f(c.num(0)) }
 	}
-	statics := table(functions)
+	statics := table(functions, "f16round", "sumPrecise")
 	for name, n := range map[string]float64{
-		"PI":     math.Pi,
-		"E":      math.E,
-		"LN2":    math.Ln2,
-		"LN10":   math.Ln10,
-		"LOG2E":  math.Log2E,
-		"LOG10E": math.Log10E,
-		"SQRT2":  math.Sqrt2,
+		"PI":      math.Pi,
+		"E":       math.E,
+		"LN2":     math.Ln2,
+		"LN10":    math.Ln10,
+		"LOG2E":   math.Log2E,
+		"LOG10E":  math.Log10E,
+		"SQRT2":   math.Sqrt2,
+		"SQRT1_2": math.Sqrt2 / 2,
 	} {
 		statics.Set(name, value.Number(n))
 	}

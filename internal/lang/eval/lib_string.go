@@ -2,7 +2,6 @@ package eval
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -12,86 +11,60 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
-// units is a string indexed as JavaScript does, by UTF-16 code unit.
-type units struct {
-	ascii string
-	wide  []uint16 // nil if the string is ASCII
-}
-
-func isASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
-}
-
-func (in *Interp) units(s string) units {
-	in.spend(len(s) / bytesPerStep)
-	if isASCII(s) {
-		return units{ascii: s}
-	}
-	in.spend(len(s) / 8)
-	return units{wide: utf16.Encode([]rune(s))}
-}
-
-func (u units) len() int { return len(u.ascii) + len(u.wide) }
-
-func (u units) slice(from, to int) string {
-	to = max(0, min(to, u.len()))
-	from = max(0, min(from, to))
-	if u.wide == nil {
-		return u.ascii[from:to]
-	}
-	return string(utf16.Decode(u.wide[from:to]))
-}
-
-func (u units) at(i int) float64 {
-	switch {
-	case i < 0 || i >= u.len():
-		return math.NaN()
-	case u.wide == nil:
-		return float64(u.ascii[i])
-	}
-	return float64(u.wide[i])
-}
-
-func stringGlobal() *builtin {
-	fromCodes := func(encode func(codes []rune) string) func(*call) any {
-		return func(c *call) any {
-			codes := make([]rune, len(c.args))
-			for i := range codes {
-				codes[i] = toInt32(c.num(i))
-			}
-			return encode(codes)
-		}
-	}
-	return &builtin{name: "String", call: func(c *call) any {
+func stringGlobal() builtin {
+	convert := func(c *call) any {
 		if len(c.args) == 0 {
 			return ""
 		}
 		return c.join([]value.Value{c.part(c.arg(0))}, c.span)
-	}, statics: table(map[string]func(*call) any{
-		"fromCodePoint": fromCodes(func(codes []rune) string { return string(codes) }),
-		"fromCharCode": fromCodes(func(codes []rune) string {
-			wide := make([]uint16, len(codes))
-			for i, code := range codes {
-				wide[i] = uint16(code)
+	}
+	return builtin{call: convert, new: refuseWrapper, statics: table(functions{
+		"fromCodePoint": fromCodePoints,
+		"raw":           rawText,
+		"fromCharCode": func(c *call) any {
+			wide := make([]uint16, len(c.args))
+			for i := range wide {
+				wide[i] = uint16(toInt32(c.num(i)))
 			}
-			return string(utf16.Decode(wide))
-		}),
-		"raw": func(c *call) any {
-			var parts []value.Value
-			for i, text := range c.iterate(c.get(c.subject(), "raw", c.span), c.span) {
-				if i > 0 && i < len(c.args) {
-					parts = append(parts, c.part(c.arg(i)))
-				}
-				parts = append(parts, c.computed(c.text(text), c.span, text))
-			}
-			return c.join(parts, c.span)
+			return decodeUnits(wide)
 		},
 	})}
+}
+
+func fromCodePoints(c *call) any {
+	var wide []uint16
+	for i := range c.args {
+		switch n := c.num(i); {
+		case n != math.Trunc(n), n < 0, n > utf8.MaxRune:
+			panic(c.raise("RangeError", c.span, "invalid code point"))
+		case n <= math.MaxUint16:
+			wide = append(wide, uint16(n))
+		default:
+			wide = utf16.AppendRune(wide, rune(n))
+		}
+	}
+	return decodeUnits(wide)
+}
+
+func rawText(c *call) any {
+	raw := c.on(c.get(c.subject(), "raw", c.span))
+	var parts []value.Value
+	for i, text := range raw.elements(raw.size(), walk{withHoles: true}) {
+		parts = append(parts, c.computed(c.text(text), c.span, text))
+		if i+1 < min(len(c.args), raw.size()) {
+			parts = append(parts, c.part(c.arg(i+1)))
+		}
+	}
+	return c.join(parts, c.span)
+}
+
+// acceptText makes a string of any receiver, as in String.prototype.trim.call(n).
+func acceptText(c *call) bool {
+	if c.this.Nullish() {
+		return false
+	}
+	c.this = c.asText(c.this)
+	return true
 }
 
 // self returns the receiver of a string method, and charges for reading it.
@@ -103,7 +76,18 @@ func (c *call) self() string {
 func (c *call) selfUnits() units { return c.units(c.this.Str()) }
 
 // tail returns the receiver from the position in argument i.
-func (c *call) tail(i int) string { return c.selfUnits().slice(c.int(i, 0), math.MaxInt32) }
+func (c *call) tail(i int) string {
+	u := c.selfUnits()
+	return u.slice(u.whole(c.int(i, 0)), math.MaxInt32)
+}
+
+// needle returns the text to look for, which would be taken literally even if it were a pattern.
+func (c *call) needle() string {
+	if is[*regexpValue](c.arg(0)) {
+		panic(c.typeError(c.span, "this method takes text, not a regular expression"))
+	}
+	return c.str(0)
+}
 
 func (c *call) padding() string {
 	missing := c.int(0, 0) - c.selfUnits().len()
@@ -119,39 +103,27 @@ func (c *call) padding() string {
 }
 
 func (c *call) split() any {
-	limit := c.int(1, -1)
-	text := c.self()
-	var pieces []value.Value
-	add := func(piece string) {
-		c.reserveItems(len(pieces), 1)
-		pieces = append(pieces, value.String(piece))
+	limit := int64(math.MaxUint32)
+	if c.arg(1).Defined() {
+		limit = int64(uint32(toInt32(c.num(1))))
 	}
+	var pieces []value.Value
 	switch separator := c.arg(0).Data.(type) {
 	case nil:
-		add(text)
+		pieces = []value.Value{value.String(c.self())}
 	case *regexpValue:
-		last := 0
-		matches := c.matchAll(separator, text)
-		for _, m := range matches {
-			if m[1] == m[0] && (m[0] == last || m[0] == len(text)) {
-				continue
-			}
-			add(text[last:m[0]])
-			pieces = append(pieces, groups(text, m)[1:]...)
-			last = m[1]
-		}
-		if text != "" || len(matches) == 0 {
-			add(text[last:])
-		}
+		pieces = c.splitAt(separator.compiled)
 	default:
-		for piece := range strings.SplitSeq(text, c.str(0)) {
-			add(piece)
+		between := c.str(0)
+		if between == "" && c.selfUnits().len() > utf8.RuneCountInString(c.self()) {
+			panic(c.refuse(c.span, "write [...text]", "splitting this text would cut a character in two"))
+		}
+		for piece := range strings.SplitSeq(c.self(), between) {
+			c.reserveItems(len(pieces), 1)
+			pieces = append(pieces, value.String(piece))
 		}
 	}
-	if limit >= 0 && limit < len(pieces) {
-		return pieces[:limit]
-	}
-	return pieces
+	return pieces[:min(limit, int64(len(pieces)))]
 }
 
 func transform(f func(string) string) func(*call) any {
@@ -161,41 +133,74 @@ func transform(f func(string) string) func(*call) any {
 	}
 }
 
-func toUpper(s string) string { return strings.ToUpper(strings.ReplaceAll(s, "ß", "SS")) }
+func normalize(c *call) any {
+	forms := map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}
+	form, known := forms[c.str(0)]
+	if !known && c.arg(0).Defined() {
+		panic(c.raise("RangeError", c.span, "the form must be NFC, NFD, NFKC or NFKD"))
+	}
+	return transform(form.String)(c) // the zero form is NFC
+}
 
-func stringMethods() map[string]func(*call) any {
-	return map[string]func(*call) any{
-		"toLowerCase":       transform(strings.ToLower),
-		"toLocaleLowerCase": transform(strings.ToLower),
+func lastIndexOfText(c *call) any {
+	wanted := c.str(0)
+	u := c.selfUnits()
+	from := u.len()
+	if n := c.num(1); !math.IsNaN(n) {
+		from = int(max(0, min(n, float64(from))))
+	}
+	end := from + c.units(wanted).len()
+	if u.whole(end) != end {
+		end--
+	}
+	head := u.slice(0, end)
+	i := strings.LastIndex(head, wanted)
+	if i < 0 {
+		return -1
+	}
+	return c.units(head[:i]).len()
+}
+
+func stringMethods() functions {
+	trimStart := transform(func(s string) string { return strings.TrimLeftFunc(s, isSpace) })
+	trimEnd := transform(func(s string) string { return strings.TrimRightFunc(s, isSpace) })
+	return functions{
+		"toLowerCase":       transform(toLower),
+		"toLocaleLowerCase": inLocale(toLower),
 		"toUpperCase":       transform(toUpper),
-		"toLocaleUpperCase": transform(toUpper),
+		"toLocaleUpperCase": inLocale(toUpper),
 		"trim":              transform(func(s string) string { return strings.TrimFunc(s, isSpace) }),
-		"trimStart":         transform(func(s string) string { return strings.TrimLeftFunc(s, isSpace) }),
-		"trimEnd":           transform(func(s string) string { return strings.TrimRightFunc(s, isSpace) }),
-		"toString":          func(c *call) any { return c.this },
-		"normalize": func(c *call) any {
-			form := slices.Index([]string{"NFC", "NFD", "NFKC", "NFKD"}, c.arg(0).Str())
-			return transform([]norm.Form{norm.NFC, norm.NFD, norm.NFKC, norm.NFKD}[max(form, 0)].String)(c)
+		"trimStart":         trimStart,
+		"trimLeft":          trimStart,
+		"trimEnd":           trimEnd,
+		"trimRight":         trimEnd,
+		"toString":          itself,
+		"valueOf":           itself,
+		"toWellFormed":      itself,
+		"isWellFormed":      func(*call) any { return true }, // see brokenPair
+		"normalize":         normalize,
+		"includes": func(c *call) any {
+			wanted := c.needle()
+			return strings.Contains(c.tail(1), wanted)
 		},
-		"includes":   func(c *call) any { return strings.Contains(c.tail(1), c.str(0)) },
-		"startsWith": func(c *call) any { return strings.HasPrefix(c.tail(1), c.str(0)) },
-		"endsWith":   func(c *call) any { return strings.HasSuffix(c.selfUnits().slice(0, c.int(1, math.MaxInt32)), c.str(0)) },
+		"startsWith": func(c *call) any {
+			wanted := c.needle()
+			return strings.HasPrefix(c.tail(1), wanted)
+		},
+		"endsWith": func(c *call) any {
+			wanted := c.needle()
+			return strings.HasSuffix(c.selfUnits().slice(0, c.int(1, math.MaxInt32)), wanted)
+		},
 		"indexOf": func(c *call) any {
+			wanted := c.str(0)
 			tail := c.tail(1)
-			i := strings.Index(tail, c.str(0))
+			i := strings.Index(tail, wanted)
 			if i < 0 {
 				return -1
 			}
 			return c.selfUnits().len() - c.units(tail[i:]).len()
 		},
-		"lastIndexOf": func(c *call) any {
-			head := c.selfUnits().slice(0, max(0, c.int(1, math.MaxInt32))+c.units(c.str(0)).len())
-			i := strings.LastIndex(head, c.str(0))
-			if i < 0 {
-				return -1
-			}
-			return c.units(head[:i]).len()
-		},
+		"lastIndexOf": lastIndexOfText,
 		"slice": func(c *call) any {
 			u := c.selfUnits()
 			return u.slice(c.position(0, u.len(), 0), c.position(1, u.len(), u.len()))
@@ -210,7 +215,10 @@ func stringMethods() map[string]func(*call) any {
 			from := c.position(0, u.len(), 0)
 			return u.slice(from, from+c.int(1, u.len()))
 		},
-		"charAt":     func(c *call) any { return c.selfUnits().slice(c.int(0, 0), c.int(0, 0)+1) },
+		"charAt": func(c *call) any {
+			i := c.int(0, 0)
+			return c.selfUnits().slice(i, i+1)
+		},
 		"charCodeAt": func(c *call) any { return c.selfUnits().at(c.int(0, 0)) },
 		"codePointAt": func(c *call) any {
 			u := c.selfUnits()
@@ -234,8 +242,9 @@ func stringMethods() map[string]func(*call) any {
 			return c.join(parts, c.span)
 		},
 		"repeat": func(c *call) any {
-			count := c.int(0, 0)
-			if count < 0 || math.IsInf(c.num(0), 0) {
+			n := c.num(0)
+			count := c.integer(value.Number(n))
+			if count < 0 || math.IsInf(n, 0) {
 				panic(c.raise("RangeError", c.span, "invalid count for repeat"))
 			}
 			c.reserveText(count * len(c.self()))
@@ -243,25 +252,12 @@ func stringMethods() map[string]func(*call) any {
 		},
 		"padStart":      func(c *call) any { return c.padding() + c.self() },
 		"padEnd":        func(c *call) any { return c.self() + c.padding() },
-		"localeCompare": func(c *call) any { return sign(float64(value.Collate(c.self(), c.str(0))), 0) },
+		"localeCompare": localeCompare,
 		"split":         (*call).split,
 		"replace":       func(c *call) any { return c.replace(false) },
 		"replaceAll":    func(c *call) any { return c.replace(true) },
-		"match":         (*call).match,
-		"matchAll": func(c *call) any {
-			re := c.pattern()
-			text := c.self()
-			var results []value.Value
-			for _, m := range c.matchAll(re, text) {
-				results = append(results, c.matchResult(re, text, m))
-			}
-			return results
-		},
-		"search": func(c *call) any {
-			if m := c.matchFrom(c.pattern(), c.self(), 0); m != nil {
-				return c.units(c.self()[:m[0]]).len()
-			}
-			return -1
-		},
+		"match":         matchText,
+		"matchAll":      matchAllText,
+		"search":        searchText,
 	}
 }

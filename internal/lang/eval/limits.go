@@ -1,6 +1,9 @@
 package eval
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Limits of one build. Those on steps and memory grow with the source that is read.
 const (
@@ -32,20 +35,22 @@ const (
 // A budget is what one build has used, and what it may use. It counts nothing
 // outside the build, so other work in the process cannot change a verdict.
 type budget struct {
-	steps       int
-	maxSteps    int
-	maxMemory   int
-	nextCheck   int // in steps
-	nextMeasure int // in steps: memory cannot pass its limit sooner
-	exhausted   bool
+	steps        int
+	maxSteps     int
+	maxMemory    int
+	maxMatchTime time.Duration
+	nextCheck    int // in steps
+	nextMeasure  int // in steps: memory cannot pass its limit sooner
+	exhausted    bool
 }
 
 func newBudget() budget {
 	return budget{
-		maxSteps:    MaxSteps,
-		maxMemory:   MaxMemory,
-		nextCheck:   stepsPerCheck,
-		nextMeasure: MaxMemory / bytesPerStep,
+		maxSteps:     MaxSteps,
+		maxMemory:    MaxMemory,
+		maxMatchTime: MaxMatchTime,
+		nextCheck:    stepsPerCheck,
+		nextMeasure:  MaxMemory / bytesPerStep,
 	}
 }
 

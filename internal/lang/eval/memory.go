@@ -123,6 +123,10 @@ func (m *meter) datum(data any) {
 		reach(m, d)
 	case *Module:
 		reach(m, d)
+	case *iterator:
+		reach(m, d)
+	case *query:
+		reach(m, d)
 	case *buffer:
 		m.text(d.bytes)
 	}
@@ -175,11 +179,23 @@ func (m *meter) expand(reached any) {
 		m.values(d.get, d.set)
 	case *extra:
 		m.object(&d.hidden)
+		m.object(&d.assigned)
+		for _, member := range d.private {
+			m.bytes += mapEntrySize
+			m.values(member)
+		}
 		reach(m, d.class)
 	case *collection:
 		m.bytes += sizeOf(d.entries) + len(d.index)*mapEntrySize
 		for _, e := range d.entries {
 			m.values(e.key, e.value)
+		}
+	case *iterator:
+		m.values(d.holds...)
+	case *query:
+		m.bytes += sizeOf(d.pairs)
+		for _, p := range d.pairs {
+			m.values(p.name, p.value)
 		}
 	case *Composite:
 		m.values(d.Shared...)

@@ -131,7 +131,7 @@ func (in *Interp) export(m *Module, name string, at source.Span, seen []link) (v
 	l := m.links[name]
 	if local, ok := m.locals[name]; ok {
 		v := m.scope.own(local)
-		if v == nil {
+		if v == nil || v.pending {
 			return value.Value{}, false
 		}
 		if l, ok = v.value.Data.(*link); !ok {
@@ -192,10 +192,11 @@ func (in *Interp) runModule(m *Module) {
 	in.hoistFunctions(tree.Body, m.scope)
 	var imported []*Module
 	for _, stmt := range tree.Body {
-		if from := in.wire(m, stmt); from != nil {
+		if from := in.wire(m, tree, stmt); from != nil {
 			imported = append(imported, from)
 		}
 	}
+	m.scope.reserveDeclared(tree.Body)
 	// The embedded library has no effects, so its files wait until they are used.
 	if !tree.File.Builtin {
 		for _, from := range imported {
@@ -206,10 +207,12 @@ func (in *Interp) runModule(m *Module) {
 }
 
 // wire records what a statement imports and exports, and returns the module that it names.
-func (in *Interp) wire(m *Module, stmt syntax.Stmt) (from *Module) {
+func (in *Interp) wire(m *Module, tree *syntax.Module, stmt syntax.Stmt) (from *Module) {
 	switch st := stmt.(type) {
 	case *syntax.Import:
-		from = in.resolve(st.From)
+		if from = in.resolveImport(st, tree); from == nil {
+			return nil
+		}
 		if st.Default != nil {
 			m.scope.define(st.Default.Name, value.Value{Data: &link{from, defaultExport, st.Default.Span}}, true)
 		}
@@ -265,6 +268,52 @@ func eachDeclared(decl syntax.Stmt, visit func(*syntax.Ident)) {
 	case *syntax.EnumDecl:
 		visit(d.Name)
 	}
+}
+
+// resolveImport returns nil for a package that cannot be read and gives only types: TypeScript erases such an import.
+func (in *Interp) resolveImport(st *syntax.Import, tree *syntax.Module) *Module {
+	find := in.host.Import
+	switch {
+	case st.Type == nil, st.Type.Value == "json":
+	case st.Type.Value == "text" && in.host.ImportText != nil:
+		find = in.host.ImportText
+	default:
+		panic(in.refuse(st.Type.Span, `write type: "text", or leave it out for JSON, YAML and TOML`, "an import of type %q is not supported", st.Type.Value))
+	}
+	m, err := find(st.From.Value, st.From.Span)
+	if err == nil {
+		return m
+	}
+	if isPackage := !strings.HasPrefix(st.From.Value, "."); isPackage && givesOnlyTypes(st, tree) {
+		return nil
+	}
+	panic(fatal{in.failure(err, st.From.Span).diagnostic})
+}
+
+// givesOnlyTypes reports whether st imports names, and no expression uses one. Types leave no trace in a tree.
+func givesOnlyTypes(st *syntax.Import, tree *syntax.Module) bool {
+	imported := map[string]bool{}
+	syntax.Inspect(st, func(n syntax.Node) bool {
+		if id, ok := n.(*syntax.Ident); ok {
+			imported[id.Name] = true
+		}
+		return true
+	})
+	used := false
+	for _, stmt := range tree.Body {
+		syntax.Inspect(stmt, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.Import:
+				return false
+			case *syntax.Ident:
+				used = used || imported[n.Name]
+			case *syntax.ExportNames:
+				used = used || slices.ContainsFunc(n.Names, func(e syntax.ExportName) bool { return imported[e.Local] })
+			}
+			return !used
+		})
+	}
+	return len(imported) > 0 && !used
 }
 
 func (in *Interp) resolve(specifier *syntax.StringLit) *Module {

@@ -20,7 +20,10 @@ func (in *Interp) unary(e *syntax.Unary, s *scope) value.Value {
 		}
 	case *syntax.Ident:
 		if e.Op == syntax.Typeof {
-			v, _ := in.lookup(operand, s)
+			v, known := in.lookup(operand, s)
+			if !known {
+				in.checkAvailable(operand, unavailable)
+			}
 			return in.computed(typeOf(v), e.Span, v)
 		}
 	}
@@ -45,28 +48,6 @@ func (in *Interp) unary(e *syntax.Unary, s *scope) value.Value {
 	return value.Value{}
 }
 
-func (in *Interp) remove(x syntax.Expr, s *scope) {
-	var from value.Value
-	var key string
-	switch e := x.(type) {
-	case *syntax.Chain:
-		in.remove(e.X, s)
-	case *syntax.Member:
-		from, _, _ = in.link(e.X, s)
-		key = e.Name
-	case *syntax.Index:
-		from, _, _ = in.link(e.X, s)
-		key = in.text(in.eval(e.Index, s))
-	}
-	if o := from.Object(); o != nil {
-		in.checkWritable(o.Frozen, x.Pos())
-		in.spend(len(o.Fields()))
-		o.Delete(key)
-	} else if i, ok := arrayIndex(key); ok && i < len(from.Items()) {
-		in.set(from, key, value.Value{}, x.Pos())
-	}
-}
-
 // settles reports whether the left side of a logical operator is its result.
 func settles(op syntax.Op, left value.Value) bool {
 	switch op {
@@ -79,6 +60,13 @@ func settles(op syntax.Op, left value.Value) bool {
 }
 
 func (in *Interp) binary(e *syntax.Binary, s *scope) value.Value {
+	if name, ok := privateOperand(e); ok {
+		target := in.eval(e.Y, s)
+		if target.Scalar() {
+			panic(in.typeError(e.Span, "cannot look for a key in %s", describe(target)))
+		}
+		return in.computed(in.hasPrivate(target, in.privateName(name, s, e.Span)), e.Span)
+	}
 	left := in.eval(e.X, s)
 	switch e.Op {
 	case syntax.Comma:
@@ -96,6 +84,15 @@ func (in *Interp) binary(e *syntax.Binary, s *scope) value.Value {
 		return orElse(left, in.eval(e.Y, s))
 	}
 	return in.operate(e.Op, left, in.eval(e.Y, s), e.Span)
+}
+
+// privateOperand returns the name in #name in object.
+func privateOperand(e *syntax.Binary) (string, bool) {
+	if _, isLiteral := e.X.(*syntax.StringLit); !isLiteral || e.Op != syntax.In {
+		return "", false
+	}
+	written := e.X.Pos().Text()
+	return written, isPrivate(written)
 }
 
 func (in *Interp) operate(op syntax.Op, a, b value.Value, at source.Span) value.Value {
@@ -171,10 +168,8 @@ func toInt32(n float64) int32 {
 }
 
 func (in *Interp) ordered(op syntax.Op, a, b value.Value) bool {
-	if a.Container() || b.Container() {
-		a = in.primitive(a)
-		b = in.primitive(b)
-	}
+	a = in.numeric(a)
+	b = in.numeric(b)
 	var order int
 	if a.Kind() == value.KindString && b.Kind() == value.KindString {
 		order = compareText(a.Str(), b.Str())
@@ -218,13 +213,16 @@ func sameValue(a, b value.Value) bool {
 	return strictEqual(a, b) || math.IsNaN(a.Num()) && math.IsNaN(b.Num())
 }
 
+// convertible is false for what has no text in a build, and so equals only itself.
+func (in *Interp) convertible(v value.Value) bool { return in.families.of(v) != nil && !Callable(v) }
+
 func (in *Interp) looseEqual(a, b value.Value) bool {
 	scalarA := a.Kind() <= value.KindString
 	scalarB := b.Kind() <= value.KindString
 	switch {
 	case a.Nullish() || b.Nullish():
 		return a.Nullish() && b.Nullish()
-	case a.Kind() == b.Kind() || !scalarA && !scalarB || a.Kind() == value.KindOther || b.Kind() == value.KindOther:
+	case a.Kind() == b.Kind(), !scalarA && !scalarB, !in.convertible(a), !in.convertible(b):
 		return strictEqual(a, b)
 	case !scalarA || !scalarB:
 		return in.looseEqual(in.primitive(a), in.primitive(b))

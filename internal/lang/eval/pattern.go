@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/cantor-iac/cantor/internal/lang/syntax"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
@@ -37,7 +35,7 @@ func (in *Interp) bind(target syntax.Pattern, v value.Value, s *scope, how bindi
 		}
 	case *syntax.DefaultPattern:
 		if !v.Defined() {
-			v = orElse(v, in.eval(p.Default, s))
+			v = orElse(v, in.evalNamed(p.Default, nameOf(p.Target), s))
 		}
 		in.bind(p.Target, v, s, how)
 	case *syntax.ArrayPattern:
@@ -45,7 +43,7 @@ func (in *Interp) bind(target syntax.Pattern, v value.Value, s *scope, how bindi
 	case *syntax.ObjectPattern:
 		in.bindObject(p, v, s, how)
 	case *syntax.Member:
-		in.set(in.eval(p.X, s), p.Name, v, p.NameSpan)
+		in.setNamed(in.eval(p.X, s), p.Name, v, s, p.NameSpan)
 	case *syntax.Index:
 		in.setIndex(in.eval(p.X, s), in.eval(p.Index, s), v, p.Span)
 	}
@@ -57,7 +55,14 @@ func orElse(gap, fallback value.Value) value.Value {
 }
 
 func (in *Interp) bindArray(p *syntax.ArrayPattern, v value.Value, s *scope, how binding) {
-	items := slices.Clone(in.iterate(v, p.Span))
+	var items []value.Value
+	for item := range in.stream(v, p.Span) {
+		items = append(items, item)
+		// An iterator keeps what the pattern has no place for.
+		if p.Rest == nil && len(items) >= len(p.Elems) {
+			break
+		}
+	}
 	for i, target := range p.Elems {
 		var item value.Value
 		if i < len(items) {
@@ -97,6 +102,14 @@ func (in *Interp) bindObject(p *syntax.ObjectPattern, v value.Value, s *scope, h
 		rest.Delete(key)
 	}
 	in.bind(p.Rest, in.computed(rest, p.Span, v), s, how)
+}
+
+// nameOf returns the name that a function gets from being bound to target.
+func nameOf(target syntax.Node) string {
+	if id, ok := target.(*syntax.Ident); ok {
+		return id.Name
+	}
+	return ""
 }
 
 func eachName(target syntax.Pattern, visit func(*syntax.Ident)) {

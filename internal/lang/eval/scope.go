@@ -14,6 +14,7 @@ type variable struct {
 	name     string
 	value    value.Value // a *link if it is imported
 	constant bool
+	pending  bool // its declaration has not run yet
 }
 
 // A scope is the variables of a block, a function or a module.
@@ -31,6 +32,8 @@ type activation struct {
 	home *class // the class that declares the function
 	made *class // in a constructor, the class named after new
 	args []value.Value
+	// arguments is args as source sees them, once it has asked.
+	arguments value.Value
 	// parameters is a constructor's own scope, from which its parameter properties are set.
 	parameters *scope
 }
@@ -60,13 +63,38 @@ func (s *scope) find(name string) *variable {
 }
 
 func (s *scope) define(name string, v value.Value, constant bool) {
-	s.vars = append(s.vars, variable{name, v, constant})
+	s.vars = append(s.vars, variable{name: name, value: v, constant: constant})
 	if s.index != nil {
 		s.index[name] = len(s.vars) - 1
 	} else if len(s.vars) > indexedScope {
 		s.index = make(map[string]int, 2*len(s.vars))
 		for i := range s.vars {
 			s.index[s.vars[i].name] = i
+		}
+	}
+}
+
+// reserve makes id a variable that cannot be used until it is declared.
+// Until then it already hides any outer one of that name.
+func (s *scope) reserve(id *syntax.Ident) {
+	if s.own(id.Name) == nil {
+		s.define(id.Name, value.Value{}, false)
+		s.vars[len(s.vars)-1].pending = true
+	}
+}
+
+// reserveDeclared reserves the names that let, const and class declare directly in body.
+func (s *scope) reserveDeclared(body []syntax.Stmt) {
+	for _, stmt := range body {
+		switch d := stmt.(type) {
+		case *syntax.VarDecl:
+			for _, declarator := range d.Decls {
+				if d.Kind != syntax.Var {
+					eachName(declarator.Target, s.reserve)
+				}
+			}
+		case *syntax.ClassDecl:
+			s.reserve(d.Class.Name)
 		}
 	}
 }
@@ -95,11 +123,12 @@ func (s *scope) names() iter.Seq[string] {
 func (in *Interp) declare(s *scope, id *syntax.Ident, v value.Value, constant bool) {
 	if old := s.own(id.Name); old != nil {
 		// An import of a type may share its name with a value.
-		if _, imported := old.value.Data.(*link); !imported {
+		if _, imported := old.value.Data.(*link); !imported && !old.pending {
 			panic(in.refuse(id.Span, "", "%s is already declared", id.Name))
 		}
 		old.value = v
 		old.constant = constant
+		old.pending = false
 		return
 	}
 	s.define(id.Name, v, constant)
@@ -109,6 +138,9 @@ func (in *Interp) lookup(id *syntax.Ident, s *scope) (value.Value, bool) {
 	v := s.find(id.Name)
 	if v == nil {
 		return in.global(id, s)
+	}
+	if v.pending {
+		panic(in.usedEarly(id))
 	}
 	found := v.value
 	if l, ok := found.Data.(*link); ok {
@@ -123,19 +155,33 @@ func (in *Interp) lookup(id *syntax.Ident, s *scope) (value.Value, bool) {
 func (in *Interp) ident(id *syntax.Ident, s *scope) value.Value {
 	v, ok := in.lookup(id, s)
 	if !ok {
-		if hint, known := unavailable(id.Name); known {
-			panic(in.refuse(id.Span, hint, "%s is not available in a build", id.Name))
-		}
+		in.checkAvailable(id, unavailable)
+		in.checkAvailable(id, notInNode)
 		panic(in.raise("ReferenceError", id.Span, "%s is not defined, or is used before its declaration", id.Name).
 			hint(in.didYouMean(id.Name, s.names())))
 	}
 	return v
 }
 
+func (in *Interp) checkAvailable(id *syntax.Ident, lacked func(name string) (hint string, known bool)) {
+	if hint, known := lacked(id.Name); known {
+		panic(in.refuse(id.Span, hint, "%s is not available in a build", id.Name))
+	}
+}
+
+func (in *Interp) usedEarly(id *syntax.Ident) *exception {
+	return in.raise("ReferenceError", id.Span, "%s is used before its declaration", id.Name)
+}
+
 func (in *Interp) assignName(id *syntax.Ident, v value.Value, s *scope) {
 	switch target := s.find(id.Name); {
 	case target == nil:
+		if _, global := in.global(id, s); global {
+			panic(in.lacks(id.Span, "assigning to the global %s", id.Name))
+		}
 		panic(in.raise("ReferenceError", id.Span, "%s is not defined", id.Name).hint("declare it with let"))
+	case target.pending:
+		panic(in.usedEarly(id))
 	case target.constant:
 		panic(in.typeError(id.Span, "%s is a constant and cannot be assigned to", id.Name).hint("declare it with let"))
 	default:

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -21,6 +22,7 @@ const (
 // run executes statements in s, with their functions declared first.
 func (in *Interp) run(body []syntax.Stmt, s *scope) (flow, value.Value) {
 	in.hoistFunctions(body, s)
+	s.reserveDeclared(body)
 	return in.sequence(body, s)
 }
 
@@ -40,7 +42,7 @@ func (in *Interp) hoistFunctions(body []syntax.Stmt, s *scope) {
 		}
 		if decl, ok := stmt.(*syntax.FuncDecl); ok {
 			s.hoist([]string{decl.Func.Name.Name})
-			s.own(decl.Func.Name.Name).value = in.literal(&closure{Function: decl.Func, scope: s}, decl.Span)
+			s.own(decl.Func.Name.Name).value = in.literal(&closure{Function: decl.Func, name: decl.Func.Name.Name, scope: s}, decl.Span)
 		}
 	}
 }
@@ -64,7 +66,7 @@ func (in *Interp) statement(stmt syntax.Stmt, s *scope, labels []string) (flow, 
 	case *syntax.VarDecl:
 		for _, d := range st.Decls {
 			if d.Init != nil {
-				in.bind(d.Target, in.eval(d.Init, s), s, bindingOf(st.Kind))
+				in.bind(d.Target, in.evalNamed(d.Init, nameOf(d.Target), s), s, bindingOf(st.Kind))
 			} else if st.Kind != syntax.Var {
 				in.bind(d.Target, value.Value{}, s, bindingOf(st.Kind))
 			}
@@ -110,13 +112,13 @@ func (in *Interp) statement(stmt syntax.Stmt, s *scope, labels []string) (flow, 
 	case *syntax.Try:
 		return in.try(st, s)
 	case *syntax.ClassDecl:
-		in.declare(s, st.Class.Name, in.defineClass(st.Class, s), false)
+		in.declare(s, st.Class.Name, in.defineClass(st.Class, "", s), false)
 	case *syntax.EnumDecl:
 		in.declare(s, st.Name, in.enum(st, s), true)
 	case *syntax.ExportDecl:
 		in.exec(st.Decl, s, nil)
 	case *syntax.ExportDefault:
-		s.define(defaultExport, in.eval(st.X, s), true)
+		s.define(defaultExport, in.evalNamed(st.X, defaultExport, s), true)
 	case *syntax.Unsupported:
 		panic(in.unsupported(st))
 	}
@@ -138,7 +140,9 @@ func (in *Interp) round(body syntax.Stmt, s *scope, labels []string) (_ flow, _ 
 func (in *Interp) forLoop(st *syntax.For, s *scope, labels []string) (flow, value.Value) {
 	s = &scope{parent: s}
 	if st.Init != nil {
+		s.reserveDeclared([]syntax.Stmt{st.Init})
 		in.exec(st.Init, s, nil)
+		s = &scope{parent: s.parent, vars: slices.Clone(s.vars)}
 	}
 	for st.Test == nil || truthy(in.evalAndDrop(st.Test, s)) {
 		if f, result, done := in.round(st.Body, s, labels); done {
@@ -155,15 +159,20 @@ func (in *Interp) forLoop(st *syntax.For, s *scope, labels []string) (flow, valu
 }
 
 func (in *Interp) forEach(st *syntax.ForEach, s *scope, labels []string) (flow, value.Value) {
-	over := in.eval(st.X, s)
-	if st.In {
-		over = value.List(in.keys(over)...)
-	}
 	how := assigning
 	if st.Declares {
 		how = bindingOf(st.Kind)
 	}
-	for item := range in.stream(over, st.X.Pos()) {
+	head := &scope{parent: s}
+	if how != assigning {
+		eachName(st.Target, head.reserve)
+	}
+	over := in.eval(st.X, head)
+	items := in.stream(over, st.X.Pos())
+	if st.In {
+		items = in.remainingKeys(over)
+	}
+	for item := range items {
 		inner := &scope{parent: s}
 		in.bind(st.Target, item, inner, how)
 		if f, result, done := in.round(st.Body, inner, labels); done {
@@ -173,11 +182,31 @@ func (in *Interp) forEach(st *syntax.ForEach, s *scope, labels []string) (flow, 
 	return onward, value.Value{}
 }
 
+// remainingKeys yields the keys for a for…in loop, which skips those that its body deletes.
+func (in *Interp) remainingKeys(v value.Value) iter.Seq[value.Value] {
+	if x := in.extraOf(v); x != nil {
+		for c := x.class; c != nil; c = c.base() {
+			if c.extended {
+				panic(in.lacks(in.at, "for…in over an object whose prototype source has added to"))
+			}
+		}
+	}
+	return func(yield func(value.Value) bool) {
+		for _, key := range in.keys(v) {
+			deleted := v.Container() && !in.hasOwn(v, key.Str())
+			if !deleted && !yield(key) {
+				return
+			}
+		}
+	}
+}
+
 func (in *Interp) switchOn(st *syntax.Switch, s *scope) (flow, value.Value) {
 	tag := in.eval(st.Tag, s)
 	s = &scope{parent: s}
 	for _, c := range st.Cases {
 		in.hoistFunctions(c.Body, s)
+		s.reserveDeclared(c.Body)
 	}
 	start := slices.IndexFunc(st.Cases, func(c syntax.Case) bool { return c.Test != nil && strictEqual(tag, in.eval(c.Test, s)) })
 	if start < 0 {

@@ -49,8 +49,7 @@ type (
 		Name string
 	}
 
-	// A StringLit is a quoted string; its span includes the quotes. A lone
-	// surrogate escape reads as U+FFFD.
+	// A StringLit is a quoted string; its span includes the quotes.
 	StringLit struct {
 		source.Span
 		Value string
@@ -432,6 +431,7 @@ type (
 		Default   *Ident // import a from
 		Namespace *Ident // import * as a from
 		Names     []ImportName
+		Type      *StringLit // with { type: "text" }; nil if there is none
 		From      *StringLit
 	}
 

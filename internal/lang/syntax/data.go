@@ -79,7 +79,8 @@ func (p *parser) dataObject(depth int) (*value.Object, bool) {
 	r := p.reader
 	mark := r.fields.mark()
 	for p.next(); p.kind != tRBrace; {
-		if p.kind != tName && p.kind != tString {
+		isKey := p.kind == tName || p.kind == tString
+		if !isKey || p.text == "__proto__" { // that key sets what an object inherits
 			return nil, false
 		}
 		field := value.Field{Key: p.text, KeySpan: r.keys.put(p.here())}

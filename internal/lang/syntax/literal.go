@@ -79,6 +79,8 @@ func (p *parser) cook(start, end int, lenient bool) string {
 			switch {
 			case r == badEscape && !lenient:
 				p.failAt(i, i+2, `malformed escape: expected \xHH, \uHHHH or \u{H}; write a backslash as \\`)
+			case utf16.IsSurrogate(r) && !lenient:
+				p.failAt(i, after, "text that holds half of a surrogate pair is not supported")
 			case r == badEscape:
 				r = '\\'
 				after = i + 1

@@ -74,7 +74,7 @@ func (p *parser) importDeclaration() Stmt {
 		}
 		p.expectWord("from")
 	}
-	s.From = p.specifier()
+	s.From, s.Type = p.typedSpecifier()
 	s.Span = p.from(start)
 	onlyTypesNamed := dropped && s.Default == nil && len(s.Names) == 0
 	if typeOnly || onlyTypesNamed {
@@ -138,19 +138,30 @@ func (p *parser) exportedName() string {
 	return name
 }
 
-// specifier parses the end of an import or a re-export: "./file" with {…};
+// specifier parses the end of a re-export.
 func (p *parser) specifier() *StringLit {
-	from := p.stringLit()
+	from, fileType := p.typedSpecifier()
+	if fileType != nil && fileType.Value != "json" {
+		p.failIn(fileType.Span, "a file of this type cannot be re-exported: import it, then export the name")
+	}
+	return from
+}
+
+// typedSpecifier parses "./file" with { type: "…" };
+func (p *parser) typedSpecifier() (from, fileType *StringLit) {
+	from = p.stringLit()
 	oldAttributes := p.isWord("assert") && !p.newline
 	if p.nextIf(p.isWord("with") || oldAttributes) {
 		for p.expect(tLBrace); !p.eat(tRBrace); p.separator(tRBrace) {
-			p.exportedName()
+			name := p.exportedName()
 			p.expect(tColon)
-			p.stringLit()
+			if attribute := p.stringLit(); name == "type" {
+				fileType = attribute
+			}
 		}
 	}
 	p.semicolon()
-	return from
+	return from, fileType
 }
 
 func (p *parser) export(start int) Stmt {

@@ -74,7 +74,7 @@ var trees = [][2]string{
 	{"x: for (a in b) continue x", "Labeled(x ForEach(In a b Continue(x)))"},
 	{"enum E { A, 'b' = c }", "EnumDecl(E [EnumMember(A) EnumMember(b c)])"},
 	{"class A { constructor(private b) {} }", "ClassDecl(Class(A [ClassMember(Property(constructor Function([b] Block() [b]) 6))]))"},
-	{"import a, {b as c} from 'm' with {type: 'json'}", "Import(a [ImportName(b c)] StringLit(m))"},
+	{"import a, {b as c} from 'm' with {type: 'json'}", "Import(a [ImportName(b c)] StringLit(json) StringLit(m))"},
 	{"export * as a from 'm'; export {b as default}", "ExportAll(a StringLit(m)) ExportNames([ExportName(b default)])"},
 	{"export default function f() {}", "ExportDecl(FuncDecl(Function(f Block())) Default)"},
 	{"await a; import('m'); import.meta; 1n", "ExprStmt(Unsupported(await)) ExprStmt(Unsupported(dynamic import())) ExprStmt(Unsupported(import.meta)) ExprStmt(Unsupported(a BigInt literal))"},
