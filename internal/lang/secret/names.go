@@ -13,6 +13,9 @@ var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|` + "`(?s:\\\\.|[^`\\\\])*`?" + `|[\w$]+|=>|[=!]==?|\S`)
 })
 
+// maxSearched is the size of the largest file that is searched beyond the span in question. Its tokens take far more memory than its text.
+const maxSearched = 2 << 20
+
 // MaskLikely masks the strings within a span that look as if they were meant for
 // a secret. It is for source whose values reached no resource, so that no origin
 // tells: it goes by the names of calls, keys and the constants that those use.
@@ -20,9 +23,14 @@ func MaskLikely(within source.Span) {
 	if within.IsZero() {
 		return
 	}
+	searched := within.File.Span(0, len(within.File.Text))
+	if len(within.File.Text) > maxSearched {
+		searched = within
+	}
 	var tokens []source.Span
-	for _, at := range tokenPattern().FindAllStringIndex(within.File.Text, -1) {
-		if token := within.File.Span(at[0], at[1]); !strings.HasPrefix(token.Text(), "//") && !strings.HasPrefix(token.Text(), "/*") {
+	for _, at := range tokenPattern().FindAllStringIndex(searched.Text(), -1) {
+		start := int(searched.Start)
+		if token := within.File.Span(start+at[0], start+at[1]); !strings.HasPrefix(token.Text(), "//") && !strings.HasPrefix(token.Text(), "/*") {
 			tokens = append(tokens, token)
 		}
 	}
