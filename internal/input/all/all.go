@@ -4,6 +4,7 @@ package all
 import (
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/input/helm"
+	"github.com/cantor-iac/cantor/internal/input/kustomize"
 	"github.com/cantor-iac/cantor/internal/input/manifests"
 	"github.com/cantor-iac/cantor/internal/input/workloads"
 )
@@ -12,6 +13,7 @@ import (
 func Sources() []input.Source {
 	return []input.Source{
 		manifests.Source{},
+		kustomize.Source{},
 		helm.Source{},
 		workloads.Source{},
 	}
