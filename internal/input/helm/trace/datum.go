@@ -154,6 +154,8 @@ func (m *machine) entry(table datum, key string) datum {
 	}
 	noted, known := m.entries[identityOf(table.data)][key]
 	switch {
+	case !known && table.mark == nil:
+		return datum{data: data} // of Helm's own, such as .Chart.Version, which is shown where it is read
 	case !known:
 		return datum{data: data, mark: table.mark.below(step), at: table.at}
 	case !same(noted.data, data):
