@@ -36,6 +36,8 @@ type Suggestion struct {
 	Refusal string
 	// Fixed means that the refusal is because no parameter reaches the field.
 	Fixed bool
+	// Shared means that it is because the one edit that gives the value would move other fields too.
+	Shared bool
 	// Origin, if set, is shown in place of the field's own. An addition can so name the parameter that carries it.
 	Origin *value.Origin
 }

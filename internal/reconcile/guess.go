@@ -58,6 +58,8 @@ func (s *solver) ask(ctx context.Context, proposer input.Proposer, rows []*Row) 
 		switch {
 		case suggestion.Fixed:
 			r.objections = append(r.objections, objection{RefuseFixed, cmp.Or(suggestion.Refusal, fixedInside(r.Origin))})
+		case suggestion.Shared:
+			r.objections = append(r.objections, objection{RefuseShared, suggestion.Refusal})
 		case suggestion.Refusal != "":
 			r.objections = append(r.objections, objection{Refuse, suggestion.Refusal})
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 )
@@ -117,7 +118,9 @@ func (c *comparison) noteMove(at value.Path, old, now value.Value, f *plan.Field
 	result := c.before.results[c.entity]
 	isRecord := result != nil && result.Bookkeeping != nil && result.Bookkeeping(at)
 	onlyDigestDiffers := old.Str() != "" && c.before.digests.Replace(old.Str()) == c.after.digests.Replace(now.Str())
-	if isRecord || onlyDigestDiffers {
+	// What is never read, such as a chart's hook, has no live value to move away from.
+	isUnread := c.before.resources[c.entity].Handling.Stage >= entity.Filtered
+	if isRecord || onlyDigestDiffers || isUnread {
 		c.bookkeeping = append(c.bookkeeping, m)
 	} else {
 		c.moves = append(c.moves, m)

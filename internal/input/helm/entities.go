@@ -96,7 +96,6 @@ func (r *release) bookkeeping() func(path value.Path) bool {
 			}
 		}
 	}
-	hasGeneratedName := slices.ContainsFunc(r.objects, func(o *rendered) bool { return o.stableName != "" })
 	return func(path value.Path) bool {
 		switch key := path.Last(); {
 		case isMetadata(path, "labels"):
@@ -104,8 +103,7 @@ func (r *release) bookkeeping() func(path value.Path) bool {
 		case isMetadata(path, "annotations"):
 			return annotations[key] || strings.HasPrefix(key, "checksum/")
 		}
-		// Any other object that gets another name becomes another entity, which a proof notices.
-		return hasGeneratedName && path.SamePlace(namePath)
+		return false
 	}
 }
 

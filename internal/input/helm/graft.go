@@ -110,7 +110,11 @@ func (s *search) namesakes(at site) []value.Path {
 		key := s.asWritten(consulted.Path)
 		own := strings.ToLower(key.Last())
 		isNamed := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(own, word) })
-		if !isNamed || key[len(key)-1].Element {
+		isGuard := slices.ContainsFunc(consulted.Guards, func(line string) bool {
+			beginsVariable := name == "env" && strings.TrimSpace(line) == "- name:"
+			return beginsVariable || len(words) > 0 && strings.HasPrefix(line, at.field.Last()+":")
+		})
+		if isCandidate := isNamed || isGuard; !isCandidate || len(key) == 0 || key[len(key)-1].Element {
 			continue
 		}
 		if neighbours == nil {
@@ -167,7 +171,7 @@ func rank(key value.Path, name string, field value.Path, neighbours []value.Path
 
 // shapes returns the ways in which a key may hold a change to a part.
 func (s *search) shapes(key value.Path, at site) (guesses []guess) {
-	current := s.effective.At(key)
+	current := s.content(key)
 	declared := at.object.body.At(at.field)
 	goal := withoutNulls(s.goals[at.object].At(at.field))
 	isScalarKey := current.Scalar() && !current.Nullish() && current.Kind() != value.KindString
@@ -199,10 +203,19 @@ func (s *search) shapes(key value.Path, at site) (guesses []guess) {
 		}
 	}
 	// Setting the key may switch off a preset or a fallback. Then it must carry all that those gave.
-	if current.Nullish() || current.Kind() == goal.Kind() {
+	liesInElement := len(at.rest) > 1 && at.rest[0].Element // an empty list gave none of the elements
+	if mayStandIn := current.Nullish() && !liesInElement; mayStandIn || current.Kind() == goal.Kind() {
 		guesses = append(guesses, s.assign(key, goal))
 	}
 	return guesses
+}
+
+// content returns what a key holds. An empty container counts as nothing: charts write {} for a list, and [] for a map.
+func (s *search) content(key value.Path) value.Value {
+	if current := s.effective.At(key); !current.Empty() {
+		return current
+	}
+	return value.Value{}
 }
 
 // addedElements returns the elements that a change adds to the part, if that is all that it does.
@@ -224,7 +237,7 @@ func addedElements(at site, declared value.Value) []value.Value {
 
 // elementShapes returns the ways in which charts take more elements: in a list, in a map by their names, or as text.
 func (s *search) elementShapes(key value.Path, elements []value.Value) (guesses []guess) {
-	current := s.effective.At(key)
+	current := s.content(key)
 	if current.Nullish() || current.Kind() == value.KindArray {
 		var g guess
 		for _, element := range elements {
@@ -242,6 +255,10 @@ func (s *search) elementShapes(key value.Path, elements []value.Value) (guesses 
 			}
 			guesses = append(guesses, g)
 		}
+	}
+	// An empty default is the better hint, even though it is no proof.
+	if s.effective.At(key).Kind() == value.KindObject && current.Nullish() {
+		guesses = append(guesses[1:], guesses[0])
 	}
 	if current.Kind() == value.KindString {
 		guesses = append(guesses, appendText(key, current, value.List(elements...)))

@@ -21,7 +21,18 @@ func (s *search) guesses(w *want) iter.Seq[guess] {
 		case w.New.Nullish():
 			direct = s.removals(w, old)
 		case old.Defined() && old.Scalar():
-			direct = s.replacements(s.find(w.object.document, old.Origin.Span).Pieces, old, w.New)
+			pieces := s.find(w.object.document, old.Origin.Span).Pieces
+			direct = s.replacements(pieces, old, w.New)
+			if w.Path.Last() == "image" {
+				before := parseImage(old.Str())
+				after := parseImage(w.New.Str())
+				// A new digest belongs in its own key, even though the tag's would take it.
+				if guesses := s.imageGuesses(pieces, before, after); before.digest != after.digest {
+					direct = append(guesses, direct...)
+				} else {
+					direct = append(direct, guesses...)
+				}
+			}
 		}
 		for _, g := range direct {
 			if !yield(g) {
@@ -43,6 +54,12 @@ func (s *search) keysOf(piece trace.Piece) (keys []value.Path) {
 			keys = append(keys, s.asWritten(key.Path))
 		}
 	}
+	// To begin using a key that the whole chart shares is the last resort.
+	isLastResort := func(key value.Path) bool { return isChartWide(key) && s.effective.At(key).Text() == "" }
+	keys = slices.Concat(
+		slices.DeleteFunc(slices.Clone(keys), isLastResort),
+		slices.DeleteFunc(keys, func(key value.Path) bool { return !isLastResort(key) }),
+	)
 	return keys
 }
 

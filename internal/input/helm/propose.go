@@ -10,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // maxGuesses bounds the renders that are spent on one change.
@@ -32,14 +33,9 @@ type want struct {
 	// leaves are those that the change sets or removes.
 	leaves flat
 
-	answer *answer
-}
-
-// An answer is a guess that gives the live value.
-type answer struct {
-	guess
-	// values are the user's, with the guess. They are undefined if it is proven, and then part of the search's own.
-	values value.Value
+	// answer is a guess that gives the live value. It is of no use if it also moves strays.
+	answer guess
+	strays []string
 }
 
 // Propose implements [input.Proposer]. It tries guesses on the templates, one change after the
@@ -89,7 +85,7 @@ func removalOrder(w *want) int {
 func (s *search) solve(w *want) {
 	// One guess may settle several changes, as one tag does the images of two containers.
 	if earlier := slices.IndexFunc(s.steps, func(step step) bool { return step.settles[w] }); earlier >= 0 {
-		w.answer = &answer{guess: s.steps[earlier].guess}
+		w.answer = s.steps[earlier].guess
 		return
 	}
 	tried := map[string]bool{}
@@ -103,13 +99,14 @@ func (s *search) solve(w *want) {
 		tried[g.String()] = true
 		switch t := s.try(g, w); {
 		case t == nil:
-		case !t.strays:
+		case len(t.strays) == 0:
 			s.accept(g, t)
-			w.answer = &answer{guess: g}
+			w.answer = g
+			w.strays = nil
 			return
 		case w.answer == nil:
-			// Reconcile's proof will say which other fields this moves.
-			w.answer = &answer{guess: g, values: t.values}
+			w.answer = g
+			w.strays = t.strays
 		}
 	}
 }
@@ -134,11 +131,12 @@ func (s *search) suggest(w *want, editors *edit.Editors) (suggestion input.Sugge
 	if !w.Old.Origin.Resolved().Open() {
 		suggestion.Origin = s.parameter(w.answer.key(), w.object.template.File.Span(0, 0))
 	}
-	values := w.answer.values
-	if !values.Defined() {
-		values = s.values
+	if len(w.strays) > 0 {
+		suggestion.Refusal = fmt.Sprintf("the value %s is shared with %s, which did not drift alike", w.answer.key(), phrase.Few(w.strays))
+		suggestion.Shared = true
+		return suggestion
 	}
-	patch, err := (&writer{release: s.release, editors: editors, values: values}).write(w.answer.guess)
+	patch, err := (&writer{release: s.release, editors: editors, values: s.values}).write(w.answer)
 	if err != nil {
 		suggestion.Refusal = err.Error()
 		return suggestion

@@ -40,8 +40,8 @@ type trial struct {
 	configured *configuration
 	texts      map[string]string
 	leaves     map[*rendered]flat // of the objects in the texts that changed
-	// strays means that some other field moved, and not to its live value.
-	strays bool
+	// strays names the other fields that moved, and not to their live values, and the objects that came or went.
+	strays []string
 }
 
 func (r *release) newSearch(ctx context.Context, wants []*want) *search {
@@ -134,7 +134,7 @@ func (s *search) try(g guess, w *want) *trial {
 		if err != nil || !s.read(t, run) || !t.leaves[w.object].has(w.leaves) {
 			return nil
 		}
-		if t.strays = t.strays || s.strays(t); t.strays {
+		if t.strays = append(t.strays, s.strays(t)...); len(t.strays) > 0 {
 			break
 		}
 	}
@@ -169,7 +169,9 @@ func (s *search) read(t *trial, run interpretation) bool {
 			return false
 		}
 		before := slices.DeleteFunc(slices.Clone(s.objects), func(o *rendered) bool { return o.template.Name != template.Name })
-		t.strays = t.strays || len(now) != len(before)
+		if len(now) != len(before) {
+			t.strays = append(t.strays, "the objects of "+template.File.Name)
+		}
 		for _, o := range before {
 			if o.position < len(now) {
 				t.leaves[o] = flatten(now[o.position].body)
@@ -179,10 +181,10 @@ func (s *search) read(t *trial, run interpretation) bool {
 	return true
 }
 
-// strays reports whether a trial moves any field to another value than its live one. A hook has no live self to move from.
-func (s *search) strays(t *trial) bool {
+// strays names the fields that a trial moves to other values than their live ones. A hook has no live self to move from.
+func (s *search) strays(t *trial) (names []string) {
 	for o, now := range t.leaves {
-		if isHook(o.body) {
+		if isHook(o.body) || o.stableName != "" || o.entity == nil {
 			continue
 		}
 		goal := s.leavesOf(o)
@@ -191,11 +193,12 @@ func (s *search) strays(t *trial) bool {
 		}
 		for name, moved := range s.leavesOf(o).differences(now) {
 			if !moved.same(goal[name]) && !s.isBookkeeping(moved.path) {
-				return true
+				names = append(names, o.entity.Name+"."+moved.path.String())
 			}
 		}
 	}
-	return false
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (s *search) accept(g guess, t *trial) {

@@ -25,7 +25,7 @@ func (m *machine) follow(name string, arguments []datum, result any) datum {
 		if last.truth() {
 			picked = first
 		}
-		return picked.with(nil, last.ownMark().Deciders())
+		return picked.with(nil, last.ownMark().All())
 	case "required":
 		return last
 	case "index", "get":

@@ -13,6 +13,8 @@ type Key struct {
 	Path value.Path
 	// Read means that some template looked at it.
 	Read bool
+	// Guards are the first lines of the blocks that were passed over because it is empty.
+	Guards []string
 
 	children map[value.Step]*Key
 	own      *Mark
