@@ -98,6 +98,7 @@ func (r *release) readOutputs(templates []trace.Template) ([]*rendered, error) {
 		}
 		for _, o := range found {
 			o.props = r.withOrigins(o.document, o.body)
+			maskWhenResolved(o.props)
 		}
 		objects = append(objects, found...)
 	}

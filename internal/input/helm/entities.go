@@ -34,7 +34,7 @@ func (r *release) entities(c *input.Context) (entities []*entity.Entity) {
 
 		site := o.body.Span()
 		if o.fromTemplate() {
-			site = o.template.File.Span(0, 0)
+			site = lineOf(o.template.File, "kind: "+key.Kind)
 		}
 		// Helm puts an object that names no namespace into the release's, but does not write that into its output.
 		if key.Namespace != "" && object.Meta(o.body, "namespace") == "" && c.Facts != nil && r.Args.Get("namespace").Str() != "" {
@@ -47,6 +47,9 @@ func (r *release) entities(c *input.Context) (entities []*entity.Entity) {
 		switch {
 		case isHook(o.body):
 			e.Handling = hookHandling(o.body, c.Owner.Stack != "")
+			if name != key.ID() {
+				e.Handling.Stage = entity.Unplanned // a plan has one entry for each object
+			}
 		case o.stableName != "":
 			e.Handling = entity.Handling{Stage: entity.Filtered, Why: "each render gives it another name, so it cannot be found again"}
 		}

@@ -79,6 +79,39 @@ func (r *release) hideSecrets(secrets *secret.Set) {
 	}
 }
 
+// maskWhenResolved makes the origins of a Secret's data mask the text that they point at, in the chart or in the values.
+// A set of secrets would do that itself, but it works out no deferred origin.
+func maskWhenResolved(props value.Value) {
+	for _, part := range object.SecretParts(props) {
+		for _, leaf := range part.Leaves() {
+			if leaf.Origin == nil {
+				continue
+			}
+			deferred := *leaf.Origin
+			*leaf.Origin = *value.Defer(func() *value.Origin {
+				origin := deferred.Resolved()
+				origin.Walk(maskWritten)
+				return origin
+			})
+			leaf.Origin.Span = deferred.Span
+		}
+	}
+}
+
+// maskWritten masks a literal. Of a template's action only the beginning is known, so it is masked to its end.
+func maskWritten(o *value.Origin) bool {
+	at := o.Span
+	if o.How != value.Literal || at.IsZero() {
+		return true
+	}
+	rest, _, _ := strings.Cut(at.File.Text[at.End:], "\n")
+	if end := strings.LastIndex(rest, "}}"); end >= 0 {
+		at.End += int32(end)
+	}
+	at.Mask()
+	return true
+}
+
 // secretTexts returns what the release's Secrets hold, as it is written and decoded.
 func (r *release) secretTexts() (texts []string) {
 	for _, o := range r.objects {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/schema"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -53,6 +54,9 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 // clashMatters reports whether two declarations of one object are an error. With a
 // name that nobody wrote they always are: the user cannot have meant it.
 func clashMatters(a, b *lexicon.Resource, c *lexicon.Context) bool {
+	if a.Handling.Stage == entity.Unplanned || b.Handling.Stage == entity.Unplanned {
+		return false // a chart's hook may have the name of an object that takes its place
+	}
 	checked := c.Validate && !a.Unchecked && !b.Unchecked
 	return checked || hasDerivedName(a) || hasDerivedName(b)
 }

@@ -27,6 +27,7 @@ func TestBuild(t *testing.T) { clitest.Run(t, testscript.Params{Dir: "testdata/b
 //
 //	plan|apply|destroy args…   run cantor with --json, and print one line for each entry, field or outcome
 //	kubectl args…              run kubectl, not through the proxy
+//	helm args…                 likewise
 //	live args… template        print a JSONPath template of an object
 //	await pattern args…        run kubectl until its output matches
 //	capture NAME               keep the last output in a variable
@@ -55,6 +56,7 @@ func runScripts(t *testing.T, server *kubetest.Cluster, dir string) {
 			"apply":   summarized(writeResult, "apply", "--yes"),
 			"destroy": summarized(writeResult, "destroy", "--yes"),
 			"kubectl": staged((*stage).kubectl),
+			"helm":    staged((*stage).helm),
 			"live":    staged((*stage).live),
 			"await":   staged((*stage).await),
 			"wire":    staged((*stage).wire),
@@ -91,6 +93,14 @@ func kubectlFlags(server *kubetest.Cluster) []string {
 
 func (s *stage) kubectl(ts *testscript.TestScript, args []string) {
 	ts.Check(ts.Exec(s.program, append(kubectlFlags(s.server), args...)...))
+}
+
+func (s *stage) helm(ts *testscript.TestScript, args []string) {
+	program, installed := testenv.Find("helm")
+	if !installed {
+		ts.Fatalf("helm is not installed: put it on PATH, or run scripts/tools helm")
+	}
+	ts.Check(ts.Exec(program, append(args, "--kubeconfig", s.server.Kubeconfig)...))
 }
 
 func (s *stage) live(ts *testscript.TestScript, args []string) {

@@ -1,0 +1,4 @@
+image: mailer
+tag: "1.0"
+variables:
+  QUEUE: mail
