@@ -45,7 +45,7 @@ error. Set severities under lint.rules in the config, or turn a rule off in plac
 			return a.lint(cmd.Context(), what, *format)
 		}
 		var text strings.Builder
-		for _, rule := range lint.Rules(what.Lexicons) {
+		for _, rule := range append(lint.Rules(what.Lexicons), lint.IdleSetting) {
 			fmt.Fprintf(&text, "%s  %-7s  %s\n", rule.ID, rule.Severity, rule.Summary)
 		}
 		return a.print(text.String())

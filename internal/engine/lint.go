@@ -28,10 +28,9 @@ func (e *Engine) Lint(ctx context.Context, s Source) (*project.Project, *lint.Re
 	}
 	result := &lint.Result{}
 	if err == nil {
-		if result, err = lint.Run(b); err != nil {
+		if result, err = lint.Run(b, b.Advice(ctx)...); err != nil {
 			return nil, nil, err
 		}
-		problems = append(problems, b.Advice(ctx)...)
 	}
 	result.Add(problems)
 	return p, result, nil

@@ -78,7 +78,10 @@ func mentions(c *chart.Chart, text string) bool {
 }
 
 // serveDefinitions adds the kinds of the chart's own CRDs to the cluster's, since Helm installs those before it renders.
-func (r *release) serveDefinitions(definitions []*rendered) {
+// It reports whether any is new.
+func (r *release) serveDefinitions(definitions []*rendered) (added bool) {
+	// A render that has failed may still be reading the old ones.
+	r.capabilities = r.capabilities.Copy()
 	for _, d := range definitions {
 		if object.KindOf(d.body) != object.CRD {
 			continue
@@ -86,9 +89,14 @@ func (r *release) serveDefinitions(definitions []*rendered) {
 		spec := d.body.Get("spec")
 		for _, version := range spec.Get("versions").Items() {
 			api := spec.Get("group").Str() + "/" + version.Get("name").Str()
-			r.capabilities.APIVersions = append(slices.Clip(r.capabilities.APIVersions), api, api+"/"+spec.Get("names", "kind").Str())
+			kind := api + "/" + spec.Get("names", "kind").Str()
+			if version.Get("served").True() && !r.capabilities.APIVersions.Has(kind) {
+				r.capabilities.APIVersions = append(slices.Clip(r.capabilities.APIVersions), api, kind)
+				added = true
+			}
 		}
 	}
+	return added
 }
 
 // Answer implements [input.Answerer].

@@ -13,7 +13,7 @@ import (
 var namePath = value.Keys("metadata", "name")
 
 // findGenerated runs the templates with other random results, and notes each field that comes out otherwise.
-func (r *release) findGenerated(ctx context.Context, first interpretation) error {
+func (r *release) findGenerated(ctx context.Context, objects []*rendered, first interpretation) error {
 	second, err := r.interpret(ctx, r.configured, trace.Options{Functions: r.chance.play(true)})
 	if err := refusal(err); err != nil {
 		return err
@@ -21,15 +21,16 @@ func (r *release) findGenerated(ctx context.Context, first interpretation) error
 	if second.outputs == nil || first.outputs == nil {
 		// A template may parse what it generated, and so refuse an altered result. Then it is given new ones.
 		first = interpretation{}
-		fresh := &release{configured: r.configured, chart: r.chart}
-		if second.texts, err = fresh.runEngine(ctx); err != nil {
+		fresh := (&release{configured: r.configured, chart: r.chart}).startEngine(ctx)
+		fresh.admit(nil)
+		if second.texts, err = fresh.wait(ctx); err != nil {
 			return placeEngineError(err, second.templates)
 		}
 	}
 	others := map[string][]*rendered{}
-	for _, o := range r.objects {
+	for _, o := range objects {
 		name := o.template.Name
-		if !o.fromTemplate() || first.outputs != nil && first.texts[name] == second.texts[name] {
+		if first.outputs != nil && first.texts[name] == second.texts[name] {
 			continue
 		}
 		if others[name] == nil {

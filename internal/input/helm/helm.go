@@ -86,7 +86,7 @@ func (Source) Read(ctx context.Context, c *input.Context, request input.Request)
 		return nil, problems
 	}
 	r := &release{Request: request, name: request.Args.Get("name").Str()}
-	r.tracing = sync.OnceValue(func() *tracing { return r.trace(context.WithoutCancel(ctx)) })
+	r.tracing = r.lazyTracing(ctx)
 	result := &input.Result{}
 	err := r.read(ctx, c, result, &problems)
 	if !errors.Is(err, input.ErrUnanswered) {

@@ -3,6 +3,7 @@ package helm
 import (
 	"context"
 	"slices"
+	"sync"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
@@ -21,6 +22,11 @@ type tracing struct {
 	complete bool
 	root     *trace.Key
 	defaults []layer
+}
+
+// lazyTracing outlives ctx, since origins are asked for after the build.
+func (r *release) lazyTracing(ctx context.Context) func() *tracing {
+	return sync.OnceValue(func() *tracing { return r.trace(context.WithoutCancel(ctx)) })
 }
 
 func (r *release) trace(ctx context.Context) *tracing {

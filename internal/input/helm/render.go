@@ -8,8 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
-	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -19,7 +19,6 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/input/helm/trace"
-	"github.com/cantor-iac/cantor/internal/lang/source"
 )
 
 // A configuration is a chart made ready for some values: the subcharts that take part, and the values that they see.
@@ -55,34 +54,39 @@ func (r *release) render(ctx context.Context, c *input.Context) (err error) {
 	if r.configured, err = r.configure(r.values); err != nil {
 		return fmt.Errorf("the values do not fit the chart %s: %w", r.chart.root.Name(), err)
 	}
-	if err := r.checkFit(); err != nil {
-		return err
+	// CRDs can be megabytes, so they are read meanwhile. They seldom bring the cluster anything new.
+	definitions := sync.OnceValues(r.readDefinitions)
+	go func() { _, _ = definitions() }()
+	objects, err := r.runTemplates(ctx)
+	crds, crdErr := definitions()
+	if c.Facts != nil && r.serveDefinitions(crds) {
+		r.tracing = r.lazyTracing(ctx)
+		if r.configured, err = r.configure(r.values); err == nil {
+			objects, err = r.runTemplates(ctx)
+		}
 	}
-	if r.objects, err = r.readDefinitions(); err != nil {
-		return err
-	}
-	if c.Facts != nil {
-		r.serveDefinitions(r.objects)
-	}
+	r.objects = slices.Concat(crds, objects)
+	return cmp.Or(crdErr, err)
+}
 
-	// Any other mistake than a passed limit is left to Helm to find and to word.
+func (r *release) runTemplates(ctx context.Context) ([]*rendered, error) {
+	helm := r.startEngine(ctx)
 	r.hashes = map[string]string{}
 	first, err := r.interpret(ctx, r.configured, trace.Options{Hashed: func(input, hash string) { r.hashes[hash] = input }})
-	if err := cmp.Or(refusal(err), ctx.Err()); err != nil {
-		return err
+	// Any other mistake than a passed limit is left to Helm to find and to word.
+	refused := cmp.Or(refusal(err), ctx.Err())
+	helm.admit(refused)
+	if err := cmp.Or(r.checkFit(), refused); err != nil {
+		return nil, err
 	}
-	if r.outputs, err = r.runEngine(ctx); err != nil {
-		return placeEngineError(err, first.templates)
+	if r.outputs, err = helm.wait(ctx); err != nil {
+		return nil, placeEngineError(err, first.templates)
 	}
 	objects, err := r.readOutputs(first.templates)
-	if err != nil {
-		return err
+	if err == nil && r.chance.used() {
+		err = r.findGenerated(ctx, objects, first)
 	}
-	r.objects = append(r.objects, objects...)
-	if r.chance.used() {
-		return r.findGenerated(ctx, first)
-	}
-	return nil
+	return objects, err
 }
 
 // checkFit checks what a chart demands of the cluster and of its values.
@@ -93,28 +97,6 @@ func (r *release) checkFit() error {
 		problems.Errorf(lineOf(r.chart.file(c, "Chart.yaml"), "kubeVersion"), "the chart needs Kubernetes %s, not %s", wanted, r.capabilities.KubeVersion.Version)
 	}
 	return problems.Err()
-}
-
-// runEngine renders with Helm's engine. That cannot be stopped, but it need not be waited for.
-func (r *release) runEngine(ctx context.Context) (map[string]string, error) {
-	type outcome struct {
-		outputs map[string]string
-		err     error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		outputs, err := engine.Engine{CustomTemplateFuncs: r.chance.play(false)}.RenderWithContext(ctx, r.configured.chart, r.configured.scope())
-		done <- outcome{outputs, err}
-	}()
-	select {
-	case o := <-done:
-		return o.outputs, o.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-time.After(trace.MaxTime):
-		at := r.chart.file(r.chart.root, "Chart.yaml").Span(0, 0)
-		return nil, source.Errorf(at, "the templates take longer than the limit of %d s", int(trace.MaxTime.Seconds()))
-	}
 }
 
 // An interpretation is one run of the templates in package trace.

@@ -14,6 +14,9 @@ import (
 // BuildRule is the ID under which a report lists what stops the build itself.
 const BuildRule = "build"
 
+// IdleSetting is the rule for a source's advice.
+var IdleSetting = Rule{ID: "SRC001", Severity: source.Warning, Summary: "A key in a chart's values has no effect"}
+
 // A Result is what lint found in one build.
 type Result struct {
 	Rules    []Rule // all that could have had a finding
@@ -32,8 +35,8 @@ func Rules(lexicons []lexicon.Lexicon) (rules []Rule) {
 	return rules
 }
 
-// Run checks a build against its lexicons' rules and the project's policies.
-func Run(b *project.Build) (*Result, error) {
+// Run checks a build against its lexicons' rules and the project's policies. The advice is that of its sources.
+func Run(b *project.Build, advice ...*source.Diagnostic) (*Result, error) {
 	s, err := readSettings(b.Project)
 	if err != nil {
 		return nil, err
@@ -44,6 +47,12 @@ func Run(b *project.Build) (*Result, error) {
 		rules := Rules([]lexicon.Lexicon{b.Lexicon(output.Lexicon)})
 		result.Rules = append(result.Rules, rules...)
 		found = append(found, linting.Run(rules, output, b.Secrets)...)
+	}
+	if len(advice) > 0 {
+		result.Rules = append(result.Rules, IdleSetting)
+	}
+	for _, d := range advice {
+		found = append(found, &Finding{Rule: IdleSetting.ID, Severity: d.Severity, Message: d.Message, Hint: d.Hint, Span: d.Span})
 	}
 	comments := directives{}
 	seen := map[Finding]bool{} // the members of a composite often share one faulty value
@@ -61,7 +70,7 @@ func Run(b *project.Build) (*Result, error) {
 	result.Rules = append(result.Rules, policies.rules...)
 	result.Findings = append(result.Findings, policies.findings...)
 	result.Add(policies.problems)
-	result.noteUnknown(s, slices.Concat(Rules(b.Lexicons), policies.rules))
+	result.noteUnknown(s, slices.Concat(Rules(b.Lexicons), policies.rules, []Rule{IdleSetting}))
 	return result, nil
 }
 
