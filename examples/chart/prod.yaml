@@ -1,0 +1,2 @@
+# The cache in production.
+replicaCount: 2 # one for each zone
