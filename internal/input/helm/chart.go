@@ -21,6 +21,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/input/vendored"
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
 // The limits on a chart together with its subcharts.
@@ -77,6 +78,11 @@ type chartLoader struct {
 
 func (l *chartLoader) loadRequested() (*bundle, error) {
 	args := l.request.Args
+	for _, address := range []value.Value{args.Get("repo"), args.Get("chart")} {
+		if hasPassword := vendored.Public(address.Str()) != address.Str(); hasPassword {
+			l.Secrets.Add(address)
+		}
+	}
 	var at string
 	var err error
 	if ref := (vendored.Ref{Chart: args.Get("chart").Str(), Repo: args.Get("repo").Str(), Version: args.Get("version").Str()}); isRemote(ref) {

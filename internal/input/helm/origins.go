@@ -3,6 +3,7 @@ package helm
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
@@ -88,8 +89,14 @@ func (r *release) originOf(d document, node value.Value) *value.Origin {
 		return value.Unknowable(at, "the template computes it in a way that cantor cannot follow")
 	case len(keys) == 0:
 		return value.Written(at)
+	case len(keys) == 1 && r.isNameOf(keys[0], node):
+		return r.parameterAt(keys[0][:len(keys[0])-1], keys[0], at)
 	case len(keys) == 1:
 		return r.parameter(keys[0], at)
+	}
+	// A field is shown at its first key, and of an image it is the tag that changes.
+	if tag := slices.IndexFunc(keys, func(key value.Path) bool { return key.Last() == "tag" }); tag > 0 {
+		keys = slices.Concat(keys[tag:tag+1], keys[:tag], keys[tag+1:])
 	}
 	inputs := make([]value.Value, len(keys))
 	for i, key := range keys {
@@ -138,6 +145,17 @@ func sharedSteps(a, b value.Path) (n int) {
 
 // parameter returns the origin of a key: the user's value, else the chart's default, else the template that asks for it.
 func (r *release) parameter(key value.Path, asked source.Span) *value.Origin {
+	return r.parameterAt(key, key, asked)
+}
+
+// isNameOf reports whether a field is the name of an entry in a map of the values, and not its value. Its parameter is then the map.
+func (r *release) isNameOf(key value.Path, field value.Value) bool {
+	l := deciding(slices.Concat(r.given, r.tracing().defaults), key)
+	return len(key) > 1 && l != nil && strings.EqualFold(key.Last(), field.Text()) && l.At(key).Text() != field.Text()
+}
+
+// parameterAt is [release.parameter] for one that is shown at a key within it.
+func (r *release) parameterAt(name, key value.Path, asked source.Span) *value.Origin {
 	var from *value.Origin
 	if l := deciding(r.given, key); l != nil {
 		from = l.At(key).Origin
@@ -148,7 +166,7 @@ func (r *release) parameter(key value.Path, asked source.Span) *value.Origin {
 		}
 		from = value.Wrap(value.Defaulted, asked, value.Detail{From: value.Written(asked), Inputs: make([]value.Value, 1)})
 	}
-	return value.Wrap(value.Parameter, from.Span, value.Detail{From: from, Call: r.call, Path: key})
+	return value.Wrap(value.Parameter, from.Span, value.Detail{From: from, Call: r.call, Path: name})
 }
 
 // asWritten returns the key under which a user sets what a template read. They differ for the globals

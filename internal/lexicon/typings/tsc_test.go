@@ -56,7 +56,11 @@ func TestTscAcceptsExamples(t *testing.T) {
 	tsc := testenv.Program(t, "tsc")
 	examples, err := os.ReadDir(filepath.Join(testenv.Root(), "examples"))
 	must(t, err)
-	for _, example := range slices.DeleteFunc(examples, func(e fs.DirEntry) bool { return !e.IsDir() }) {
+	isNoProject := func(e fs.DirEntry) bool {
+		_, err := os.Stat(filepath.Join(testenv.Root(), "examples", e.Name(), "chant.config.ts"))
+		return err != nil
+	}
+	for _, example := range slices.DeleteFunc(examples, isNoProject) {
 		t.Run(example.Name(), func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
