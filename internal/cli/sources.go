@@ -13,6 +13,7 @@ import (
 func sourceFlags(cmd *cobra.Command, s *engine.Source) {
 	s.SourceFlags = input.Flags{}
 	flags := cmd.Flags()
+	flags.BoolVar(&s.Follow, "follow", false, "also read what the Flux and Argo CD objects among the sources deploy; it is never applied")
 	for _, source := range s.Sources {
 		flagged, ok := source.(input.Flagged)
 		if !ok {

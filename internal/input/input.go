@@ -11,7 +11,7 @@
 // [Question] that the engine answers between two builds.
 //
 // The sources are listed in package all. Each implements [Source], and whichever
-// of [Flagged], [Callable], [Configurable], [Claimer] and [Answerer] apply to it.
+// of [Flagged], [Callable], [Configurable], [Claimer], [Follower] and [Answerer] apply to it.
 package input
 
 import (
@@ -56,6 +56,12 @@ type Function struct {
 type Configurable interface {
 	// Configured returns the argument of each request that the config makes.
 	Configured(config value.Value) []value.Value
+}
+
+// A Follower is a source that expands objects which other sources gave, and
+// which tell a controller what to deploy. It is asked last, and only with --follow.
+type Follower interface {
+	Follow(ctx context.Context, c *Context, results []*Result) ([]*Result, source.Diagnostics)
 }
 
 // A Request is one use of a source.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
@@ -13,6 +14,11 @@ import (
 type Proposer interface {
 	// Propose returns one suggestion for each change. It gets all of a request's changes at once.
 	Propose(ctx context.Context, editors *edit.Editors, changes []Change) []Suggestion
+}
+
+// A Keeper is a [Proposer] that edits only some of its files, because others may share the rest.
+type Keeper interface {
+	Owns(at source.Span) bool
 }
 
 // A Change is a field that should take its live value.

@@ -23,6 +23,8 @@ type Options struct {
 	// Requests count as typed on the command line.
 	Requests []input.Request
 	Template *Template
+	// Follow also builds what the Flux and Argo CD objects among the sources deploy.
+	Follow bool
 
 	Env        string // as named on the command line
 	Stack      string // replaces ownership.stack

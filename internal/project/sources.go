@@ -44,6 +44,9 @@ func (b *Build) readSources(ctx context.Context, exported []*entity.Entity) sour
 	if b.Template != nil && !b.takeTemplate(&source.File{Name: b.Template.Name, Text: b.Template.Text}) {
 		r.problems.Errorf(source.Span{}, "%s is no template", b.Template.Name)
 	}
+	if b.Follow {
+		r.follow(ctx)
+	}
 	b.Unanswered = r.context.Unanswered
 	if len(b.Results) > 0 {
 		r.checkNames()
@@ -124,6 +127,22 @@ func (r *reader) read(ctx context.Context, request input.Request) []*entity.Enti
 	r.Results = append(r.Results, result)
 	r.Entities = append(r.Entities, result.Entities...)
 	return result.Entities
+}
+
+// follow adds what comes from the objects that have been read.
+func (r *reader) follow(ctx context.Context) {
+	for _, s := range r.Sources {
+		follower, ok := s.(input.Follower)
+		if !ok {
+			continue
+		}
+		results, problems := follower.Follow(ctx, r.context, r.Results)
+		r.problems = append(r.problems, problems...)
+		for _, result := range results {
+			r.Results = append(r.Results, result)
+			r.Entities = append(r.Entities, result.Entities...)
+		}
+	}
 }
 
 // checkNames drops and reports each entity whose name is taken. A finished document

@@ -3,6 +3,7 @@ package all
 
 import (
 	"github.com/cantor-iac/cantor/internal/input"
+	"github.com/cantor-iac/cantor/internal/input/gitops"
 	"github.com/cantor-iac/cantor/internal/input/helm"
 	"github.com/cantor-iac/cantor/internal/input/kustomize"
 	"github.com/cantor-iac/cantor/internal/input/manifests"
@@ -16,5 +17,6 @@ func Sources() []input.Source {
 		kustomize.Source{},
 		helm.Source{},
 		workloads.Source{},
+		gitops.Source{},
 	}
 }

@@ -14,7 +14,10 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
-var _ input.Proposer = (*build)(nil)
+var (
+	_ input.Proposer = (*build)(nil)
+	_ input.Keeper   = (*build)(nil)
+)
 
 // Propose offers, for each change, the edit that a person would make first, and then ever more
 // forceful ones. The last is a transformer, which the engine runs after everything else.
@@ -78,8 +81,8 @@ func (p *proposal) offerSettings(at source.Span, summary string, settings []sett
 	p.offer(all.Described(summary), nil)
 }
 
-// isOwn reports whether a span may be edited: it lies in the root's folder, or in what a controller builds the root from.
-func (b *build) isOwn(at source.Span) bool {
+// Owns reports whether a span may be edited: it lies in the root's folder, or in what a controller builds the root from.
+func (b *build) Owns(at source.Span) bool {
 	if at.IsZero() || at.File.Path == "" {
 		return false
 	}
@@ -94,7 +97,7 @@ func (b *build) isOwn(at source.Span) bool {
 // editLastWriter changes or removes the value where it is written.
 func (p *proposal) editLastWriter() {
 	origin := p.Old.Origin.Resolved()
-	if origin == nil || !p.isOwn(origin.Span) {
+	if origin == nil || !p.Owns(origin.Span) {
 		return
 	}
 	s := p.scalars[origin]
@@ -112,7 +115,7 @@ func (p *proposal) editLastWriter() {
 func (p *proposal) extendOwnDocuments() {
 	for _, w := range slices.Backward(p.object.writers) {
 		isWrittenOut := w.kind == declares || w.kind == merges
-		if !isWrittenOut || !p.isOwn(w.document.Span()) {
+		if !isWrittenOut || !p.Owns(w.document.Span()) {
 			continue
 		}
 		node, depth := p.descend(w.document)
@@ -120,7 +123,7 @@ func (p *proposal) extendOwnDocuments() {
 		switch {
 		case len(rest) == 0 && p.New.Defined():
 			p.offer(p.editors.Set(node.Span(), nil, p.New))
-		case w.kind == declares && p.New.Defined():
+		case p.New.Defined() && (w.kind == declares || p.holdsWholeList(node, depth)):
 			p.addToResource(node, rest)
 		case w.kind == merges && len(rest) > 0:
 			if settings, ok := p.merging(depth); ok {
@@ -128,6 +131,12 @@ func (p *proposal) extendOwnDocuments() {
 			}
 		}
 	}
+}
+
+// holdsWholeList reports whether a node of a patch has all the elements of the list that the change adds one to.
+func (p *proposal) holdsWholeList(node value.Value, depth int) bool {
+	built := p.object.At(p.Path[:depth]).Items()
+	return !p.Old.Defined() && len(built) > 0 && len(node.Items()) == len(built)
 }
 
 // descend follows the change's path through a document as far as that has it, and returns the node and the steps taken.
@@ -211,7 +220,7 @@ func (p *proposal) overrideByEntry() {
 // isDeclaredInRoot reports whether the change adds to an object that is written out in the root's folder.
 func (p *proposal) isDeclaredInRoot() bool {
 	writers := p.object.writers
-	return !p.Old.Defined() && len(writers) > 0 && writers[0].kind == declares && p.isOwn(writers[0].document.Span())
+	return !p.Old.Defined() && len(writers) > 0 && writers[0].kind == declares && p.Owns(writers[0].document.Span())
 }
 
 func (p *proposal) overrideReplicas() {
@@ -262,7 +271,7 @@ func (p *proposal) overrideData() {
 	isGenerated := false
 	for _, w := range slices.Backward(p.object.writers) {
 		isGenerated = isGenerated || w.kind == generates
-		if w.kind == generates && p.isOwn(w.entry.Span()) {
+		if w.kind == generates && p.Owns(w.entry.Span()) {
 			p.offerSettings(w.entry.Span(), p.summary("in its generator"), []setting{literal})
 			return
 		}

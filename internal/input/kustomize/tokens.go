@@ -36,6 +36,10 @@ type scalar struct {
 func scalarOf(v value.Value) scalar {
 	origin := v.Origin.Resolved()
 	write := func(editors *edit.Editors, now value.Value) (edit.Patch, error) {
+		if origin != nil && origin.How == value.Converted {
+			whole, _ := origin.Invert(now) // see ImageEntry
+			return editors.Replace(origin.From.Span, value.Value{}, whole)
+		}
 		if origin == nil || origin.How != value.Literal {
 			return nil, errors.New("it is written within a quoted text")
 		}

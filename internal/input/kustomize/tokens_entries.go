@@ -220,11 +220,14 @@ func parsePointer(pointer string) (path value.Path) {
 	return path
 }
 
+// farthestPosition bounds the room that a position in a patch can ask for.
+const farthestPosition = 10_000
+
 // holding returns a document with v at a path, and with nothing else.
 func holding(path value.Path, v value.Value) value.Value {
 	for _, step := range slices.Backward(path) {
 		if step.Element {
-			v = value.List(v)
+			v = value.List(append(make([]value.Value, min(max(step.Index, 0), farthestPosition)), v)...)
 		} else {
 			v = value.Record(value.F(step.Key, v))
 		}

@@ -141,6 +141,10 @@ func counterpart(written, list value.Value, i int) int {
 	if j := slices.IndexFunc(written.Items(), matches); j >= 0 {
 		return j
 	}
+	// A JSON patch writes into an element without saying its key.
+	if at := written.At(value.Path{}.Index(i)); at.Origin == nil && at.Container() {
+		return i
+	}
 	// The engine may have changed it, as it does a name that refers to another object.
 	isRenamed := sameLength && key != "" && isRelated(element.Get(key).Text(), written.Items()[i].Get(key).Text())
 	if isRenamed || (sameLength && key == "") {
@@ -261,7 +265,7 @@ func (r *reading) steeringOrigin(p place) *value.Origin {
 	}
 	// A generator gives the kind, and a Secret's type. A Namespace takes its name from the kustomization.
 	if first := r.object.writers[0]; first.kind == generates && len(p.path) == 1 {
-		return computedFrom(first.entry)
+		return value.AddedFor(first.entry.Span(), "follows from the generator")
 	}
 	if origin := r.namespaceOrigin(p.real.Str()); origin != nil {
 		return origin
