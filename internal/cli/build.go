@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -59,6 +60,9 @@ func (c *buildCommand) once(ctx context.Context) (*project.Build, error) {
 		return b, err
 	}
 	outputs := b.Printed()
+	if len(outputs) == 0 && b.ReplacesSource() {
+		return b, errors.New("nothing to build: the source gives no objects")
+	}
 	if len(outputs) == 0 {
 		return b, fmt.Errorf("nothing to build: no %s is exported under %s", strings.TrimSpace(b.Only+" resource"), b.Name(b.Dir))
 	}

@@ -118,6 +118,13 @@ func usedLexicons(p *project.Project) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	var packages []string
+	for _, lex := range p.Lexicons {
+		packages = append(packages, lex.Name())
+	}
+	for _, function := range p.SourceFunctions() {
+		packages = append(packages, function.Package)
+	}
 	for _, path := range paths {
 		if !project.IsScript(path) {
 			continue
@@ -126,9 +133,9 @@ func usedLexicons(p *project.Project) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, lex := range p.Lexicons {
-			if !slices.Contains(used, lex.Name()) && strings.Contains(string(text), "@intentius/chant-lexicon-"+lex.Name()) {
-				used = append(used, lex.Name())
+		for _, name := range packages {
+			if !slices.Contains(used, name) && strings.Contains(string(text), "@intentius/chant-lexicon-"+name) {
+				used = append(used, name)
 			}
 		}
 	}
@@ -139,7 +146,7 @@ func usedLexicons(p *project.Project) ([]string, error) {
 }
 
 // writeTypes writes the declarations of the named lexicons, and returns those that have any.
-func (e *Engine) writeTypes(p *project.Project, names []string) ([]typings.Lexicon, error) {
+func (e *Engine) writeTypes(p *project.Project, names []string) ([]string, error) {
 	var lexicons []typings.Lexicon
 	var written []string
 	for _, lex := range p.Lexicons {
@@ -152,15 +159,24 @@ func (e *Engine) writeTypes(p *project.Project, names []string) ([]typings.Lexic
 	if err != nil {
 		return nil, err
 	}
+	for _, function := range p.SourceFunctions() {
+		if !slices.Contains(names, function.Package) {
+			continue
+		}
+		files.Declare(function.Package, function.Declaration)
+		if !slices.Contains(written, function.Package) {
+			written = append(written, function.Package)
+		}
+	}
 	if err := files.Write(p.Root); err != nil {
 		return nil, err
 	}
 	e.progress("wrote %s (%s)", typings.Dir, cmp.Or(strings.Join(written, ", "), "no lexicon"))
-	return lexicons, nil
+	return written, nil
 }
 
-func (e *Engine) configureEditor(p *project.Project, lexicons []typings.Lexicon) error {
-	changed, err := typings.Configure(p.Root, lexicons)
+func (e *Engine) configureEditor(p *project.Project, packages []string) error {
+	changed, err := typings.Configure(p.Root, packages)
 	if changed && err == nil {
 		e.progress("wrote %s", typings.ConfigName)
 	}

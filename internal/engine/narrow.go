@@ -20,6 +20,7 @@ func (s *Session) narrow(ctx context.Context, t *target) error {
 			e.Notes = []string{"the step's file does not name it"}
 		}
 	}
+	s.spareUnread(ctx, t, deletions)
 	sharesStack := r.Extent == BesideSource && r.Stack == ""
 	if sharesStack && r.Prune && len(deletions) > 0 {
 		return s.spareSource(ctx, t, deletions)

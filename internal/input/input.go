@@ -96,6 +96,9 @@ type Result struct {
 	// generated ConfigMap does. An edit may change them, wherever they appear.
 	Digests []string
 
+	// Folders are those of which it read whatever files were there.
+	Folders []string
+
 	// Advice, if set, finds what only lint reports, such as a value that has no effect.
 	Advice func(ctx context.Context) source.Diagnostics
 	// Missing holds an error for each remote input that has not been vendored. The diagnostics report them too.

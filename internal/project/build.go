@@ -97,7 +97,7 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 		problems = append(problems, p.unexported()...)
 	}
 	if !p.ReplacesSource() {
-		problems = slices.Concat(problems, p.Interp.Warnings, p.unknownLexicons())
+		problems = slices.Concat(problems, p.Interp.Warnings, p.unknownLexicons(), p.warnOfUnread())
 	}
 	b.Warnings = problems.Sorted()
 	return b, b.Warnings.Err()

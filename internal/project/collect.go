@@ -37,7 +37,10 @@ type candidate struct {
 // collect evaluates the scripts among files, which lie under root, and returns their entities in order.
 func (p *Project) collect(root string, files []string) ([]*entity.Entity, source.Diagnostics) {
 	c := &collector{project: p, root: root, byName: map[string][]*candidate{}}
-	scripts := slices.DeleteFunc(slices.Clone(files), func(path string) bool { return !IsScript(path) || c.isLintPlugin(path) })
+	scripts := slices.DeleteFunc(slices.Clone(files), func(path string) bool {
+		isSource := IsScript(path) || (p.ReadUnread && isOtherScript(path))
+		return !isSource || c.isLintPlugin(path)
+	})
 	p.loader.parseAhead(scripts)
 	for _, path := range scripts {
 		if s := p.loader.script(path).wait(); s.file == nil || !isGenerated(s.file.Text) {

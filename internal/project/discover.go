@@ -3,8 +3,8 @@ package project
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -21,32 +21,66 @@ func isGenerated(text string) bool {
 // IsScript reports whether a file's name is that of source to evaluate.
 func IsScript(name string) bool {
 	stem, ok := strings.CutSuffix(name, ".ts")
-	return ok && !strings.HasSuffix(stem, ".test") && !strings.HasSuffix(stem, ".spec") && !strings.HasSuffix(stem, ".d")
+	return ok && !slices.Contains([]string{".test", ".spec", ".d"}, filepath.Ext(stem))
+}
+
+// isToolFolder reports whether a folder holds no source, by its name.
+func isToolFolder(name string) bool {
+	return slices.Contains([]string{"node_modules", ".chant", ".git"}, name)
 }
 
 // Discover lists the regular files of a build rooted at dir: depth first, in byte order.
+// What it passes over that may be source, it notes. See unread.go.
 func (p *Project) Discover(dir string) ([]string, error) {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !isFolder(dir) {
 		return nil, fmt.Errorf("source folder %s does not exist", p.Name(dir))
 	}
 	var files []string
 	enteredProject := false
+	// With a separator at its end, a root that is a link is entered.
 	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, d fs.DirEntry, err error) error {
-		switch name := d.Name(); {
+		switch {
 		case err != nil:
 			return err
+		case filepath.Clean(path) == dir:
+		case d.Type().IsRegular() && isOtherScript(path):
+			files = append(files, p.passOver(path, "only files that end in .ts are source")...)
 		case d.Type().IsRegular():
 			files = append(files, path)
-		case !d.IsDir() || filepath.Clean(path) == dir:
-		case name == "node_modules" || name == ".chant" || name == ".git":
+		case isToolFolder(d.Name()) && d.IsDir():
 			return fs.SkipDir
-		case exists(path, scriptConfig):
+		case d.Type()&fs.ModeSymlink != 0 && !isToolFolder(d.Name()):
+			files = append(files, p.passOver(path, "it is a link")...)
+		case d.IsDir() && exists(path, scriptConfig):
+			// chant enters the first folder that has a config of its own, and no other.
 			if enteredProject {
+				files = append(files, p.passOver(path, "it is not the first folder with a config of its own")...)
 				return fs.SkipDir
 			}
 			enteredProject = true
 		}
 		return nil
 	})
+	files = p.withUnsaved(dir, files)
+	if p.ReadUnread {
+		// A link may lead to what was discovered anyway.
+		slices.Sort(files)
+		files = slices.Compact(files)
+	}
 	return files, err
+}
+
+// withUnsaved adds the files of the overlay that are not on disk yet, each in its place.
+func (p *Project) withUnsaved(dir string, files []string) []string {
+	found := len(files)
+	for path := range p.Overlay {
+		if within(dir, path) && !exists(path) {
+			files = append(files, path)
+		}
+	}
+	if len(files) > found {
+		separator := string(filepath.Separator)
+		slices.SortFunc(files, func(a, b string) int { return slices.Compare(strings.Split(a, separator), strings.Split(b, separator)) })
+	}
+	return files
 }

@@ -33,6 +33,8 @@ type Options struct {
 	ParamsFile string
 	AllowEnv   []string
 	NoValidate bool
+	// ReadUnread also builds what discovery passes over, to learn what that declares.
+	ReadUnread bool
 	// Variables take the place of environment variables, and source may read them.
 	Variables map[string]string
 

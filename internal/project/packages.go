@@ -74,7 +74,7 @@ func (l *loader) resolvePackage(specifier string, at source.Span) (*eval.Module,
 // providerless returns the package of a lexicon that has no provider, or nil. It holds
 // the functions of sources, as helm's does, or is a file of the core library, as temporal's is.
 func (l *loader) providerless(name string) *eval.Module {
-	if functions := l.project.sourceFunctions(name); len(functions.Fields()) > 0 {
+	if functions := l.project.sourceExports(name); len(functions.Fields()) > 0 {
 		return eval.Record(lexiconPrefix+name, functions)
 	}
 	return l.libraryFile(corePackage, "lexicon-"+name)
@@ -106,7 +106,7 @@ func (l *loader) lexiconModule(lex lexicon.Lexicon, sub string) *eval.Module {
 	pkg := lexiconPrefix + lex.Name()
 	switch sub {
 	case "":
-		functions := l.project.sourceFunctions(lex.Name())
+		functions := l.project.sourceExports(lex.Name())
 		m := eval.Native(pkg, func(name string) (value.Value, error) {
 			if function := functions.Get(name); function.Defined() {
 				return function, nil

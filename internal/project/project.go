@@ -39,6 +39,8 @@ type Project struct {
 	Environment string
 	Interp      *eval.Interp
 	Secrets     *secret.Set
+	// Unread is what discovery has passed over.
+	Unread []Unread
 
 	given  Options // before the config filled them in
 	files  *fileSet

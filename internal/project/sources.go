@@ -28,10 +28,11 @@ func (b *Build) readSources(ctx context.Context, exported []*entity.Entity) sour
 		Lexicons: b.Lexicons, Sources: b.Sources, Facts: b.Facts, TakeTemplate: b.takeTemplate,
 	}
 	for _, e := range exported {
-		if called, isCall := e.Instance.Class.Info.(input.Source); isCall {
-			r.readCall(ctx, called, e)
-		} else {
+		switch called, isCall := e.Instance.Class.Info.(input.Source); {
+		case !isCall:
 			b.Entities = append(b.Entities, e)
+		case e == e.Instance.Entities[0]: // a call may be exported under several names
+			r.readCall(ctx, called, e)
 		}
 	}
 	requests := r.ofProject
@@ -180,9 +181,19 @@ func (b *Build) Advice(ctx context.Context) (advice source.Diagnostics) {
 	return advice
 }
 
-// sourceFunctions returns the functions that sources add to the package of a name, such as k8s.
+// SourceFunctions describes the functions that sources give to TypeScript.
+func (p *Project) SourceFunctions() (functions []input.Function) {
+	for _, s := range p.Sources {
+		if callable, ok := s.(input.Callable); ok {
+			functions = append(functions, callable.Function())
+		}
+	}
+	return functions
+}
+
+// sourceExports returns the functions that sources add to the package of a name, such as k8s.
 // A call only makes a marker. It is read if it is exported.
-func (p *Project) sourceFunctions(pkg string) *value.Object {
+func (p *Project) sourceExports(pkg string) *value.Object {
 	functions := &value.Object{}
 	for _, s := range p.Sources {
 		callable, ok := s.(input.Callable)

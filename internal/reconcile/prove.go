@@ -109,10 +109,12 @@ func blame(batch []*Row, v verdict) (blamed bool) {
 	for _, r := range batch {
 		candidate := r.candidates[0]
 		caused := slices.DeleteFunc(slices.Clone(v.moves), func(m move) bool { return m.field == r.Field || !feeds(candidate, m.old) })
+		// Another edit may have upset the resource, such as by moving its elements, and so have hidden this one's effect.
+		isObscured := len(batch) > 1 && slices.ContainsFunc(v.moves, func(m move) bool { return m.entity == r.Entry.Name && m.field != r.Field })
 		switch {
 		case len(caused) > 0:
 			r.reject(sharedWith(r, caused))
-		case !v.fixed[r.Field]:
+		case !v.fixed[r.Field] && !isObscured:
 			r.reject(objection{Refuse, "editing " + candidate[0].Anchor.String() + " does not give the live value"})
 		default:
 			continue

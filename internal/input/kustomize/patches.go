@@ -23,7 +23,7 @@ func (p *proposal) overrideByPatch() {
 		}
 		p.offerEntry("patches", form+" "+p.Entity.Name, p.summary("with a patch"), entry)
 	}
-	if settings, ok := p.merging(0); ok {
+	if settings, ok := p.merging(p.Change, 0); ok && !p.needsJointPatch() {
 		offer("merge", append([]setting{
 			{value.Keys("apiVersion"), p.object.Get("apiVersion")},
 			{value.Keys("kind"), p.object.Get("kind")},
@@ -54,35 +54,37 @@ func (p *proposal) target() value.Value {
 
 // merging returns what a strategic merge patch must hold for the change, below the first steps of its path.
 // It fails where such a patch cannot say it.
-func (p *proposal) merging(from int) (settings []setting, ok bool) {
+func (p *proposal) merging(c input.Change, from int) (settings []setting, ok bool) {
 	var path value.Path
-	for depth := from; depth < len(p.Path); depth++ {
-		step := p.Path[depth]
+	for depth := from; depth < len(c.Path); depth++ {
+		step := c.Path[depth]
 		if !step.Element {
 			path = path.Key(step.Key)
 			continue
 		}
-		list := p.object.At(p.Path[:depth])
+		list := p.object.At(c.Path[:depth])
 		element := list.At(value.Path{step})
 		if !element.Defined() {
 			// A merge puts a new element first, which is right only if that is where it is live.
-			if p.Tail < len(list.Items()) {
+			if c.Tail < len(list.Items()) {
 				return nil, false
 			}
 			path = append(slices.Clip(path), edit.Append(step.Key+strconv.Itoa(step.Index)))
 			continue
 		}
 		key := keyOfElement(element)
-		if key == "" || step.Key == "" {
+		// It also moves an element that it changes to the front.
+		isRemoved := depth == len(c.Path)-1 && !c.New.Defined()
+		if key == "" || step.Key == "" || (step.Index > 0 && !isRemoved) {
 			return nil, false
 		}
 		path = append(slices.Clip(path), edit.Append(step.Key))
 		settings = append(settings, setting{path.Key(key), element.Get(key)})
 	}
 	switch {
-	case p.New.Defined():
-		return append(settings, setting{path, p.New}), true
-	case p.Path[len(p.Path)-1].Element:
+	case c.New.Defined():
+		return append(settings, setting{path, c.New}), true
+	case c.Path[len(c.Path)-1].Element:
 		return append(settings, setting{path.Key("$patch"), value.String("delete")}), true
 	}
 	return append(settings, setting{path, value.Of(nil)}), true
@@ -99,11 +101,25 @@ func shifted(c input.Change) value.Path {
 	return nil
 }
 
+// needsJointPatch reports whether one of the changes that go together can only be made by position.
+// All are then made by one JSON patch, since any that was made in another way would move the rest.
+func (p *proposal) needsJointPatch() bool {
+	if len(p.together) == 1 || p.isDeclaredInRoot() {
+		return false
+	}
+	return slices.ContainsFunc(p.together, func(c input.Change) bool {
+		_, merges := p.merging(c, 0)
+		return !merges
+	})
+}
+
 // interfering returns the change with those whose positions it moves, or that move its own, in an order
 // in which the positions of the built object hold for each: what shifts comes last, and from the end.
 func (p *proposal) interfering(all []input.Change) []input.Change {
 	liesIn := func(c input.Change, list value.Path) bool {
-		return c.Entity == p.Entity && len(c.Path) > len(list) && c.Path[:len(list)].SamePlace(list)
+		// The end of a list stays its end.
+		appends := len(c.Path) == len(list)+1 && !c.Old.Defined() && c.Tail == 0
+		return c.Entity == p.Entity && len(c.Path) > len(list) && c.Path[:len(list)].SamePlace(list) && !appends
 	}
 	var outermost value.Path
 	for _, c := range all {
@@ -174,6 +190,9 @@ func (p *proposal) operationFor(c input.Change) operation {
 // operations returns the JSON patch that makes the changes. Additions that lack the same parent share an operation.
 func (p *proposal) operations() (settings []setting) {
 	for _, c := range p.together {
+		for _, guard := range p.guards(c) {
+			settings = append(settings, setting{value.Path{edit.Append(guard.JSON())}, guard})
+		}
 		op := p.operationFor(c)
 		entry := value.Path{edit.Append(op.verb + " " + op.at.String())}
 		settings = append(settings, setting{entry.Key("op"), value.String(op.verb)}, setting{entry.Key("path"), pointerTo(op.at)})
@@ -182,6 +201,20 @@ func (p *proposal) operations() (settings []setting) {
 		}
 	}
 	return settings
+}
+
+// guards returns operations that test the key of each element on a change's path.
+// If a base later moves one, the build then fails, and does not patch its neighbour.
+func (p *proposal) guards(c input.Change) (tests []value.Value) {
+	for depth, step := range c.Path {
+		at := c.Path[:depth+1]
+		key := p.object.At(at).Get(keyOfElement(p.object.At(at)))
+		// A name that the engine works out is another one when the patch runs.
+		if origin := key.Origin.Resolved(); step.Element && origin != nil && origin.How == value.Literal {
+			tests = append(tests, operationOf("test", at.Key(keyOfElement(p.object.At(at))), key))
+		}
+	}
+	return tests
 }
 
 func operationOf(verb string, at value.Path, v value.Value) value.Value {
@@ -210,6 +243,7 @@ func (p *proposal) overrideByTransformer(target value.Value) {
 	var operations []value.Value
 	for _, c := range p.together {
 		op := p.operationFor(c)
+		operations = append(operations, p.guards(c)...)
 		operations = append(operations, operationOf(op.verb, op.at, holding(op.rest, c.New)))
 	}
 	// Each needs a name of its own, and by now the object has the root's prefix and suffix.

@@ -27,9 +27,11 @@ func (b *build) Propose(_ context.Context, editors *edit.Editors, changes []inpu
 	for i, change := range changes {
 		p := &proposal{build: b, editors: editors, Change: change, object: b.byEntity[change.Entity]}
 		p.together = p.interfering(changes)
-		p.editLastWriter()
-		p.overrideByEntry()
-		p.extendOwnDocuments()
+		if !p.needsJointPatch() {
+			p.editLastWriter()
+			p.overrideByEntry()
+			p.extendOwnDocuments()
+		}
 		p.overrideByPatch()
 		suggestions[i] = input.Suggestion{Candidates: p.candidates}
 		if len(p.candidates) == 0 && p.failure != nil {
@@ -126,7 +128,7 @@ func (p *proposal) extendOwnDocuments() {
 		case p.New.Defined() && (w.kind == declares || p.holdsWholeList(node, depth)):
 			p.addToResource(node, rest)
 		case w.kind == merges && len(rest) > 0:
-			if settings, ok := p.merging(depth); ok {
+			if settings, ok := p.merging(p.Change, depth); ok {
 				p.offerSettings(node.Span(), p.summary("in its patch"), settings)
 			}
 		}
@@ -207,7 +209,8 @@ var scaledKinds = []string{"Deployment", "ReplicaSet", "ReplicationController", 
 func (p *proposal) overrideByEntry() {
 	kind := p.object.Get("kind").Str()
 	switch {
-	case !p.New.Defined() || p.isDeclaredInRoot():
+	case !p.New.Defined():
+	case !p.Old.Defined() && p.isDeclaredInRoot():
 	case p.Path.String() == "spec.replicas" && slices.Contains(scaledKinds, kind):
 		p.overrideReplicas()
 	case p.Path.Last() == "image" && p.Old.Str() != "":
@@ -217,10 +220,10 @@ func (p *proposal) overrideByEntry() {
 	}
 }
 
-// isDeclaredInRoot reports whether the change adds to an object that is written out in the root's folder.
+// isDeclaredInRoot reports whether the object is written out in the root's folder.
 func (p *proposal) isDeclaredInRoot() bool {
 	writers := p.object.writers
-	return !p.Old.Defined() && len(writers) > 0 && writers[0].kind == declares && p.Owns(writers[0].document.Span())
+	return len(writers) > 0 && writers[0].kind == declares && p.Owns(writers[0].document.Span())
 }
 
 func (p *proposal) overrideReplicas() {

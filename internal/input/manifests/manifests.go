@@ -66,6 +66,7 @@ func (Source) Requested(given input.Flags, _ *input.Context) ([]value.Value, err
 
 // Read returns an entity for each object in the files.
 func (Source) Read(ctx context.Context, c *input.Context, r input.Request) (*input.Result, source.Diagnostics) {
+	result := &input.Result{}
 	var problems source.Diagnostics
 	var files []*source.File
 	if !r.Args.Defined() {
@@ -75,12 +76,14 @@ func (Source) Read(ctx context.Context, c *input.Context, r input.Request) (*inp
 		found, err := filesAt(c, r, arg)
 		problems.Add(err)
 		files = append(files, found...)
+		if path, err := c.Path(r, arg); err == nil && len(found) > 0 && found[0].Path != path {
+			result.Folders = append(result.Folders, path)
+		}
 	}
 	if r.CommandLine && c.TakeTemplate != nil {
 		files = slices.DeleteFunc(files, c.TakeTemplate)
 	}
 
-	result := &input.Result{}
 	for _, file := range files {
 		if ctx.Err() != nil {
 			break

@@ -30,9 +30,9 @@ const newConfig = `{
 }
 `
 
-// Configure points the tsconfig.json at root to the declarations of the core package and the lexicons.
+// Configure points the tsconfig.json at root to the declarations of the core package and of the named ones.
 // It changes nothing else in the file, comments included, and reports whether it wrote.
-func Configure(root string, lexicons []Lexicon) (changed bool, err error) {
+func Configure(root string, packages []string) (changed bool, err error) {
 	path := filepath.Join(root, ConfigName)
 	text := ""
 	if file, err := source.Read(path, ConfigName); err == nil {
@@ -52,8 +52,7 @@ func Configure(root string, lexicons []Lexicon) (changed bool, err error) {
 		{corePackage, coreDir + "/index.d.ts"}, {corePackage + "/*", coreDir + "/*"},
 		{lexiconPrefix + "temporal", coreDir + "/lexicon-temporal.ts"},
 	}
-	for _, lex := range lexicons {
-		name := lex.Name()
+	for _, name := range packages {
 		entries = append(entries,
 			[2]string{lexiconPrefix + name, name + "/index.d.ts"},
 			[2]string{lexiconPrefix + name + "/*", name + "/*"})

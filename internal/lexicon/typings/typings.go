@@ -71,6 +71,9 @@ func Generate(coreLibrary fs.FS, config value.Value, lexicons []Lexicon) (Files,
 	return files, nil
 }
 
+// Declare adds a declaration to the package of a name, such as k8s. It need not be a lexicon's.
+func (f Files) Declare(name, declaration string) { f[name+"/index.d.ts"] += declaration }
+
 // add copies a library. Its index joins the package's own, where a name exported by name hides a starred one.
 func (f Files) add(dir string, library fs.FS) error {
 	return fs.WalkDir(library, ".", func(name string, d fs.DirEntry, err error) error {

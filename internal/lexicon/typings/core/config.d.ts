@@ -39,7 +39,12 @@ export interface ChantConfig extends LexiconSettings {
   ownership?: { stack?: string; env?: string; enabled?: boolean };
   /** Read as params from @intentius/chant/params. Run cantor update after changing them. */
   buildParams?: Record<string, BuildParam>;
-  build?: { allowEnv?: readonly string[]; [other: string]: unknown };
+  build?: {
+    allowEnv?: readonly string[];
+    /** Links and folders in the source folder that are no part of this project, from its root. */
+    notSource?: readonly string[];
+    [other: string]: unknown;
+  };
   lint?: LintConfig;
   release?: { autoRecord?: boolean };
   temporal?: TemporalChantConfig;

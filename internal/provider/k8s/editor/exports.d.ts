@@ -24,6 +24,8 @@ declare module "@intentius/chant/config" {
       profiles?: Record<string, { context?: string }>;
       /** Fields that the cluster has and the embedded schemas lack, or true for any. */
       allowUnknownFields?: boolean | readonly string[];
+      /** Folders, from the project's root, whose kustomizations join the build. */
+      kustomize?: { roots?: readonly string[] };
       /** Narrows the search for what has left the source. */
       search?: { kinds?: readonly string[]; namespaces?: readonly string[] };
     };
