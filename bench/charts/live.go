@@ -90,7 +90,7 @@ func (s subject) hotfix(expected objects) error {
 	}
 	written, _ := os.ReadFile(s.values) // it is only shown
 	s.say("plan %v, reconcile %.1f times that: %s", planTime.Round(time.Millisecond), times, strings.Join(strings.Fields(string(written)), " "))
-	return s.judgeHotfixes(fixes, report.Fields, names[at], expected)
+	return s.judgeHotfixes(func() (objects, error) { return s.template() }, fixes, report.Fields, names[at], expected)
 }
 
 // A reconciled is one row of reconcile --json.
@@ -99,9 +99,9 @@ type reconciled struct {
 	Written                       bool
 }
 
-// judgeHotfixes counts a hotfix as written if helm now renders it. Whatever else helm renders otherwise than before is a wrong edit.
-func (s subject) judgeHotfixes(fixes []hotfix, rows []reconciled, workload string, before objects) error {
-	after, err := s.template()
+// judgeHotfixes counts a hotfix as written if the real tool now renders it. Whatever else that renders otherwise than before is a wrong edit.
+func (s subject) judgeHotfixes(render func() (objects, error), fixes []hotfix, rows []reconciled, workload string, before objects) error {
+	after, err := render()
 	if err != nil {
 		totals["wrong edits"]++
 		return err
@@ -128,13 +128,13 @@ func (s subject) judgeHotfixes(fixes []hotfix, rows []reconciled, workload strin
 			totals["hotfixes written"]++
 		case rows[at].Written:
 			totals["wrong edits"]++
-			s.say("%s: written, but helm does not render it", fix.name)
+			s.say("%s: written, but it is not rendered", fix.name)
 		default:
 			totals["hotfixes refused as "+rows[at].Resolution]++
 			s.say("%s: %s: %s", fix.name, rows[at].Resolution, rows[at].Description)
 		}
 	}
-	again, err := s.template()
+	again, err := render()
 	generated := again.differing(after)
 	for name := range after.differing(before) {
 		isHotfix := strings.HasPrefix(name, workload+" ") && slices.ContainsFunc(fixes, func(fix hotfix) bool { return strings.Contains(name, fix.word) })

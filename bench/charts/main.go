@@ -6,6 +6,9 @@
 // changing their keys. With -live it also installs the chart into the cluster of KUBECONFIG,
 // which must be a throwaway one, makes six hotfixes, and has reconcile write them back.
 // A chart's values are those in CHART.values.yaml, if there is such a file.
+//
+// A folder with a kustomization is held against the real kustomize in the same ways. Its files are edited
+// and restored. kustomize fetches remote bases, so a root that cantor refuses for having one is passed over.
 package main
 
 import (
@@ -19,6 +22,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cantor-iac/cantor/internal/input/kustomize"
 )
 
 var (
@@ -58,6 +63,9 @@ func main() {
 }
 
 func (s subject) measure() error {
+	if kustomize.FileIn(s.chart) != "" {
+		return overlay{s}.measure()
+	}
 	given, _ := os.ReadFile(s.chart + ".values.yaml") // most charts need none
 	if err := os.WriteFile(s.values, given, 0o600); err != nil {
 		return err

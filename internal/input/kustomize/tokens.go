@@ -82,6 +82,8 @@ type tokenizer struct {
 	writers []writer          // by the number of their marks
 	// newNames are those that images are given. They steer later entries, so they get no token.
 	newNames []value.Value
+	// copiedKinds are those from which replacements copy. An empty one is any.
+	copiedKinds []string
 
 	tokensOf map[string][]string // by the text that they stand for
 	// elementKeys are the fields by which something finds an element of a list.

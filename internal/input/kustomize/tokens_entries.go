@@ -248,6 +248,7 @@ func (z *tokenizer) replacements(dir string, k value.Value) {
 		}
 	}
 	for _, replacement := range all {
+		z.copiedKinds = append(z.copiedKinds, field(field(replacement, "source"), "kind").Str())
 		for _, end := range entries(replacement, "source", "targets") {
 			set(field(end, "options"), "delimiter", value.Value{})
 		}

@@ -14,10 +14,16 @@ type reading struct {
 	*tokenizer
 	failed bool // the run did
 	gave   map[*value.Origin]*scalar
-	// names holds the origin of each name that an object has, for the replacements that copy one. It is nil if several have it.
-	names map[string]*value.Origin
+	// names holds where the objects that have a name were given it.
+	names map[string][]naming
 
 	object *built // being read
+}
+
+// A naming is the name with which an object of some kind was declared.
+type naming struct {
+	kind string
+	name value.Value
 }
 
 // A place is one node of the real object, with what stands for it elsewhere.
@@ -30,17 +36,15 @@ type place struct {
 }
 
 func (r *reading) readAll(objects []*built, twins map[string]value.Value) {
-	r.names = map[string]*value.Origin{}
+	r.names = map[string][]naming{}
 	for _, o := range objects {
 		o.writers = r.writersOf(twins[o.lastingID()])
 		if len(o.writers) == 0 {
 			continue
 		}
 		declared := o.writers[0].document.Get("metadata", "name")
-		if _, taken := r.names[declared.Str()]; taken {
-			r.names[declared.Str()] = nil
-		} else {
-			r.names[declared.Str()] = computedFrom(declared)
+		for _, name := range slices.Compact([]string{declared.Str(), o.lastingName()}) {
+			r.names[name] = append(r.names[name], naming{o.Get("kind").Str(), declared})
 		}
 	}
 	for _, o := range objects {
@@ -270,5 +274,19 @@ func (r *reading) steeringOrigin(p place) *value.Origin {
 	if origin := r.namespaceOrigin(p.real.Str()); origin != nil {
 		return origin
 	}
-	return r.names[p.twin.Str()]
+	return r.copiedName(p.twin.Str())
+}
+
+// copiedName is the origin of an object's name that a replacement has copied, if only one object can be its source.
+func (r *reading) copiedName(name string) *value.Origin {
+	var found []*value.Origin
+	for _, declared := range r.names[name] {
+		if slices.Contains(r.copiedKinds, declared.kind) || slices.Contains(r.copiedKinds, "") {
+			found = append(found, computedFrom(declared.name))
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
 }
