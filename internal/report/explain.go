@@ -43,9 +43,10 @@ func Explain(b *project.Build, subject string) (*Explanation, error) {
 			if value.Within(subject, r.Name) {
 				wanted = strings.TrimPrefix(subject[len(r.Name):], ".")
 			}
-			for _, tree := range []value.Value{r.Envelope, r.Body} {
+			body := emitted(r)
+			for _, tree := range []value.Value{r.Envelope, body} {
 				for path, leaf := range tree.Leaves() {
-					if keyed != nil && tree.Data == r.Body.Data && i < len(output.Resources) {
+					if keyed != nil && tree.Data == body.Data && i < len(output.Resources) {
 						path = keyed.NamePath(r, path)
 					}
 					if len(path) == 0 {
@@ -67,6 +68,18 @@ func Explain(b *project.Build, subject string) (*Explanation, error) {
 		return nil, source.Errorf(source.Span{}, "there is no entity %q", name).WithHint(source.DidYouMean(name, slices.Values(names)))
 	}
 	return nil, source.Errorf(source.Span{}, "%s emits no field %s", name, path).WithHint(source.DidYouMean(path, slices.Values(paths)))
+}
+
+// emitted returns the body as build prints it. That of a finished document has its generated fields, which are not shown.
+func emitted(r *lexicon.Resource) value.Value {
+	if !r.Native || len(r.Holds) == 0 {
+		return r.Body
+	}
+	body := r.Body.Clone()
+	for _, hold := range r.Holds {
+		body.Put(hold.Path, hold.Initial.Map(func(leaf value.Value) value.Value { return value.String("(generated)").From(leaf.Origin) }))
+	}
+	return body
 }
 
 // otherSections returns a template's parameters, outputs and the like, each as if it were a resource.

@@ -38,7 +38,7 @@ type rendered struct {
 	stableName string
 }
 
-func (o *rendered) fromTemplate() bool { return o.document.File != nil }
+func (o *rendered) fromTemplate() bool { return o.File != nil }
 
 // documents cuts up what a template gave as Helm does: at every line that begins with ---, whatever follows on it.
 func documents(t trace.Template, output string) iter.Seq[document] {
