@@ -32,6 +32,9 @@ func (c *buildCommand) watch(ctx context.Context) error {
 			c.fail(err)
 		} else if err == nil {
 			c.progress("built %d resources; watching for changes", len(b.Resources()))
+		}
+		// A build that has failed also says which files to watch for the cure.
+		if b != nil {
 			imported := append(b.FilesRead(), c.source.ParamsFile)
 			// If a file changed during the build, the old fingerprint must stand, to start another.
 			if !slices.Equal(imported, read) && c.fingerprint(root, read) == before {

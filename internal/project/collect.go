@@ -29,6 +29,7 @@ type collector struct {
 	problems source.Diagnostics
 }
 
+// A candidate is an entity whose name may yet clash with another's.
 type candidate struct {
 	entity.Entity
 	dir string
@@ -43,7 +44,8 @@ func (p *Project) collect(root string, files []string) ([]*entity.Entity, source
 	})
 	p.loader.parseAhead(scripts)
 	for _, path := range scripts {
-		if s := p.loader.script(path).wait(); s.file == nil || !isGenerated(s.file.Text) {
+		// A file that cannot be read is evaluated all the same, which reports why.
+		if file := p.loader.script(path).wait().file; file == nil || !isGenerated(file.Text) {
 			c.file(path)
 		}
 		if p.Interp.Exhausted() || c.visits > MaxEntities {
@@ -53,6 +55,7 @@ func (p *Project) collect(root string, files []string) ([]*entity.Entity, source
 	entities := c.resolveClashes()
 	for _, e := range entities {
 		e.Instance.Entities = append(e.Instance.Entities, e)
+		// A composite that is not exported itself goes by the name of its first member that is.
 		for call := e.Instance.Call; call != nil && call.Instance == ""; call = call.Parent {
 			call.Instance = e.Name
 		}
@@ -64,7 +67,12 @@ func (c *collector) isLintPlugin(path string) bool {
 	config := c.project.Config
 	for _, lint := range append([]value.Value{config.Get("lint")}, config.LintOnly...) {
 		for _, plugin := range lint.Get("plugins").Items() {
-			if at := plugin.Span(); !at.IsZero() && strings.TrimSuffix(filepath.Join(filepath.Dir(at.File.Path), plugin.Str()), ".ts")+".ts" == path {
+			at := plugin.Span()
+			if at.IsZero() {
+				continue
+			}
+			named := filepath.Join(filepath.Dir(at.File.Path), plugin.Str())
+			if path == named || path == named+".ts" {
 				c.problems.Warningf(at, "lint plugin %s is skipped: cantor does not run rules written for the TypeScript compiler", plugin.Str())
 				return true
 			}
@@ -80,7 +88,8 @@ func (c *collector) file(path string) {
 		problems.Add(err)
 		// Whoever asks for one lexicon can do without the files of another that cantor lacks.
 		if first := problems[0]; c.project.Only != "" && c.project.loader.foreign[first.Span] {
-			first.Severity, first.Hint = source.Warning, "files that need it are left out of this build"
+			first.Severity = source.Warning
+			first.Hint = "files that need it are left out of this build"
 		}
 		c.problems = append(c.problems, problems...)
 		return
@@ -94,7 +103,10 @@ func (c *collector) file(path string) {
 		}
 		c.add(name, export.Value, nil)
 		for i, item := range export.Value.Items() {
-			if instance, ok := item.Data.(*entity.Instance); item.Kind() == value.KindOther && (!ok || instance.Class != entity.Output) {
+			// An output counts only where it is exported by itself.
+			instance, isInstance := item.Data.(*entity.Instance)
+			isOutput := isInstance && instance.Class == entity.Output
+			if item.Kind() == value.KindOther && !isOutput {
 				c.add(name+"_"+strconv.Itoa(i), item, nil)
 			}
 		}
@@ -106,7 +118,8 @@ func (c *collector) add(name string, v value.Value, shared []value.Value) {
 	if v.Kind() != value.KindOther || c.visits > MaxEntities {
 		return
 	}
-	if c.visits++; c.visits > MaxEntities {
+	c.visits++
+	if c.visits > MaxEntities {
 		c.problems.Errorf(v.Span(), "the build has more than the limit of %d entities", MaxEntities)
 		return
 	}
@@ -122,13 +135,17 @@ func (c *collector) add(name string, v value.Value, shared []value.Value) {
 			c.add(name+capitalize(member.Key), member.Value, shared)
 		}
 	case *entity.Instance:
-		if d.Class.Role != entity.Property && !slices.ContainsFunc(c.byName[name], func(o *candidate) bool { return o.Instance == d }) {
+		// An index file may export again what another file has.
+		isCollected := slices.ContainsFunc(c.byName[name], func(other *candidate) bool { return other.Instance == d })
+		if d.Class.Role != entity.Property && !isCollected {
 			e := &candidate{entity.Entity{Name: name, Lexicon: d.Class.Lexicon, Instance: d, Props: c.props(d, shared)}, c.dir}
-			c.found, c.byName[name] = append(c.found, e), append(c.byName[name], e)
+			c.found = append(c.found, e)
+			c.byName[name] = append(c.byName[name], e)
 		}
 	}
 }
 
+// props returns an instance's props over what enclosing composites propagate.
 func (c *collector) props(instance *entity.Instance, shared []value.Value) value.Value {
 	props := instance.Props
 	if _, callsSource := instance.Class.Info.(input.Source); callsSource {
@@ -191,11 +208,14 @@ func nameClash(e, first *entity.Entity) *source.Diagnostic {
 		WithHint("rename one of them").WithNote(first.Instance.Site(), "the other is here")
 }
 
+// prefix turns the folder eu-west/db into EuWestDb.
 func (c *collector) prefix(dir string) string {
+	separates := func(r rune) bool {
+		isAlphanumeric := unicode.IsLetter(r) || unicode.IsDigit(r)
+		return r >= utf8.RuneSelf || !isAlphanumeric
+	}
 	var prefix strings.Builder
-	for _, piece := range strings.FieldsFunc(strings.TrimPrefix(dir, c.root), func(r rune) bool {
-		return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	}) {
+	for _, piece := range strings.FieldsFunc(strings.TrimPrefix(dir, c.root), separates) {
 		prefix.WriteString(capitalize(piece))
 	}
 	return prefix.String()

@@ -36,7 +36,10 @@ func (p *Project) contextFor(shared *lexicon.Context, name string) *lexicon.Cont
 		if r, done := results[dir]; done {
 			return r.entities, r.problems
 		}
-		if real, err := filepath.EvalSymlinks(dir); err == nil && (!within(p.Repository, real) || real == p.Dir) {
+		real, err := filepath.EvalSymlinks(dir)
+		isAnother := within(p.Repository, real) && real != p.Dir
+		// That there is no such folder is for discovery to say.
+		if err == nil && !isAnother {
 			return nil, source.Diagnostics{source.Errorf(from, "%s must be another folder of the project's repository", p.Name(dir))}
 		}
 		files, err := p.Discover(dir)

@@ -34,11 +34,7 @@ func (p *Project) ResolveParams() error {
 	}
 	params := &value.Object{}
 	for _, f := range declared.Fields() {
-		v := given.Get(f.Key)
-		if text, set := p.Variables[f.Value.Get("env").Str()]; set && v.Nullish() {
-			v = value.String(text)
-		}
-		v, err := resolveParam(f, v)
+		v, err := checkParam(f, p.chooseParam(f.Value, given.Get(f.Key)))
 		problems.Add(err)
 		params.Set(f.Key, v.From(value.Outside(f.Span(), "the build parameter "+f.Key, f.Value.Get("default").Span())))
 	}
@@ -55,11 +51,13 @@ func (p *Project) givenParams() (*value.Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		file.Span(0, len(file.Text)).Mask()
+		file.Span(0, len(file.Text)).Mask() // any of it may be a secret
 		all, err := codec.ParseJSON(file)
 		if err != nil {
 			return nil, err
-		} else if given = all.Object(); given == nil {
+		}
+		given = all.Object()
+		if given == nil {
 			return nil, fmt.Errorf("%s must hold a JSON object of parameter names and values", p.ParamsFile)
 		}
 	}
@@ -73,21 +71,34 @@ func (p *Project) givenParams() (*value.Object, error) {
 	return given, nil
 }
 
-func resolveParam(declaration value.Field, v value.Value) (value.Value, error) {
-	name, spec := declaration.Key, declaration.Value
-	if text, set := os.LookupEnv(spec.Get("env").Str()); v.Nullish() && set {
-		v = value.String(text)
+// chooseParam returns the first value that a parameter has: the given one, its variable's, or its default.
+func (p *Project) chooseParam(spec, given value.Value) value.Value {
+	if !given.Nullish() {
+		return given
 	}
+	variable := spec.Get("env").Str()
+	if text, set := p.Variables[variable]; set {
+		return value.String(text)
+	}
+	if text, set := os.LookupEnv(variable); set {
+		return value.String(text)
+	}
+	return spec.Get("default")
+}
+
+// checkParam returns v in the type that a parameter declares.
+func checkParam(declaration value.Field, v value.Value) (value.Value, error) {
+	name := declaration.Key
+	spec := declaration.Value
 	if v.Nullish() {
-		v = spec.Get("default")
-	}
-	if required := spec.Get("required"); v.Nullish() && required.Defined() && !required.True() {
-		return value.Value{}, nil
-	} else if v.Nullish() {
+		if required := spec.Get("required"); required.Defined() && !required.True() {
+			return value.Value{}, nil
+		}
 		return v, source.Errorf(declaration.Span(), "build parameter %q has no value", name).
 			WithHint("pass --param " + name + "=…, or give it a default")
 	}
-	at, kind := v.Span().Or(declaration.Span()), spec.Get("type").Str()
+	at := v.Span().Or(declaration.Span())
+	kind := spec.Get("type").Str()
 	converted, ok := convertParam(v, kind)
 	switch allowed := spec.Get("enum"); {
 	case !slices.Contains([]string{"string", "number", "boolean"}, kind):

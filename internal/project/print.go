@@ -22,7 +22,9 @@ const (
 // Printed returns the outputs that have anything in them.
 func (b *Build) Printed() []*lexicon.Output {
 	return slices.DeleteFunc(slices.Clone(b.Outputs), func(o *lexicon.Output) bool {
-		return len(o.Resources) == 0 && (o.Stream || len(ofLexicon(b.Entities, o.Lexicon)) == 0)
+		// A template can consist of parameters and outputs alone.
+		hasOtherSections := !o.Stream && len(ofLexicon(b.Entities, o.Lexicon)) > 0
+		return len(o.Resources) == 0 && !hasOtherSections
 	})
 }
 
@@ -75,7 +77,7 @@ func printStream(documents []value.Value) [][]byte {
 			for i := w; i < len(groups); i += workers {
 				text = text[:0]
 				for j, document := range groups[i] {
-					if i+j > 0 {
+					if isFirst := i == 0 && j == 0; !isFirst {
 						text = append(text, "---\n"...)
 					}
 					text = codec.AppendYAML(text, document)

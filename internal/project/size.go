@@ -18,10 +18,11 @@ type gauge struct{ values, bytes int }
 func (g *gauge) full() bool { return g.values > MaxOutputValues || g.bytes > MaxOutputBytes }
 
 func (g *gauge) measure(v value.Value, depth int) {
-	if g.values++; depth > value.MaxDepth || g.full() {
+	g.values++
+	if depth > value.MaxDepth || g.full() {
 		return
 	}
-	g.bytes += 2 * depth
+	g.bytes += 2 * depth // its indentation
 	var children []value.Value
 	switch d := v.Data.(type) {
 	case string:
@@ -36,6 +37,7 @@ func (g *gauge) measure(v value.Value, depth int) {
 	case *entity.Intrinsic:
 		children = d.Args
 	case *entity.Instance:
+		// One that is exported is written as a reference, and measured as itself.
 		if !d.Exported() {
 			g.measure(d.Props, depth+1)
 		}
@@ -49,7 +51,8 @@ func checkSize(entities []*entity.Entity) error {
 	var g gauge
 	for _, e := range entities {
 		g.measure(e.Props, 0)
-		if g.measure(e.Instance.Options, 0); g.full() {
+		g.measure(e.Instance.Options, 0)
+		if g.full() {
 			return source.Errorf(e.Instance.Site(), "with %s the output passes the limit of %d values or %d MiB", e.Name, MaxOutputValues, MaxOutputBytes>>20).
 				WithHint("look for a value that contains itself, or that doubles in size")
 		}

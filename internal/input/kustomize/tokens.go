@@ -82,13 +82,18 @@ type tokenizer struct {
 	writers []writer          // by the number of their marks
 	// newNames are those that images are given. They steer later entries, so they get no token.
 	newNames []value.Value
-	// copiedKinds are those from which replacements copy. An empty one is any.
+	// copiedKinds are those from which replacements and JSON patches copy.
 	copiedKinds []string
+	// cuts means that some replacement puts a part of one text into another.
+	cuts bool
 
 	tokensOf map[string][]string // by the text that they stand for
 	// elementKeys are the fields by which something finds an element of a list.
 	elementKeys []string
 }
+
+// anyKind is the kind of a selector that names none.
+const anyKind = ""
 
 // mergeKeys are the fields by which strategic merge patches pair the elements of Kubernetes's own lists, the likeliest first.
 var mergeKeys = []string{"mountPath", "devicePath", "containerPort", "port", "name", "ip", "topologyKey", "uid", "type", "protocol", "whenUnsatisfiable"}

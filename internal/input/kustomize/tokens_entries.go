@@ -191,9 +191,16 @@ func (z *tokenizer) patchText(patches []value.Value) value.Value {
 // operations handles a JSON patch. Each operation with a value is a writer.
 func (z *tokenizer) operations(operations []value.Value) value.Value {
 	var marks, kept []value.Value
+	setsAnnotations := false
 	for _, operation := range operations {
-		if operation.Get("op").Str() == "test" {
+		switch operation.Get("op").Str() {
+		case "test":
 			continue // it has passed on the real values
+		case "copy", "move":
+			z.copiedKinds = append(z.copiedKinds, anyKind)
+		}
+		if operation.Get("path").Str() == "/metadata/annotations" {
+			setsAnnotations = operation.Get("value").Object() != nil
 		}
 		if given := operation.Get("value"); given.Defined() {
 			path := parsePointer(operation.Get("path").Str())
@@ -202,6 +209,10 @@ func (z *tokenizer) operations(operations []value.Value) value.Value {
 			operation.Object().Set("value", z.node(given, path))
 		}
 		kept = append(kept, operation)
+	}
+	// The marks need the annotations, which the patch may remove or replace.
+	if setsAnnotations {
+		return value.List(slices.Concat(kept, marks)...)
 	}
 	return value.List(slices.Concat(marks, kept)...)
 }
@@ -250,7 +261,9 @@ func (z *tokenizer) replacements(dir string, k value.Value) {
 	for _, replacement := range all {
 		z.copiedKinds = append(z.copiedKinds, field(field(replacement, "source"), "kind").Str())
 		for _, end := range entries(replacement, "source", "targets") {
-			set(field(end, "options"), "delimiter", value.Value{})
+			options := field(end, "options")
+			z.cuts = z.cuts || field(options, "delimiter").Defined()
+			set(options, "delimiter", value.Value{})
 		}
 	}
 	if len(all) > 0 {

@@ -194,7 +194,7 @@ func (r *reading) leafOrigin(p place) *value.Origin {
 		return r.steeringOrigin(p)
 	case p.path.Last() == "image":
 		return r.imageOrigin(s, parseImage(real))
-	case isRelated(real, s.text), strings.Contains(s.text, "$("), s.write == nil:
+	case isRelated(real, s.text), strings.Contains(s.text, "$("), r.cuts, s.write == nil:
 		// The engine has put a prefix or a suffix on it, cut it at a delimiter, or filled in a variable.
 		return computedFrom(value.Value{Origin: s.origin})
 	}
@@ -281,7 +281,7 @@ func (r *reading) steeringOrigin(p place) *value.Origin {
 func (r *reading) copiedName(name string) *value.Origin {
 	var found []*value.Origin
 	for _, declared := range r.names[name] {
-		if slices.Contains(r.copiedKinds, declared.kind) || slices.Contains(r.copiedKinds, "") {
+		if slices.Contains(r.copiedKinds, declared.kind) || slices.Contains(r.copiedKinds, anyKind) {
 			found = append(found, computedFrom(declared.name))
 		}
 	}

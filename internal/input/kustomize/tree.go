@@ -166,7 +166,11 @@ func (t *tree) kustomizationText(dir, path string) ([]byte, error) {
 
 // siteOf returns the start of the kustomization in a folder, else the request.
 func (t *tree) siteOf(dir string) source.Span {
-	return t.written(dir).Span().Or(t.request.Span)
+	at := t.written(dir).Span()
+	if parsed := t.files[FileIn(dir)]; parsed != nil {
+		at = at.Or(parsed.file.Span(0, 0)) // it is empty
+	}
+	return at.Or(t.request.Span)
 }
 
 func (t *tree) site() source.Span { return t.siteOf(t.root.Dir) }
