@@ -67,11 +67,29 @@ func addLiveFlags(cmd *cobra.Command) *liveFlags {
 	f := &liveFlags{}
 	buildFlags(cmd, &f.Source)
 	cmd.Args = cobra.MaximumNArgs(1)
+	f.addScopeFlags(cmd)
+	contextFlag(cmd, f.Settings)
+	cmd.Flags().StringArrayVar(&f.parameters, "parameter", nil, "set a template's deploy-time parameter, as `name=value`")
+	return f
+}
+
+func contextFlag(cmd *cobra.Command, settings lexicon.Settings) {
+	cmd.Flags().Var(settingFlag{settings, "k8s.context"}, "context", "the kubeconfig `context`, in place of the profile's")
+}
+
+// addChoiceFlags adds the flags by which plan and apply choose what is to be applied.
+func (f *liveFlags) addChoiceFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.parameters, "parameter", nil, "set a template's deploy-time parameter, as `name=value`")
+	flags.StringSliceVar(&f.Select, "only", nil, "work on these `resources` alone: entities, composites, releases or Kind/name, with * for any text")
+	flags.StringVar(&f.Revision, "revision", "", "build this git `revision` in place of the work tree")
+	flags.BoolVar(&f.TakeOver, "take-over", false, "take declared resources over from whoever deployed them")
+	flags.BoolVar(&f.RemoveUnclaimed, "remove-unclaimed", false, "remove what others have added to declared resources")
+}
+
+func (f *liveFlags) addScopeFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&f.Stack, "stack", "", "the ownership `stack`, in place of ownership.stack")
 	flags.StringVarP(&f.Only, "lexicon", "d", "", "work on one `lexicon` only")
-	return f
 }
 
 // request returns what the flags ask for. The command's first argument, if any, is the environment.

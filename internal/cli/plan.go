@@ -21,11 +21,16 @@ type planFlags struct {
 
 func addPlanFlags(cmd *cobra.Command) *planFlags {
 	f := &planFlags{liveFlags: addLiveFlags(cmd)}
+	f.addReportFlags(cmd)
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "count unclaimed fields as changes")
+	cmd.Flags().BoolVar(&f.OwnedOnly, "owned", false, "leave out resources that carry no ownership marker")
+	return f
+}
+
+func (f *planFlags) addReportFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
 	flags.BoolVar(&f.detailed, "detailed-exitcode", false, "exit 2 if there are changes, 3 if something was unobserved")
-	flags.BoolVar(&f.strict, "strict", false, "count unclaimed fields as changes")
-	flags.BoolVar(&f.OwnedOnly, "owned", false, "leave out resources that carry no ownership marker")
 	flags.StringVar(&f.report, "report", "", "print the plan as a report: markdown, html or gitlab-mr")
 	cmd.MarkFlagsMutuallyExclusive("json", "report")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
@@ -34,7 +39,6 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 		}
 		return nil
 	}
-	return f
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -46,17 +50,25 @@ do: each differing field with its cause, who set it, and the source line behind 
 It writes nothing. What it cannot read is unobserved, never absent.`,
 		Example: `  cantor plan prod
   cantor plan prod --detailed-exitcode --strict
+  cantor plan prod --out prod.plan
   cantor plan prod --report markdown > comment.md`,
 	}
 	f := addPlanFlags(cmd)
+	f.addChoiceFlags(cmd)
+	out := cmd.Flags().String("out", "", "save the plan in a `file`, for apply --plan")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.Purpose = engine.ToReview
+		f.AllOrNothing = *out != ""
 		s, err := a.plan(cmd.Context(), f.liveFlags, args)
 		if err != nil {
 			return err
 		}
 		// The plan is still shown, but one that apply would refuse is no success.
-		return cmp.Or(s.Refusal, a.showPlan(f, s))
+		refusal := s.Refusal
+		if *out != "" && refusal == nil {
+			refusal = s.Save(*out)
+		}
+		return cmp.Or(refusal, a.showPlan(f, s))
 	}
 	return cmd
 }

@@ -30,7 +30,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 // Main runs the command in os.Args and returns its exit status. It calls
 // expectGarbage before a command that builds again and again.
 func Main(expectGarbage func()) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	defer stop()
 	// The first interrupt lets a command report what it did. A second one ends it.
 	context.AfterFunc(ctx, stop)
@@ -44,6 +44,14 @@ func Main(expectGarbage func()) int {
 		return int(exitFailed)
 	}
 	return 0
+}
+
+// endingSignals end a command in good order. A hang-up does not under nohup, which asks for it to be ignored.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 func (a *app) root() *cobra.Command {
@@ -70,6 +78,7 @@ own, and writes live drift back to the line that it came from.`,
 		a.vendorCommand(),
 		a.buildCommand(),
 		a.planCommand(),
+		a.diffCommand(),
 		a.applyCommand(),
 		a.destroyCommand(),
 		a.reconcileCommand(),

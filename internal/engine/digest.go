@@ -12,11 +12,11 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 )
 
-// Digest identifies where a plan goes and all that its apply would do: a sorted
-// hash for the place and for each change. Secrets count only as changed or not.
-func (s *Session) Digest() []string {
+// firstDigest is the plan as a gate of the first release stored it: a sorted hash for the place
+// and for each change. Journals and workflow histories hold such digests, so it must not change.
+func (s *Session) firstDigest() []string {
 	b := s.Build()
-	hidden := func(v value.Value) string { return b.Secrets.Hide(v).Canonical() }
+	hidden := func(v value.Value) string { return b.Secrets.HideKnown(v).Canonical() }
 	where := append(s.Plan.TargetNames(), s.Plan.Env, b.Owner().Stack)
 	for _, name := range slices.Sorted(maps.Keys(s.request.Parameters)) {
 		where = append(where, name, b.Secrets.Redact(s.request.Parameters[name]))

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/support/atomicfile"
+	"github.com/cantor-iac/cantor/internal/support/git"
 )
 
 var formatsByExtension = map[string]project.Format{".yaml": project.YAML, ".yml": project.YAML, ".json": project.JSON}
@@ -30,11 +33,31 @@ func (e *Engine) Write(b *project.Build, outputs []*lexicon.Output, path string,
 	for _, o := range outputs {
 		for _, name := range slices.Sorted(maps.Keys(o.Files)) {
 			nested := project.PrintTemplate(o.Files[name], project.JSON)
-			if err := atomicfile.Write(filepath.Join(filepath.Dir(path), name), nested); err != nil {
+			if err := e.writeFile(filepath.Join(filepath.Dir(path), name), b.Secrets.Within(o.Files[name]), nested); err != nil {
 				return err
 			}
 		}
 	}
 	format = cmp.Or(format, formatsByExtension[strings.ToLower(filepath.Ext(path))])
-	return atomicfile.Write(path, project.Print(outputs, format)...)
+	holdsSecrets := slices.ContainsFunc(outputs, func(o *lexicon.Output) bool { return b.Secrets.Within(o.Document) })
+	return e.writeFile(path, holdsSecrets, project.Print(outputs, format)...)
+}
+
+// writeFile keeps a file that holds secrets from other users, and from git.
+func (e *Engine) writeFile(path string, holdsSecrets bool, chunks ...[]byte) error {
+	if info, err := os.Stat(path); !holdsSecrets || (err == nil && !info.Mode().IsRegular()) {
+		return atomicfile.Write(path, chunks...)
+	}
+	if err := atomicfile.WritePrivate(path, chunks...); err != nil {
+		return err
+	}
+	switch added, tracked, err := git.Ignore(context.Background(), path); {
+	case err != nil:
+		e.warn("%s holds secrets, and git could not be made to ignore it: %v", path, err)
+	case tracked:
+		e.warn("%s holds secrets, and git tracks it: remove it with git rm --cached", path)
+	case added:
+		e.progress("%s holds secrets, so it is now listed in .git/info/exclude", path)
+	}
+	return nil
 }

@@ -52,6 +52,13 @@ func (e *Engine) Open(options project.Options) (*project.Project, error) {
 	return p, nil
 }
 
+// adopt takes on the secrets that another engine has met.
+func (e *Engine) adopt(other *Engine) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.secrets = append(e.secrets, other.secrets...)
+}
+
 // Redact returns text with (secret) for each secret that the engine has met.
 func (e *Engine) Redact(text string) string {
 	e.mu.Lock()

@@ -5,7 +5,6 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lexicon"
-	"github.com/cantor-iac/cantor/internal/plan"
 )
 
 // planned returns output without the resources that are only built, such as a chart's tests.
@@ -22,7 +21,7 @@ func planned(output *lexicon.Output) *lexicon.Output {
 // leaveToOthers filters the entries that are not for cantor to write. The provider
 // was told of them all the same, so that it takes none for a stray to prune.
 func (s *Session) leaveToOthers(t *target) {
-	writes := s.request.Purpose == ToApply || s.request.Purpose == ToDestroy
+	writes := s.request.applies()
 	reasons := map[string]string{}
 	for _, r := range t.request.Output.Resources {
 		deployedByOthers := r.Handling.Stage == entity.Compared
@@ -32,8 +31,7 @@ func (s *Session) leaveToOthers(t *target) {
 	}
 	for _, e := range t.entries {
 		if why, filtered := reasons[e.Name]; filtered && e.Declared {
-			e.Blocked = ""
-			e.Unread(plan.Filtered, why)
+			e.LeaveOut(why)
 		}
 	}
 }

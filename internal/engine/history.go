@@ -9,6 +9,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/engine/ledger"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
 )
 
@@ -58,7 +59,7 @@ func (h *History) lastSnapshots(ctx context.Context, env string) ([]ledger.Snaps
 	if err != nil {
 		return nil, err
 	}
-	return h.ledger.SnapshotsAt(ctx, tip, env)
+	return h.ledger.SnapshotsAt(ctx, tip, plan.Owner{Stack: h.Project.Owner().Stack, Env: env})
 }
 
 // Plan plans each of the config's stacks, and notes which resources the last snapshot holds.
@@ -93,7 +94,7 @@ func (h *History) Snapshot(ctx context.Context) (*Session, []ledger.Snapshot, er
 			return nil, nil, err
 		}
 		for _, snapshot := range ledger.Snapshots(root.Build, root.Plan, unit, h.ledger.Head(ctx), time.Now()) {
-			if err := h.ledger.Save(ctx, snapshot); err != nil {
+			if snapshot, err = h.ledger.Save(ctx, snapshot); err != nil {
 				return nil, nil, err
 			}
 			saved = append(saved, snapshot)
@@ -131,7 +132,7 @@ func (h *History) Accept(ctx context.Context) (*Session, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	accepted, err := h.ledger.Accept(ctx, s.Plan, time.Now())
+	accepted, err := h.ledger.Accept(ctx, s.Plan, h.Project.Owner().Stack, time.Now())
 	if err == nil && accepted > 0 {
 		s, err = h.Plan(ctx)
 	}
@@ -161,6 +162,9 @@ func (h *History) SinceSnapshot(ctx context.Context) (*ledger.Difference, error)
 			return nil, err
 		}
 		digests = append(digests, ledger.Digest(b))
+		if b.Secrets.HasGuesses() {
+			digests = append(digests, ledger.FirstDigest(b))
+		}
 	}
 	return ledger.SinceSnapshots(snapshots, digests), nil
 }
@@ -189,7 +193,7 @@ func (h *History) named(ctx context.Context, name string) ([]ledger.Snapshot, er
 		return nil, err
 	}
 	env := h.Project.Environment
-	snapshots, err := h.ledger.SnapshotsAt(ctx, h.ledger.Resolve(ctx, name), env)
+	snapshots, err := h.ledger.SnapshotsAt(ctx, h.ledger.Resolve(ctx, name), h.Project.Owner())
 	if err == nil && len(snapshots) == 0 {
 		return nil, fmt.Errorf("%s names no snapshot of %s: cantor lifecycle log lists them", name, env)
 	}

@@ -20,8 +20,12 @@ type target struct {
 	build   *project.Build
 	request lexicon.Request
 
+	resources map[string]*lexicon.Resource // by name
+
 	entries []*plan.Entry
 	session lexicon.Session // nil if it is unreachable
+	// isLeftOut means that the request selects nothing on it.
+	isLeftOut bool
 }
 
 // targetsOf returns a target for each output of b.
@@ -35,7 +39,7 @@ func (s *Session) targetsOf(b *project.Build, baseline plan.Baseline) []*target 
 	r := &s.request
 	var targets []*target
 	for _, output := range outputs {
-		targets = append(targets, &target{
+		t := &target{
 			Target: plan.Target{Lexicon: output.Lexicon},
 			build:  b,
 			request: lexicon.Request{
@@ -46,10 +50,22 @@ func (s *Session) targetsOf(b *project.Build, baseline plan.Baseline) []*target 
 				Destroy:    r.Purpose == ToDestroy,
 				Prune:      r.deletes(),
 				Partial:    r.isFragment(),
+				Claims:     r.Claims,
+				Applying:   r.applies(),
+				Thorough:   r.AllOrNothing,
 				Baseline:   baseline,
 				Warn:       s.engine.warn,
+				Progress:   s.engine.progress,
 			},
-		})
+			resources: make(map[string]*lexicon.Resource, len(output.Resources)),
+		}
+		if r.applies() {
+			t.request.Patience = r.LockTimeout
+		}
+		for _, resource := range output.Resources {
+			t.resources[resource.Name] = resource
+		}
+		targets = append(targets, t)
 	}
 	return targets
 }
@@ -77,11 +93,18 @@ func (s *Session) observe(ctx context.Context, targets []*target) error {
 	}
 	// Only now, when every target has told of its live secrets.
 	for _, t := range targets {
+		t.findSecrets()
+	}
+	for _, t := range targets {
 		t.hideSecrets()
+		t.blockUnsupplied()
 		s.leaveToOthers(t)
 		if err := s.narrow(ctx, t); err != nil {
 			return err
 		}
+	}
+	if err := s.selectEntries(); err != nil {
+		return lexicon.Final(err)
 	}
 	var plans []*plan.Plan
 	for _, root := range s.Roots {
@@ -94,6 +117,7 @@ func (s *Session) observe(ctx context.Context, targets []*target) error {
 		plans = append(plans, root.Plan)
 	}
 	s.Plan = plan.Join(plans...)
+	s.holdBack()
 	return nil
 }
 
@@ -107,20 +131,19 @@ func (t *target) observe(ctx context.Context) error {
 		observation = interrupted(request.Output)
 	}
 	t.Name = observation.Target
+	t.Place = observation.Place
+	t.Whole = observation.Whole
+	t.Revision = observation.Revision
 	t.Unreachable = observation.Session == nil
 	t.session = observation.Session
 
-	resources := make(map[string]*lexicon.Resource, len(request.Output.Resources))
-	for _, r := range request.Output.Resources {
-		resources[r.Name] = r
-	}
 	t.entries = make([]*plan.Entry, len(observation.Entries))
 	for i, observed := range observation.Entries {
 		// The plan is the engine's own: a provider learns of any change to it only as an apply's input.
 		e := observed.Clone()
 		e.Lexicon = t.Lexicon
 		e.Target = t.Name
-		if r := resources[e.Name]; r != nil && e.Declared {
+		if r := t.resources[e.Name]; r != nil && e.Declared {
 			e.Span = r.Span
 			e.Call = r.Call
 		}
@@ -138,21 +161,4 @@ func interrupted(output *lexicon.Output) *lexicon.Observation {
 		o.Entries = append(o.Entries, e)
 	}
 	return o
-}
-
-// hideSecrets marks the fields that hold or derive from a secret, and cleans what servers said.
-func (t *target) hideSecrets() {
-	secrets := t.build.Secrets
-	for _, e := range t.entries {
-		for i := range e.Fields {
-			f := &e.Fields[i]
-			f.Secret = f.Secret || secrets.Within(f.Declared) || secrets.Within(f.Live)
-			f.Detail = secrets.Redact(f.Detail)
-		}
-		e.UnobservedDetail = secrets.Redact(e.UnobservedDetail)
-		e.Blocked = secrets.Redact(e.Blocked)
-		for i := range e.Notes {
-			e.Notes[i] = secrets.Redact(e.Notes[i])
-		}
-	}
 }

@@ -58,3 +58,39 @@ func unreported(ctx context.Context, e *plan.Entry, consent plan.Consent, cause 
 	}
 	return e.Fail(cause)
 }
+
+func (book *outcomes) of(e *plan.Entry) plan.Outcome {
+	book.mu.Lock()
+	defer book.mu.Unlock()
+	return book.byEntry[e]
+}
+
+func (book *outcomes) hasFailure() bool {
+	book.mu.Lock()
+	defer book.mu.Unlock()
+	for _, o := range book.byEntry {
+		if o.Status == plan.Failed {
+			return true
+		}
+	}
+	return false
+}
+
+// skipRest gives an outcome to the entries of a target that is not applied at all.
+func (book *outcomes) skipRest(entries []*plan.Entry, consent plan.Consent, why string) {
+	for _, e := range entries {
+		book.record(e, unapplied(e, consent, plan.DependencyFailed, why))
+	}
+}
+
+// unapplied returns the outcome of an entry that is not attempted for a reason outside it, unless it has one of its own.
+func unapplied(e *plan.Entry, consent plan.Consent, reason plan.Reason, why string) plan.Outcome {
+	outcome, withheld := consent.Withholds(e)
+	switch {
+	case withheld:
+		return outcome
+	case e.Action == plan.Noop:
+		return e.Done(plan.Unchanged)
+	}
+	return e.Skipped(reason, why)
+}

@@ -24,6 +24,12 @@ type Session struct {
 
 	engine  *Engine
 	request Request
+	// consent is what decides which entries are held back. Until an apply says more, it is that of apply --prune.
+	consent plan.Consent
+	// checkout holds the files of the revision that the request names, if it names one.
+	checkout *checkout
+	// isSaved means that the plan is one from a file, which somebody has reviewed.
+	isSaved bool
 }
 
 // A Root is one separately built folder of source, and its share of the plan.
@@ -39,11 +45,20 @@ func (e *Engine) Plan(ctx context.Context, r Request) (*Session, error) {
 	if err := r.check(); err != nil {
 		return nil, lexicon.Final(err)
 	}
+	s := &Session{engine: e, request: r, consent: plan.Consent{Prune: true}}
+	if r.Revision != "" {
+		var err error
+		if s.checkout, err = checkOut(ctx, r.WorkDir, r.Revision); err != nil {
+			return nil, lexicon.Final(err)
+		}
+		// A build reads all that it needs, so the files can go before the session does.
+		defer s.checkout.remove()
+		r.Options = s.checkout.translate(ctx, r.Options)
+	}
 	sources, err := e.roots(r)
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{engine: e, request: r}
 	for _, source := range sources {
 		root, err := s.prepare(ctx, source)
 		if err != nil {
@@ -94,9 +109,12 @@ func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
 	if err := r.checkBuild(b); err != nil {
 		return nil, lexicon.Final(err)
 	}
+	if err := checkBindings(b.Project, b.Outputs, s.engine.diagnose); err != nil {
+		return nil, lexicon.Final(err)
+	}
 	var baseline plan.Baseline
 	if r.Purpose != ToDestroy {
-		if baseline, err = ledger.Baseline(ctx, b.Repository, b.Environment); err != nil {
+		if baseline, err = ledger.Baseline(ctx, s.repository(b), b.Owner(), s.engine.warn); err != nil {
 			return nil, lexicon.Final(err)
 		}
 	}

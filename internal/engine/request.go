@@ -2,7 +2,9 @@ package engine
 
 import (
 	"errors"
+	"time"
 
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
 )
 
@@ -20,11 +22,23 @@ type Request struct {
 	OnlyDeclared bool
 	// EachStack builds each of the config's stacks on its own.
 	EachStack bool
+	plan.Claims
+	// Select narrows the plan to what these patterns name. The rest is filtered.
+	Select []string
+	// Revision names a commit to build in place of the work tree.
+	Revision string
+	// AllOrNothing means that an apply writes nothing if any refusal is known, so the plan looks for them all.
+	AllOrNothing bool
+	// LockTimeout is how long an apply waits for another of the same stack.
+	LockTimeout time.Duration
 	// SkipPolicies is for a file that an earlier step built, and answered for.
 	SkipPolicies bool
 	// Check may refuse a build before anything live is read.
 	Check func(*project.Build) error
 }
+
+// DefaultLockTimeout is the LockTimeout of a front end whose user sets none.
+const DefaultLockTimeout = 5 * time.Minute
 
 // Purpose says what a plan is for, which decides how the project's policies bear on it.
 type Purpose uint8
@@ -61,6 +75,9 @@ func (r *Request) isFragment() bool {
 
 // deletes reports whether an apply of the request's plan carries out its deletions.
 func (r *Request) deletes() bool { return r.Prune || r.Purpose == ToDestroy }
+
+// applies reports whether the request's plan may be carried out.
+func (r *Request) applies() bool { return r.Purpose == ToApply || r.Purpose == ToDestroy }
 
 func (r *Request) check() error {
 	if r.isFragment() && r.deletes() {

@@ -15,6 +15,23 @@ func (c *Context) Setting(lexicon, key string) string {
 	return cmp.Or(c.Settings[lexicon+"."+key], c.Profile(lexicon).Get(key).Str())
 }
 
+// A Bindable lexicon tells which settings pick its target, so that a misspelt one can be refused.
+type Bindable interface {
+	Binding() Binding
+}
+
+// A Binding is the shape of a lexicon's section of the config.
+type Binding struct {
+	// Keys are those of a profile that pick the target, the chief one first. Each takes a string.
+	Keys []string
+	// Others are the rest of a profile's keys.
+	Others []string
+	// Sections are the paths beside profiles that say where to search, with their parents.
+	Sections []string
+	// Aliases are other names, in lower case, that people give the section by mistake.
+	Aliases []string
+}
+
 // A Fallback is the lexicon that serves where nothing names one. It takes the files
 // that no other recognizes, and has a target even if the config binds none.
 type Fallback interface {

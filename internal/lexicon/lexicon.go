@@ -20,7 +20,18 @@ type Lexicon interface {
 	Name() string
 	Exports
 	Renderer
+	Differ
 	Observer
+}
+
+// A Differ compares two builds, with no target to ask.
+type Differ interface {
+	// Identify returns what r would be known by, as far as source tells.
+	Identify(r *Resource, c *Context) (id string, ref plan.Ref)
+	// Edits returns how the body of r differs from that of its former self, which takes the live side.
+	Edits(r, former *Resource) []plan.Field
+	// Frame returns what an output holds beside its resources, such as a template's parameters. It may be undefined.
+	Frame(o *Output) value.Value
 }
 
 // Exports are what source imports from a lexicon's package.
@@ -124,9 +135,12 @@ type Resource struct {
 	Holds    []plan.Hold
 	// After names the entities that must be applied first.
 	After []string
+	// Awaits names the entities that must be ready first.
+	Awaits []string
 	// Unchecked means that source turns [ValidateOption] off for it.
 	Unchecked bool
-	// Native and Handling are the entity's.
+	// Release, Native and Handling are the entity's.
+	Release  string
 	Native   bool
 	Handling entity.Handling
 
@@ -140,12 +154,12 @@ type Resource struct {
 func NewResource(e *entity.Entity, body value.Value) *Resource {
 	r := &Resource{
 		Name: e.Name, Type: e.Instance.Class.Type, Body: body, After: e.After,
-		Unchecked: Off(e, ValidateOption), Native: e.Native, Handling: e.Handling,
+		Unchecked: Off(e, ValidateOption), Native: e.Native, Handling: e.Handling, Release: e.Release,
 		Span: e.Instance.Site(), Call: e.Instance.Call,
 	}
 	for path, leaf := range body.Leaves() {
 		if held, ok := leaf.Data.(*entity.Held); ok {
-			hold := plan.Hold{Path: append(value.Path(nil), path...), By: held.By, Reason: held.Reason, Initial: held.Initial, Origin: leaf.Origin}
+			hold := plan.Hold{Path: append(value.Path(nil), path...), By: held.By, Reason: held.Reason, Initial: held.Initial, Generated: held.Generated, Origin: leaf.Origin}
 			r.Holds = append(r.Holds, hold)
 		}
 	}

@@ -29,16 +29,29 @@ type Request struct {
 	Prune bool
 	// Partial means that the output is only a part of its stack, so that what it lacks need not be looked for.
 	Partial bool
+	plan.Claims
+	// Applying means that the plan is for an apply with these same credentials.
+	Applying bool
+	// Thorough asks for every refusal that the target will tell beforehand, whatever the asking costs.
+	Thorough bool
+	// Patience is how long to wait for a deployment that is under way on a target which serializes them itself.
+	Patience time.Duration
 	// Baseline is to be given each entry, with Accept, before its action is settled.
 	Baseline plan.Baseline
 	// Warn shows a warning. It is safe for concurrent use.
 	Warn func(format string, args ...any)
+	// Progress shows a line of progress, likewise.
+	Progress func(format string, args ...any)
 }
 
 // An Observation is one target's share of a plan.
 type Observation struct {
 	// Target tells the place from every other, and is fit to show: context kind-prod (https://…).
 	Target string
+	// Place, Whole and Revision are as in [plan.Target].
+	Place    string
+	Whole    bool
+	Revision plan.Revision
 	// Entries hold one for each declared resource, and one for each undeclared
 	// resource to delete or adopt, or for a search for them that failed.
 	Entries []*plan.Entry
@@ -73,6 +86,32 @@ type ApplyOptions struct {
 	Report func(*plan.Entry, plan.Outcome)
 	// Progress shows a line of progress.
 	Progress func(format string, args ...any)
+}
+
+// A Locker is a session whose target can keep other applies of the same stack and environment out.
+type Locker interface {
+	// Lock waits for the lock, and returns what releases it. That is nil if there is no lock to be had.
+	Lock(ctx context.Context, options LockOptions) (release func(), err error)
+}
+
+// LockOptions say who asks for a lock, and for how long.
+type LockOptions struct {
+	Holder  string // as others are told
+	Timeout time.Duration
+	// Lost is called if the lock passes to somebody else before it is released.
+	Lost func(cause error)
+}
+
+// A Recorder is a session whose target keeps a record of the stack's last apply.
+type Recorder interface {
+	// Record is called after [Session.Apply], and does nothing unless that left a write standing.
+	Record(ctx context.Context, revision func() plan.Revision) error
+}
+
+// An Undoer is a session that can put back what its apply has written.
+type Undoer interface {
+	// Undo reports on each entry that the apply wrote.
+	Undo(ctx context.Context, report func(*plan.Entry, plan.Undoing))
 }
 
 // A RollBacker is a lexicon whose target can undo a deployment that failed.

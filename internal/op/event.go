@@ -64,7 +64,7 @@ type Question struct {
 	Digests map[string]Digest `json:"digests,omitempty"`
 }
 
-// A Digest is a hash for each target and each change of a plan, sorted.
+// A Digest stands for a plan, and holds none of its secrets. The engine makes and reads it.
 type Digest []string
 
 // A Result is what a run keeps of a step.

@@ -65,6 +65,26 @@ type Entry struct {
 	DataLoss bool `json:"dataLoss,omitempty"`
 	// Conflicts names the other managers whose fields the action takes only with --force-conflicts.
 	Conflicts []string `json:"conflicts,omitempty"`
+	// Rejected is what the target said against the action when it was asked beforehand.
+	// The action is still tried, but nothing may count on it.
+	Rejected string `json:"rejected,omitempty"`
+	// HeldBack says whose refusal keeps the action from being attempted. The engine fills it in.
+	HeldBack string `json:"heldBack,omitempty"`
+	// Takes names what the action destroys beside the resource itself, and beside its replaceable children.
+	Takes []string `json:"takes,omitempty"`
+	// MovesFrom is the stack of this environment that has the resource until the apply.
+	MovesFrom string `json:"movesFrom,omitempty"`
+	// Refresh means that an apply writes although the action is Noop: it renews
+	// our bookkeeping, or sends what cannot be read back.
+	Refresh bool `json:"refresh,omitempty"`
+	// Content is what a create makes, without its secrets. The engine fills it in.
+	Content value.Value `json:"content,omitzero"`
+
+	// Step is the entry's place in an order that source asks for, from 1. It is 0 where source asks for none.
+	Step int `json:"step,omitempty"`
+	// WaitsFor names the entries that must be ready before this one is written.
+	WaitsFor []string `json:"waitsFor,omitempty"`
+
 	// Notes are anything else that the reader should know, such as a move between stacks.
 	Notes []string `json:"notes,omitempty"`
 
@@ -90,6 +110,7 @@ func (e *Entry) Clone() *Entry {
 	clone := *e
 	clone.Fields = slices.Clone(e.Fields)
 	clone.Conflicts = slices.Clone(e.Conflicts)
+	clone.Takes = slices.Clone(e.Takes)
 	clone.Notes = slices.Clone(e.Notes)
 	return &clone
 }
@@ -101,6 +122,20 @@ func (e *Entry) Unread(reason Reason, detail string) {
 	e.Fields = nil
 	e.Unobserved = reason
 	e.UnobservedDetail = detail
+}
+
+// LeaveOut marks e as filtered, with nothing left of what an apply would have done to it.
+func (e *Entry) LeaveOut(why string) {
+	*e = Entry{
+		Name: e.Name, Lexicon: e.Lexicon, Target: e.Target, Type: e.Type, ID: e.ID, Ref: e.Ref,
+		Declared: e.Declared, Exists: e.Exists, Span: e.Span, Call: e.Call,
+	}
+	e.Unread(Filtered, why)
+}
+
+// IsNamed reports whether a user who gives name means e: by its entity's name, its ID or its live name.
+func (e *Entry) IsNamed(name string) bool {
+	return name == e.Name || name == e.ID || name == e.Ref.Name || name == e.Ref.Kind+"/"+e.Ref.Name
 }
 
 // Settle sets the action of a declared resource that exists, from its fields.
@@ -125,6 +160,14 @@ func (e *Entry) Changes(strict bool) bool {
 		return true
 	}
 	return strict && slices.ContainsFunc(e.Fields, func(f Field) bool { return f.Kind == Unclaimed })
+}
+
+// Writes reports whether an apply that is not held up would send anything for e.
+func (e *Entry) Writes(prune bool) bool {
+	if e.Action == Delete {
+		return prune
+	}
+	return e.Changes(false) || (e.Action == Noop && e.Refresh)
 }
 
 // Blind reports whether something about e could not be read. What the user left out does not count.

@@ -56,6 +56,7 @@ type Field struct {
 	Owner    string `json:"owner,omitempty"`    // who wrote the live value, where the target records it
 	Secret   bool   `json:"secret,omitempty"`   // both sides are secret, whatever they hold
 	Replaces bool   `json:"replaces,omitempty"` // the field cannot change in place
+	Marker   bool   `json:"marker,omitempty"`   // it is an ownership marker
 	Detail   string `json:"detail,omitempty"`
 	Hold     *Hold  `json:"hold,omitempty"`
 
@@ -71,10 +72,17 @@ type Hold struct {
 	By     string     `json:"by"`
 	Reason string     `json:"reason"`
 
+	// Generated means that Initial is made anew by each build, as a random password is.
+	Generated bool `json:"generated,omitempty"`
+
 	// Initial is not stored, since it may be a secret, or differ from build to build.
 	Initial value.Value   `json:"-"`
 	Origin  *value.Origin `json:"-"`
 }
+
+// NotSupplied is the reason of the hold that import writes where it leaves a secret out. Such
+// a field has a value only on the live resource, so the resource cannot be made anew without it.
+const NotSupplied = "a secret that was not supplied"
 
 // A Matcher knows which spellings a target takes for the same value, such as 1000m and 1.
 type Matcher interface {

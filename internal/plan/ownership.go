@@ -79,6 +79,7 @@ func (us Owner) Claim(e *Entry, m Marks) {
 		e.Ownership = Foreign
 	case m.Stack != "" && us.Stack != "" && m.Stack != us.Stack:
 		e.Ownership = Owned
+		e.MovesFrom = m.Stack
 		e.Notes = append(e.Notes, "moves from stack "+m.Stack+" to "+us.Stack)
 	default:
 		e.Ownership = Owned

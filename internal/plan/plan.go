@@ -4,7 +4,8 @@
 // [Entry] for each resource, asking [Owner] whose it is, and the engine gathers
 // entries into a [Plan]. A plan is plain data: it can be stored, read back,
 // compared and hashed, and an apply takes it as its input. [Consent] decides which
-// entries an apply must leave alone, and a [Result] says what became of each.
+// entries an apply must leave alone, [Terms] whether it may still go ahead once the
+// live system has moved, and a [Result] says what became of each entry.
 //
 // The package does no I/O and names no provider.
 package plan
@@ -26,8 +27,31 @@ type Target struct {
 	// Name tells it from every other, and is fit to show. It is empty if the config binds none.
 	Name    string `json:"name"`
 	Lexicon string `json:"lexicon"`
+	// Place is what Name leads to, where other credentials give the same target another name.
+	Place string `json:"place,omitempty"`
 	// Unreachable means that nothing could be read from it.
 	Unreachable bool `json:"unreachable,omitempty"`
+	// Whole means that it takes all of an apply or none, and works out the changes by itself.
+	Whole bool `json:"whole,omitempty"`
+	// Revision is what the last apply that wrote there has recorded.
+	Revision Revision `json:"revision,omitzero"`
+}
+
+// A Revision is the state of source from which an apply was made.
+type Revision struct {
+	Commit string `json:"commit"`
+	// Dirty means that the work tree differed from the commit.
+	Dirty bool `json:"dirty,omitempty"`
+}
+
+// Target returns the target of one of the plan's entries.
+func (p *Plan) Target(e *Entry) Target {
+	for _, t := range p.Targets {
+		if t.Name == e.Target {
+			return t
+		}
+	}
+	return Target{Name: e.Target, Lexicon: e.Lexicon}
 }
 
 // TargetNames returns the names of the targets that have one.
@@ -39,6 +63,15 @@ func (p *Plan) TargetNames() []string {
 		}
 	}
 	return slices.Compact(names)
+}
+
+// Places returns what identifies each target, whatever credentials reach it.
+func (p *Plan) Places() []string {
+	places := make([]string, len(p.Targets))
+	for i, t := range p.Targets {
+		places[i] = cmp.Or(t.Place, t.Name)
+	}
+	return places
 }
 
 // Unreachable reports whether some target could not be read at all.

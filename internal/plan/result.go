@@ -60,6 +60,20 @@ func (o Outcome) OK() bool {
 type Result struct {
 	Outcomes []Outcome
 	DryRun   bool
+	// Undone is what a rollback did about each write. It is empty if there was none.
+	Undone []Undoing
+}
+
+// An Undoing is the attempt to put one resource back as it was before an apply.
+type Undoing struct {
+	Ref
+	// Obstacle says why the write still stands. It is empty if the resource was put back.
+	Obstacle string
+}
+
+// Wrote reports whether o stands for a change on the target.
+func (o Outcome) Wrote() bool {
+	return o.Status == Created || o.Status == Updated || o.Status == Deleted || o.Status == Retained
 }
 
 // OK reports whether every outcome is.

@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/cantor-iac/cantor/internal/input"
@@ -10,6 +11,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // CoreLexicon is the lexicon of entities that no target holds, such as Ops.
@@ -89,7 +91,14 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 	readAll := problems.Err() == nil
 	maskUnevaluated(problems)
 	problems = append(problems, b.render()...)
-	for _, r := range b.Resources() {
+	resources := b.Resources()
+	bounded.Each(resources, runtime.GOMAXPROCS(0), func(_ int, r *lexicon.Resource) {
+		p.Secrets.Guess(nil, r.Body)
+		for _, hold := range r.Holds {
+			p.Secrets.Guess(hold.Path, hold.Initial)
+		}
+	})
+	for _, r := range resources {
 		p.Secrets.MaskCopies(r.Body)
 	}
 	// In a part of the build, anything might look unexported.

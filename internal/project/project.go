@@ -66,6 +66,7 @@ func newProject(options Options) *Project {
 	p.Interp = eval.New(eval.Host{
 		Interrupted: func() error { return p.interrupted() },
 		Import:      p.loader.resolve,
+		Secret:      p.Secrets.Add,
 		Getenv:      p.getenv,
 		Env:         func() string { return p.Environment },
 	})

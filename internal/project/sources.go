@@ -102,7 +102,8 @@ func (r *reader) readCall(ctx context.Context, called input.Source, call *entity
 		return
 	}
 	request := input.Request{Source: called.Name(), Args: args, Dir: filepath.Dir(site.File.Path), Span: site, Export: call.Name}
-	for _, e := range r.read(ctx, request) {
+	call.Instance.Members = r.read(ctx, request)
+	for _, e := range call.Instance.Members {
 		if !e.Instance.Options.Defined() {
 			e.Instance.Options = call.Instance.Options
 		}

@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project/graph"
@@ -16,6 +17,7 @@ var pageTemplate string
 
 type page struct {
 	Title, Summary string
+	Overview       []string // lines about the plan as a whole
 	Gaps           []Gap
 	Filters        []filter
 	Entries        []Entry
@@ -32,7 +34,14 @@ const declared plan.Action = "declared"
 
 // PlanHTML writes one self-contained page: the graph, filters, and each change beside its source line.
 func PlanHTML(w io.Writer, p *Plan, g *graph.Graph) error {
-	return writePage(w, page{Title: p.Title(), Summary: p.Summary(), Gaps: p.Gaps(), Entries: slices.Clone(p.Entries)}, g)
+	var overview []string
+	if live := p.Live(); live != "" {
+		overview = append(overview, live)
+	}
+	if order := p.Order(); len(order) > 0 {
+		overview = append(overview, "Order: "+strings.Join(order, " "))
+	}
+	return writePage(w, page{Title: p.Title(), Summary: p.Summary(), Overview: overview, Gaps: p.Gaps(), Entries: slices.Clone(p.Entries)}, g)
 }
 
 // GraphHTML writes the same page for a build alone.

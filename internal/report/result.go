@@ -10,6 +10,33 @@ type Result struct {
 	Pruned       []pruned       `json:"pruned"`
 	NotAttempted []notAttempted `json:"notAttempted"`
 	Failed       []failed       `json:"failed"`
+	// Rollback tells, beside the outcomes, what --rollback-on-failure did about each write.
+	Rollback *rollback `json:"rollback,omitempty"`
+}
+
+type rollback struct {
+	Undone    []plan.Ref  `json:"undone"`
+	NotUndone []notUndone `json:"notUndone"`
+}
+
+type notUndone struct {
+	plan.Ref
+	Detail string `json:"detail"`
+}
+
+func viewRollback(undoings []plan.Undoing) *rollback {
+	if len(undoings) == 0 {
+		return nil
+	}
+	view := &rollback{Undone: []plan.Ref{}, NotUndone: []notUndone{}}
+	for _, u := range undoings {
+		if u.Obstacle == "" {
+			view.Undone = append(view.Undone, u.Ref)
+		} else {
+			view.NotUndone = append(view.NotUndone, notUndone{u.Ref, u.Obstacle})
+		}
+	}
+	return view
 }
 
 type applied struct {
@@ -36,6 +63,7 @@ type failed struct {
 // ViewResult sorts outcomes into the four lists.
 func ViewResult(r *plan.Result) *Result {
 	view := &Result{Version: "v1", DryRun: r.DryRun, Applied: []applied{}, Pruned: []pruned{}, NotAttempted: []notAttempted{}, Failed: []failed{}}
+	view.Rollback = viewRollback(r.Undone)
 	for _, o := range r.Outcomes {
 		switch o.Status {
 		case plan.Created, plan.Updated, plan.Unchanged:

@@ -11,17 +11,30 @@ import (
 // Plan returns a plan as text: a line for each resource that needs one, and each change beside its source.
 func (s Style) Plan(p *Plan) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n\n", s.paint(bold, p.Title()))
+	b.WriteString(s.paint(bold, p.Title()) + "\n")
+	if live := p.Live(); live != "" {
+		b.WriteString(s.paint(faint, live) + "\n")
+	}
+	b.WriteByte('\n')
 	head := b.Len()
 	for _, e := range p.Entries {
 		if e.Noteworthy() {
 			s.entry(&b, e)
 		}
 	}
+	for _, line := range p.MarkerLines() {
+		fmt.Fprintf(&b, "%s %s\n", s.paint(yellow, "~ update"), s.paint(plain, line))
+	}
 	for _, g := range p.Gaps() {
 		fmt.Fprintf(&b, "%s %s\n", s.paint(cyan, fmt.Sprintf("? unobserved (%s)", g.Reason)), s.paint(plain, g.Who()))
 		if g.Detail != "" {
 			fmt.Fprintf(&b, "    %s\n", s.paint(plain, g.Detail))
+		}
+	}
+	if order := p.Order(); len(order) > 0 {
+		b.WriteString("\nOrder:\n")
+		for _, step := range order {
+			b.WriteString("  " + s.paint(plain, step) + "\n")
 		}
 	}
 	if b.Len() > head {
@@ -38,6 +51,7 @@ func (s Style) entry(b *strings.Builder, e Entry) {
 		b.WriteString("  " + s.paint(faint, e.ID))
 	}
 	b.WriteByte('\n')
+	s.lines(b, "    ", e.Lines())
 	for _, f := range e.Fields {
 		c := plain
 		if !f.Kind.Updates() {
@@ -50,10 +64,19 @@ func (s Style) entry(b *strings.Builder, e Entry) {
 		b.WriteByte('\n')
 		if f.Kind.Updates() {
 			s.origin(b, f.Origin)
+			s.lines(b, "      ", f.Lines())
 		}
 	}
 	for _, remark := range e.Remarks() {
 		fmt.Fprintf(b, "    %s\n", s.paint(yellow, "! "+remark))
+	}
+}
+
+var colorsByMark = map[string]color{"+": green, "-": red, "@": cyan, " ": faint}
+
+func (s Style) lines(b *strings.Builder, indent string, lines []Line) {
+	for _, line := range lines {
+		b.WriteString(indent + s.paint(colorsByMark[line.Mark], line.String()) + "\n")
 	}
 }
 
@@ -62,7 +85,8 @@ func (s Style) origin(b *strings.Builder, o provenance.Origin) {
 		return
 	}
 	b.WriteString("      " + s.paint(faint, sourceLine(o.Span)))
-	if o.Kind != provenance.Direct && o.Kind != provenance.Unknown || o.Note != "" {
+	isThroughComposite := o.Kind != provenance.Direct && o.Kind != provenance.Unknown
+	if isThroughComposite || o.Note != "" {
 		b.WriteString("  " + s.paint(faint, "← "+o.String()))
 	}
 	b.WriteByte('\n')
@@ -91,7 +115,9 @@ const shownAlike = 5
 // Result returns an apply's result as text. Unchanged resources are only counted.
 func (s Style) Result(r *plan.Result) string {
 	var b strings.Builder
-	counts, alike, folded := map[plan.Status]int{}, map[string]int{}, 0
+	counts := map[plan.Status]int{}
+	alike := map[string]int{}
+	folded := 0
 	for _, o := range r.Outcomes {
 		counts[o.Status]++
 		if !o.OK() {
@@ -105,6 +131,13 @@ func (s Style) Result(r *plan.Result) string {
 	}
 	if folded > 0 {
 		fmt.Fprintf(&b, "… and %d more for the same reasons; --json lists each\n", folded)
+	}
+	for _, u := range r.Undone {
+		if u.Obstacle == "" {
+			fmt.Fprintf(&b, "%s %s\n", s.paint(yellow, "rolled back"), s.paint(plain, u.String()))
+		} else {
+			fmt.Fprintf(&b, "%s %s\n", s.paint(red, "could not undo"), s.paint(plain, u.String()+": "+u.Obstacle))
+		}
 	}
 	var parts []string
 	for _, status := range []plan.Status{plan.Created, plan.Updated, plan.Unchanged, plan.Deleted, plan.AlreadyGone, plan.Retained, plan.NotAttempted, plan.Failed} {

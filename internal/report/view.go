@@ -12,13 +12,18 @@ type Plan struct {
 	Version string   `json:"plan"`
 	Env     string   `json:"env"`
 	Targets []string `json:"targets,omitempty"`
-	Entries []Entry  `json:"entries"`
+	// LiveRevision is the commit that the last apply recorded.
+	LiveRevision      string `json:"liveRevision,omitempty"`
+	LiveRevisionDirty bool   `json:"liveRevisionDirty,omitempty"`
+
+	Entries []Entry `json:"entries"`
 }
 
 // An Entry is one resource of a [Plan].
 type Entry struct {
 	Name             string         `json:"name"`
 	Lexicon          string         `json:"lexicon"`
+	Target           string         `json:"target,omitempty"`
 	Type             string         `json:"type,omitempty"`
 	ID               string         `json:"id"`
 	Action           plan.Action    `json:"action"`
@@ -29,7 +34,13 @@ type Entry struct {
 	Blocked          string         `json:"blocked,omitempty"`
 	DataLoss         bool           `json:"dataLoss,omitempty"`
 	Conflicts        []string       `json:"conflicts,omitempty"`
+	Rejected         string         `json:"rejected,omitempty"`
+	HeldBack         string         `json:"heldBack,omitempty"`
+	Takes            []string       `json:"takes,omitempty"`
+	Step             int            `json:"step,omitempty"`
+	WaitsFor         []string       `json:"waitsFor,omitempty"`
 	Notes            []string       `json:"notes,omitempty"`
+	Content          value.Value    `json:"content,omitzero"`
 	Fields           []Field        `json:"fields"`
 	Deltas           []Delta        `json:"deltas,omitempty"`
 
@@ -56,6 +67,8 @@ type Field struct {
 	Replaces bool              `json:"replaces,omitempty"`
 	Detail   string            `json:"detail,omitempty"`
 	Origin   provenance.Origin `json:"origin"`
+
+	Marker bool `json:"-"`
 }
 
 // A Delta is a field that an apply changes, as chant's change set has it.
@@ -68,12 +81,19 @@ type Delta struct {
 // View returns p with its secrets hidden and its origins traced.
 func View(p *plan.Plan) *Plan {
 	view := &Plan{Version: "v1", Env: p.Env, Targets: p.TargetNames(), Entries: make([]Entry, len(p.Entries))}
+	for _, t := range p.Targets {
+		if view.LiveRevision == "" {
+			view.LiveRevision = t.Revision.Commit
+			view.LiveRevisionDirty = t.Revision.Dirty
+		}
+	}
 	for i, e := range p.Entries {
 		entry := Entry{
-			Name: e.Name, Lexicon: e.Lexicon, Type: e.Type, ID: e.ID, Action: e.Action, Ownership: e.Ownership,
+			Name: e.Name, Lexicon: e.Lexicon, Target: e.Target, Type: e.Type, ID: e.ID, Action: e.Action, Ownership: e.Ownership,
 			Evidence:         Evidence{Declared: e.Declared, InSnapshot: e.InSnapshot, Live: e.Exists, Observed: e.Action != plan.Unobserved},
 			UnobservedReason: e.Unobserved, UnobservedDetail: e.UnobservedDetail,
 			Blocked: e.Blocked, DataLoss: e.DataLoss, Conflicts: e.Conflicts, Notes: e.Notes,
+			Rejected: e.Rejected, HeldBack: e.HeldBack, Takes: e.Takes, Step: e.Step, WaitsFor: e.WaitsFor, Content: e.Content,
 			Fields: make([]Field, len(e.Fields)), Span: e.Span,
 		}
 		if entry.Ownership == "" {
@@ -95,7 +115,7 @@ func View(p *plan.Plan) *Plan {
 func ViewField(e *plan.Entry, f *plan.Field) Field {
 	shown := f.Public()
 	view := Field{
-		Path: f.Path.String(), Kind: f.Kind, Cause: f.Cause, Owner: f.Owner, Replaces: f.Replaces, Detail: f.Detail,
+		Path: f.Path.String(), Kind: f.Kind, Cause: f.Cause, Owner: f.Owner, Replaces: f.Replaces, Detail: f.Detail, Marker: f.Marker,
 		Declared: shown.Declared, Live: shown.Live, Baseline: shown.Baseline,
 		Origin: provenance.Of(f.Declared.Origin, e.Span, e.Call),
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // The wording that the text, Markdown and HTML forms of a plan share.
@@ -30,19 +31,31 @@ func Show(v value.Value) string {
 
 // showPair returns two values, cut so that the place where they differ stays in view.
 func showPair(a, b value.Value) (string, string) {
-	x, y := a.Str(), b.Str()
+	x := a.Str()
+	y := b.Str()
 	same := 0
 	for same < min(len(x), len(y)) && x[same] == y[same] {
 		same++
 	}
 	if skip := same - shownValueBytes/4; same > shownValueBytes/2 && max(len(x), len(y)) > shownValueBytes {
-		a, b = value.String("…"+strings.ToValidUTF8(x[skip:], "")), value.String("…"+strings.ToValidUTF8(y[skip:], ""))
+		a = value.String("…" + strings.ToValidUTF8(x[skip:], ""))
+		b = value.String("…" + strings.ToValidUTF8(y[skip:], ""))
 	}
 	return Show(a), Show(b)
 }
 
+func sizeOf(v value.Value) string {
+	if !isLong(v) {
+		return Show(v)
+	}
+	return "(" + phrase.Count(len(marked("", asText(v))), "line") + ")"
+}
+
 // Change says what differs, live side first.
 func (f Field) Change() string {
+	if f.Kind.Updates() && (isLong(f.Live) || isLong(f.Declared)) {
+		return sizeOf(f.Live) + " → " + sizeOf(f.Declared) // the rest is in its lines
+	}
 	live, declared := showPair(f.Live, f.Declared)
 	switch f.Kind {
 	case plan.Held:
@@ -90,7 +103,13 @@ func (e Entry) Remarks() []string {
 	if e.Blocked != "" {
 		remarks = append(remarks, "apply will refuse: "+e.Blocked)
 	} else if e.DataLoss {
-		remarks = append(remarks, "stores data: needs --allow-data-loss")
+		remarks = append(remarks, (&plan.Entry{Takes: e.Takes}).Loss()+": needs --allow-data-loss")
+	}
+	if e.HeldBack != "" {
+		remarks = append(remarks, "held back: "+e.HeldBack)
+	}
+	if len(e.WaitsFor) > 0 && e.Action != plan.Noop {
+		remarks = append(remarks, "waits for "+phrase.Few(e.WaitsFor))
 	}
 	if len(e.Conflicts) > 0 {
 		remarks = append(remarks, "conflicts with "+strings.Join(e.Conflicts, ", ")+": apply needs --force-conflicts, or reconcile takes the live value")
@@ -104,10 +123,10 @@ func (e Entry) Remarks() []string {
 	return append(remarks, e.Notes...)
 }
 
-// Noteworthy reports whether e deserves lines of its own. Entries that are only unobserved are grouped instead.
+// Noteworthy reports whether e deserves lines of its own. Entries that are only unobserved, or only marked, are grouped instead.
 func (e Entry) Noteworthy() bool {
 	quiet := e.Action == plan.Noop && len(e.Fields)+len(e.Notes) == 0 && e.Blocked == ""
-	return e.Action != plan.Unobserved && !quiet
+	return e.Action != plan.Unobserved && !quiet && !e.onlyMarks()
 }
 
 // A Gap is the resources that could not be read for one reason.
@@ -173,17 +192,18 @@ func (p *Plan) Summary() string {
 	for _, action := range []plan.Action{plan.Create, plan.Update, plan.Replace, plan.Delete} {
 		add(p.Tally(action), "to "+string(action))
 	}
-	changes, unread := len(parts) > 0, false
-	for _, e := range p.Entries {
-		unread = unread || e.UnobservedReason != "" && e.UnobservedReason != plan.Filtered
-	}
+	changes := len(parts) > 0
+	unread := slices.ContainsFunc(p.Entries, func(e Entry) bool { return e.UnobservedReason != "" && e.UnobservedReason != plan.Filtered })
 	add(p.Tally(plan.Adopt), "to adopt")
 	add(p.Tally(plan.Unobserved), "unobserved")
 	add(p.Tally(plan.Noop), "unchanged")
 	if changes || unread {
 		return "Plan: " + strings.Join(parts, ", ") + "."
 	}
-	return strings.TrimSpace("No changes. "+strings.Join(parts, ", ")) + strings.Repeat(".", min(len(parts), 1))
+	if len(parts) == 0 {
+		return "No changes."
+	}
+	return "No changes. " + strings.Join(parts, ", ") + "."
 }
 
 // Title names the environment and the targets.

@@ -31,7 +31,8 @@ func decode(path string, content []byte) (value.Value, error) {
 	return v, err
 }
 
-// A deviation is one accepted path. Baselines are edited as trees, so that keys which cantor does not know are kept.
+// A deviation is one accepted path. Its record names the stack that accepted it; one that names none holds for all.
+// Baselines are edited as trees, so that keys which cantor does not know are kept.
 type deviation struct {
 	lexicon, entity, typ string
 	record               value.Value
@@ -61,15 +62,25 @@ func readBaseline(path string, content []byte) (document value.Value, found []de
 	return document, found, nil
 }
 
+// ownerKey names the ownership stack in a deviation or a snapshot.
+const ownerKey = "owner"
+
+func stackOf(record value.Value) string { return record.Get(ownerKey).Str() }
+
 func (d deviation) addTo(document value.Value) {
 	entity := document.Object().Child("lexicons", nil).Child(d.lexicon, nil).Child(d.entity, nil)
 	if d.typ != "" {
 		entity.Set("type", value.String(d.typ))
 	}
 	path := func(record value.Value) string { return record.Get("path").Str() }
-	records := slices.DeleteFunc(entity.Get("accepted").Items(), func(r value.Value) bool { return path(r) == path(d.record) })
+	records := slices.DeleteFunc(entity.Get("accepted").Items(), func(r value.Value) bool {
+		return path(r) == path(d.record) && stackOf(r) == stackOf(d.record)
+	})
 	records = append(records, d.record)
-	slices.SortFunc(records, func(a, b value.Value) int { return cmp.Compare(path(a), path(b)) })
+	// A stack's own record comes after the common one, and so replaces it.
+	slices.SortFunc(records, func(a, b value.Value) int {
+		return cmp.Or(cmp.Compare(path(a), path(b)), cmp.Compare(stackOf(a), stackOf(b)))
+	})
 	entity.Set("accepted", value.List(records...))
 }
 
@@ -88,13 +99,17 @@ func mergeBaselines(path string, was, ours, theirs []byte) ([]byte, error) {
 	return encode(document), nil
 }
 
-// Baseline returns the accepted deviations of an environment, in the checkout at
+// Baseline returns the accepted deviations of a stack and environment, in the checkout at
 // dir. Without a checkout or a baseline there are none; one that is unreadable is an error.
-func Baseline(ctx context.Context, dir, env string) (plan.Baseline, error) {
+func Baseline(ctx context.Context, dir string, owner plan.Owner, warn func(format string, args ...any)) (plan.Baseline, error) {
+	env := owner.Env
 	baseline := plan.Baseline{}
 	l, noCheckout := Open(dir)
 	if noCheckout != nil || CheckName("environment", env) != nil {
 		return baseline, nil //nolint:nilerr // neither can have a baseline
+	}
+	if l.Warn = warn; l.isPartialClone() {
+		l.Fetch(ctx)
 	}
 	path := env + "/" + baselineFile
 	content, err := l.Read(ctx, path)
@@ -103,6 +118,9 @@ func Baseline(ctx context.Context, dir, env string) (plan.Baseline, error) {
 	}
 	_, found, err := readBaseline(path, content)
 	for _, d := range found {
+		if stack := stackOf(d.record); stack != "" && stack != owner.Stack {
+			continue
+		}
 		if baseline[d.entity] == nil {
 			baseline[d.entity] = map[string]value.Value{}
 		}
@@ -113,14 +131,16 @@ func Baseline(ctx context.Context, dir, env string) (plan.Baseline, error) {
 
 // Accept adds the deviations of p to the baseline at their present values.
 // It leaves out source edits, absent fields and secrets.
-func (l *Ledger) Accept(ctx context.Context, p *plan.Plan, now time.Time) (accepted int, err error) {
+func (l *Ledger) Accept(ctx context.Context, p *plan.Plan, stack string, now time.Time) (accepted int, err error) {
 	var fresh []deviation
 	for _, e := range p.Entries {
 		for _, f := range e.Fields {
-			if f.Acceptable() && f.Kind != plan.Accepted && f.Cause != plan.CauseSource && f.Live.Defined() {
-				fresh = append(fresh, deviation{e.Lexicon, e.Name, e.Type, value.Record(
-					value.F("path", value.String(f.Path.String())), value.F("value", f.Live), value.F("recordedAt", value.String(Timestamp(now))))})
+			if !f.Acceptable() || f.Kind == plan.Accepted || f.Cause == plan.CauseSource || !f.Live.Defined() {
+				continue
 			}
+			record := value.Of(texts("path", f.Path.String(), ownerKey, stack, "recordedAt", Timestamp(now)))
+			record.Object().Set("value", f.Live)
+			fresh = append(fresh, deviation{e.Lexicon, e.Name, e.Type, record})
 		}
 	}
 	if len(fresh) == 0 {

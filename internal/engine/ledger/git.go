@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/cantor-iac/cantor/internal/support/git"
 )
 
 // Branch is where the ledger lives.
@@ -53,20 +55,37 @@ func (l *Ledger) Head(ctx context.Context) string { return l.Resolve(ctx, "HEAD"
 
 // Resolve returns the commit that a revision names, or "".
 func (l *Ledger) Resolve(ctx context.Context, revision string) string {
-	commit, _ := l.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	return commit
+	return git.Resolve(ctx, l.dir, revision)
 }
 
 // mayExist looks for the branch without git, so that a project that has no ledger needs no git.
 func (l *Ledger) mayExist() bool {
-	git := filepath.Join(l.dir, ".git")
-	if _, err := os.Stat(filepath.Join(git, "refs", "heads", "chant")); !errors.Is(err, os.ErrNotExist) {
+	// In a linked work tree .git is a file, and looking below it gives another error than this.
+	if _, err := os.Stat(l.gitPath("refs", "heads", "chant")); !errors.Is(err, os.ErrNotExist) {
 		return true
 	}
-	tracking, _ := filepath.Glob(filepath.Join(git, "refs", "remotes", "*", "chant"))
-	packed, err := os.ReadFile(filepath.Join(git, "packed-refs"))
-	_, noTable := os.Stat(filepath.Join(git, "reftable"))
-	return len(tracking) > 0 || bytes.Contains(packed, []byte(Branch)) || err != nil && !errors.Is(err, os.ErrNotExist) || noTable == nil
+	tracking, _ := filepath.Glob(l.gitPath("refs", "remotes", "*", "chant"))
+	packed, err := os.ReadFile(l.gitPath("packed-refs"))
+	mayBePacked := bytes.Contains(packed, []byte(Branch)) || (err != nil && !errors.Is(err, os.ErrNotExist))
+	return len(tracking) > 0 || mayBePacked || l.has("reftable")
+}
+
+func (l *Ledger) gitPath(parts ...string) string {
+	return filepath.Join(l.dir, ".git", filepath.Join(parts...))
+}
+
+func (l *Ledger) has(name string) bool {
+	_, err := os.Stat(l.gitPath(name))
+	return err == nil
+}
+
+// isPartialClone reports whether the repository has a remote, and not all of its branches. CI
+// clones so. A whole clone has the ledger as of its last fetch, and is not kept waiting for the network.
+func (l *Ledger) isPartialClone() bool {
+	config, _ := os.ReadFile(l.gitPath("config")) // a linked work tree has none of its own, and is no fresh clone
+	heads, _ := filepath.Glob(l.gitPath("refs", "remotes", "*", "HEAD"))
+	isWhole := len(heads) > 0 && bytes.Contains(config, []byte("refs/heads/*:")) && !l.has("shallow")
+	return bytes.Contains(config, []byte("[remote ")) && !isWhole
 }
 
 // tips holds the branch as this repository and its first remote have it. Each may be empty.
@@ -193,7 +212,8 @@ func (l *Ledger) Log(ctx context.Context, env string) ([]Record, error) {
 func CheckName(what, name string) error {
 	if name == "" {
 		return fmt.Errorf("name the %s: history is kept for each one", what)
-	} else if strings.ContainsAny(name, "/\\\n\x00") || strings.HasPrefix(name, ".") {
+	}
+	if strings.ContainsAny(name, "/\\\n\x00") || strings.HasPrefix(name, ".") {
 		return fmt.Errorf("%s %q cannot be part of a file's name on %s", what, name, Branch)
 	}
 	return nil

@@ -77,7 +77,7 @@ func TestWorkDoneOfflineIsMerged(t *testing.T) {
 	remote, dirs, ledgers := clones(t, 2)
 	accept := func(l *ledger.Ledger, key string) {
 		field := plan.Field{Path: value.Keys(key), Kind: plan.Unclaimed, Live: value.Number(1)}
-		if _, err := l.Accept(t.Context(), &plan.Plan{Env: "prod", Entries: []*plan.Entry{{Name: "e", Lexicon: "k8s", Fields: []plan.Field{field}}}}, time.Now()); err != nil {
+		if _, err := l.Accept(t.Context(), &plan.Plan{Env: "prod", Entries: []*plan.Entry{{Name: "e", Lexicon: "k8s", Fields: []plan.Field{field}}}}, "", time.Now()); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -92,7 +92,7 @@ func TestWorkDoneOfflineIsMerged(t *testing.T) {
 	add(t, ledgers[0], "c")
 
 	requireLines(t, remote, "a", "b", "c")
-	if baseline, err := ledger.Baseline(t.Context(), dirs[0], "prod"); err != nil || len(baseline["e"]) != 2 || warnings != 2 {
+	if baseline, err := ledger.Baseline(t.Context(), dirs[0], plan.Owner{Env: "prod"}, nil); err != nil || len(baseline["e"]) != 2 || warnings != 2 {
 		t.Errorf("baseline %v, error %v, %d warnings; want both paths and a warning for each offline write", baseline, err, warnings)
 	}
 }

@@ -5,11 +5,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"maps"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
@@ -27,7 +31,8 @@ func Snapshots(b *project.Build, p *plan.Plan, stack, commit string, now time.Ti
 	var snapshots []Snapshot
 	digest := Digest(b)
 	for _, output := range b.Outputs {
-		resources, unobserved := map[string]any{}, map[string]any{}
+		resources := map[string]any{}
+		unobserved := map[string]any{}
 		for _, e := range p.Entries {
 			if e.Lexicon == output.Lexicon && e.Action == plan.Unobserved {
 				unobserved[e.Name] = texts("reason", string(e.Unobserved), "type", e.Type, "detail", e.UnobservedDetail)
@@ -38,12 +43,17 @@ func Snapshots(b *project.Build, p *plan.Plan, stack, commit string, now time.Ti
 		if len(resources) == 0 {
 			continue
 		}
-		document := texts("lexicon", output.Lexicon, "environment", p.Env, "stack", stack, "timestamp", Timestamp(now))
-		document["commit"], document["resources"] = commit, resources
+		document := texts("lexicon", output.Lexicon, "environment", p.Env, "stack", stack, ownerKey, b.Owner().Stack, "timestamp", Timestamp(now))
+		document["commit"] = commit
+		document["resources"] = resources
 		if len(unobserved) > 0 {
 			document["unobserved"] = unobserved
 		}
-		snapshot := Snapshot{p.Env + "/" + strings.TrimPrefix(stack+"__", "__") + output.Lexicon + ".json", value.Of(document)}
+		name := output.Lexicon + ".json"
+		if stack != "" {
+			name = stack + "__" + name
+		}
+		snapshot := Snapshot{p.Env + "/" + name, value.Of(document)}
 		snapshot.Object().Set("digest", digest)
 		snapshots = append(snapshots, snapshot)
 	}
@@ -80,16 +90,20 @@ func observed(e *plan.Entry) map[string]any {
 // Digest summarises a build's source: a hash of each resource's props without their secrets, and what depends on what.
 func Digest(b *project.Build) value.Value {
 	g := graph.Of(b, graph.Full)
-	props, dependencies := map[string]value.Value{}, map[string][]any{}
+	props := map[string]value.Value{}
+	dependencies := map[string][]any{}
 	for _, n := range g.Nodes {
 		props[n.ID] = n.Props
 	}
 	for _, e := range g.Edges {
-		if !slices.Contains(dependencies[e.From], any(e.To)) {
+		if e.Kind == "ref" && !slices.Contains(dependencies[e.From], any(e.To)) {
 			dependencies[e.From] = append(dependencies[e.From], e.To)
 		}
 	}
-	resources, edges, outputs, order := map[string]any{}, map[string]any{}, map[string]any{}, []any{}
+	resources := map[string]any{}
+	edges := map[string]any{}
+	outputs := map[string]any{}
+	order := []any{}
 	for _, output := range b.Outputs {
 		order = append(order, output.Lexicon)
 		for _, r := range output.Resources {
@@ -104,13 +118,70 @@ func Digest(b *project.Build) value.Value {
 	return value.Of(map[string]any{"resources": resources, "dependencies": edges, "outputs": outputs, "deployOrder": order})
 }
 
-// Save commits a snapshot.
-func (l *Ledger) Save(ctx context.Context, s Snapshot) error {
-	return l.Update(ctx, s.Path, "State snapshot", func([]byte) ([]byte, error) { return encode(s.Value), nil })
+// FirstDigest is [Digest] as the first release took it, with no guessed secret hidden.
+func FirstDigest(b *project.Build) value.Value {
+	p := *b.Project
+	p.Secrets = p.Secrets.Known()
+	first := *b
+	first.Project = &p
+	return Digest(&first)
 }
 
-// SnapshotsAt returns the snapshots of an environment in a commit.
-func (l *Ledger) SnapshotsAt(ctx context.Context, commit, env string) ([]Snapshot, error) {
+var errOthers = errors.New("another stack has this path")
+
+// Save commits a snapshot. The first stack of an environment gets the path that s has, and any other
+// one with its name before it. It returns the snapshot with the path that it got.
+func (l *Ledger) Save(ctx context.Context, s Snapshot) (Snapshot, error) {
+	write := func() error {
+		return l.Update(ctx, s.Path, "State snapshot", func(old []byte) ([]byte, error) {
+			if present, err := decode(s.Path, old); old != nil && err == nil && !s.succeeds(present) {
+				return nil, errOthers
+			}
+			return encode(s.Value), nil
+		})
+	}
+	err := write()
+	if errors.Is(err, errOthers) {
+		s.Path = path.Join(path.Dir(s.Path), url.PathEscape(stackOf(s.Value))+"@"+path.Base(s.Path))
+		err = write()
+	}
+	return s, err
+}
+
+// succeeds reports whether s is a later snapshot of what an earlier one shows.
+// The first release named no stack in its snapshots, so there a resource in common has to tell.
+func (s Snapshot) succeeds(earlier value.Value) bool {
+	if stackOf(earlier) != "" || stackOf(s.Value) == "" {
+		return stackOf(earlier) == stackOf(s.Value)
+	}
+	return slices.ContainsFunc(earlier.Get("resources").Fields(), func(f value.Field) bool { return s.Get("resources", f.Key).Defined() })
+}
+
+// SnapshotsAt returns the snapshots of a stack and environment in a commit. Those that name no stack serve where it has none.
+func (l *Ledger) SnapshotsAt(ctx context.Context, commit string, owner plan.Owner) ([]Snapshot, error) {
+	all, err := l.allSnapshotsAt(ctx, commit, owner.Env)
+	part := func(s Snapshot) [2]string { return [2]string{s.Get("stack").Str(), s.Get("lexicon").Str()} }
+	hasOwn := map[[2]string]bool{}
+	for _, s := range all {
+		hasOwn[part(s)] = hasOwn[part(s)] || stackOf(s.Value) == owner.Stack
+	}
+	return slices.DeleteFunc(all, func(s Snapshot) bool {
+		standsIn := stackOf(s.Value) == "" && !hasOwn[part(s)]
+		return stackOf(s.Value) != owner.Stack && !standsIn
+	}), err
+}
+
+// hideAttributes masks what an earlier release recorded, and this one takes for a secret.
+func hideAttributes(snapshot value.Value) {
+	for _, resource := range snapshot.Get("resources").Fields() {
+		attributes := resource.Value.Get("attributes").Fields()
+		for i, f := range attributes {
+			attributes[i].Value = secret.HideRecorded(f.Key, f.Value)
+		}
+	}
+}
+
+func (l *Ledger) allSnapshotsAt(ctx context.Context, commit, env string) ([]Snapshot, error) {
 	paths, err := l.Files(ctx, commit, env+"/")
 	var snapshots []Snapshot
 	for _, path := range paths {
@@ -124,7 +195,9 @@ func (l *Ledger) SnapshotsAt(ctx context.Context, commit, env string) ([]Snapsho
 		document, err := decode(path, content)
 		if err != nil {
 			return nil, err
-		} else if document.Get("resources").Object() != nil {
+		}
+		if document.Get("resources").Object() != nil {
+			hideAttributes(document)
 			snapshots = append(snapshots, Snapshot{path, document})
 		}
 	}
@@ -167,14 +240,18 @@ func gather(snapshots []Snapshot, keys ...string) map[string]value.Value {
 }
 
 // SinceSnapshots compares the digests of source with those that snapshots recorded.
+// An entity that several digests have is unchanged if it is by any of them.
 func SinceSnapshots(snapshots []Snapshot, digests []value.Value) *Difference {
+	before := gather(snapshots, "digest", "resources")
 	now := map[string]value.Value{}
 	for _, digest := range digests {
 		for _, f := range digest.Get("resources").Fields() {
-			now[f.Key] = f.Value
+			if !now[f.Key].Defined() || value.Equal(f.Value, before[f.Key]) {
+				now[f.Key] = f.Value
+			}
 		}
 	}
-	d := difference(gather(snapshots, "digest", "resources"), now, nil)
+	d := difference(before, now, nil)
 	d.Deltas = nil
 	return d
 }
@@ -207,7 +284,8 @@ func difference(before, after, unobserved map[string]value.Value) *Difference {
 		case value.Equal(old, now):
 			d.Unchanged = append(d.Unchanged, name)
 		default:
-			d.Changed, d.Deltas[name] = append(d.Changed, name), deltas("", old, now)
+			d.Changed = append(d.Changed, name)
+			d.Deltas[name] = deltas("", old, now)
 		}
 	}
 	return d

@@ -44,12 +44,13 @@ func (r *release) entities(c *input.Context) (entities []*entity.Entity) {
 		e.Name = name
 		e.Instance.Call = r.call
 		e.Generated = o.generated
+		e.Release = r.name
 		switch {
-		case isHook(o.body):
-			e.Handling = hookHandling(o.body, c.Owner.Stack != "")
-			if name != key.ID() {
-				e.Handling.Stage = entity.Unplanned // a plan has one entry for each object
-			}
+		case isHook(o.body) && c.Owner.Stack == "":
+			// Helm runs it, and what it leaves behind is no drift.
+			e.Handling = entity.Handling{Stage: entity.Unplanned, Why: "it is a Helm hook"}
+		case isHook(o.body) && name != key.ID():
+			e.Handling = entity.Handling{Stage: entity.Unplanned, Why: "a plan has one entry for each object"}
 		case o.stableName != "":
 			e.Handling = entity.Handling{Stage: entity.Filtered, Why: "each render gives it another name, so it cannot be found again"}
 		}

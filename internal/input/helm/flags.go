@@ -16,9 +16,9 @@ const offlineRelease = "release-name"
 // Flags returns --chart and those that go with it.
 func (Source) Flags() []input.Flag {
 	return []input.Flag{
-		{Name: "chart", Usage: "render this Helm `chart` in place of the project's source: a folder, an archive, an address, or a name in --repo"},
+		{Name: "chart", IsPath: true, Usage: "render this Helm `chart` in place of the project's source: a folder, an archive, an address, or a name in --repo"},
 		{Name: "release", Usage: "the `name` of the chart's release"},
-		{Name: "values", Usage: "a `file` of values for the chart; of several, the last wins"},
+		{Name: "values", IsPath: true, Usage: "a `file` of values for the chart; of several, the last wins"},
 		{Name: "repo", Usage: "the `address` of the repository that has the chart"},
 		{Name: "version", Usage: "the `version` of a remote chart, or a range"},
 	}

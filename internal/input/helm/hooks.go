@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
@@ -33,17 +32,4 @@ func hookEvents(body value.Value) (events []string, known bool) {
 		events = append(events, event)
 	}
 	return events, true
-}
-
-// hookHandling says how far a hook gets. With no stack Helm runs it, and what it leaves behind is no drift.
-func hookHandling(body value.Value, hasStack bool) entity.Handling {
-	events, _ := hookEvents(body)
-	what := "it is a Helm hook (" + strings.Join(events, ", ") + ")"
-	switch {
-	case !hasStack:
-		return entity.Handling{Stage: entity.Unplanned, Why: what}
-	case slices.ContainsFunc(events, func(event string) bool { return slices.Contains(deployEvents, event) }):
-		return entity.Handling{Stage: entity.Filtered, Why: what + ", which cantor does not run"}
-	}
-	return entity.Handling{Stage: entity.Filtered, Why: what + ", which is never applied"}
 }

@@ -48,7 +48,7 @@ func (Source) Lexicon() string { return manifests.Lexicon }
 
 // Flags returns --kustomize.
 func (Source) Flags() []input.Flag {
-	return []input.Flag{{Name: Name, Shorthand: "k", Usage: "build the kustomization in this `dir` in place of the project's source"}}
+	return []input.Flag{{Name: Name, Shorthand: "k", IsPath: true, Usage: "build the kustomization in this `dir` in place of the project's source"}}
 }
 
 // Requested makes one request of each folder.

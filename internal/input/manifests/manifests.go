@@ -50,7 +50,7 @@ const flagName = "filename"
 
 // Flags returns --filename.
 func (Source) Flags() []input.Flag {
-	return []input.Flag{{Name: flagName, Shorthand: "f", Usage: "read this `manifest`, template or folder of them in place of the project's source"}}
+	return []input.Flag{{Name: flagName, Shorthand: "f", IsPath: true, Usage: "read this `manifest`, template or folder of them in place of the project's source"}}
 }
 
 // Given returns the flags that name paths.

@@ -67,6 +67,8 @@ type Instance struct {
 	// Entities are the names under which it is exported, in entity order. An
 	// attribute refers to the first, a bare reference to the last.
 	Entities []*Entity
+	// Members are the entities that the call of a source has given.
+	Members []*Entity
 	// Inlined is set once an unexported instance has been used as a value.
 	Inlined atomic.Bool
 }
@@ -98,6 +100,8 @@ type Entity struct {
 	// as a random password's. They are sent on create, and held afterwards.
 	Generated []value.Path
 	Handling  Handling
+	// Release names the package that it came in, such as a chart's release. Hooks order a release alone.
+	Release string
 }
 
 // A Handling is how far a resource gets beyond the build. The zero Handling plans and applies it.
@@ -156,6 +160,7 @@ type Intrinsic struct {
 type Held struct {
 	By, Reason string
 	Initial    value.Value // sent on create only; may be undefined
+	Generated  bool        // each build makes Initial anew
 }
 
 // A Date is an instant that source wrote out, in milliseconds since 1970.

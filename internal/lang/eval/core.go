@@ -22,6 +22,8 @@ func CoreExports() *value.Object {
 		"stackOutput":    stackOutput,
 		"heldElsewhere":  heldElsewhere,
 		"checksum":       checksum,
+		"secret":         markSecret,
+		"plain":          markPlain,
 		"env":            environmentName,
 	})
 	exports.Set("Builder", value.Value{Data: &class{name: "Builder"}})

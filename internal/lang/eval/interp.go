@@ -33,6 +33,8 @@ type Host struct {
 	Getenv func(name string) (text string, set bool, err error)
 	// Env gives what env() returns, if it is not empty.
 	Env func() string
+	// Secret, if it is set, hears of each value that source marks with secret().
+	Secret func(value.Value)
 }
 
 // An Interp holds the state of one build. It is not safe for concurrent use.

@@ -1,51 +1,173 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
-var (
-	credential = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----\s*[\w+/-]{8}|\bAKIA[0-9A-Z]{16}\b|\bgh[pousr]_\w{30}|\bxox[abprs]-[\w-]{10}|\bsk[-_]live[-_]\w{8}` +
-			`|://[^/\s:@]*:[^/\s@$<{%(*'"][^/\s@]*@|\bAccountKey=[\w+/]{16}|;\s*(?i:password|pwd)=[^;\s$<{%('"]`)
+// plainNote marks the origin of a value that source has passed through plain().
+const plainNote = "plain()"
+
+// Plain returns v marked as what no guess may take for a secret. What it is made of stays as secret as it was.
+func Plain(v value.Value, at source.Span) value.Value {
+	return v.Map(func(leaf value.Value) value.Value {
+		return leaf.From(value.Wrap(value.Chosen, at, value.Detail{From: leaf.Origin, Note: plainNote}))
 	})
-	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w-]+)=["']?(\w[^\s"']{3,})`) })
-	separators = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("_", "", "-", "", ".", "", " ", "") })
-)
-
-// Recognizable reports whether text holds a credential by its form alone: a
-// private key, a well-known token, or a password in a URL or a connection string.
-func Recognizable(text string) bool { return len(text) >= minInValue && credential().MatchString(text) }
-
-// Likely guesses whether a setting, such as an environment variable, holds a secret.
-// A flag, a path and a placeholder are none, whatever they are called.
-func Likely(name, text string) bool {
-	if Recognizable(text) {
-		return true
-	}
-	if slices.Contains([]string{"", "true", "false", "yes", "no", "on", "off", "0", "1", "none", "null"}, strings.ToLower(text)) ||
-		slices.ContainsFunc([]string{"/", "$(", "${", "{{", "arn:", "@Microsoft.KeyVault", "http://", "https://"}, func(start string) bool { return strings.HasPrefix(text, start) }) {
-		return false
-	}
-	lower := strings.ToLower(name)
-	if lower == "pass" || strings.HasSuffix(lower, "_pass") || strings.HasSuffix(lower, "_pwd") {
-		return true
-	}
-	return slices.ContainsFunc([]string{
-		"password", "passwd", "passphrase", "secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "accountkey",
-		"signingkey", "encryptionkey", "masterkey", "licensekey", "credential",
-	}, func(ending string) bool { return strings.HasSuffix(separators().Replace(lower), ending) })
 }
 
-// Assigned reports whether a script holds a credential, or gives a variable a value that is [Likely] one.
-func Assigned(script string) bool {
-	for _, m := range assignment().FindAllStringSubmatch(script, -1) {
-		if Likely(m[1], m[2]) {
+// IsPlain reports whether source has marked the scalar v with plain().
+func IsPlain(v value.Value) bool {
+	for o := v.Origin; o != nil && o.Detail != nil; o = o.From {
+		if o.How == value.Chosen && o.Note == plainNote {
 			return true
 		}
 	}
-	return Recognizable(script)
+	return false
+}
+
+// A place is what the surroundings of a value say about it.
+type place struct {
+	name string
+	// isSetting means that the user chose the name, as of a variable, and no schema did.
+	isSetting bool
+	// holdsSettings means that the keys of this object are the names of settings.
+	holdsSettings bool
+}
+
+var (
+	// settingsKeys hold objects of settings, on one target or another.
+	settingsKeys = []string{"data", "env", "environment", "variables", "environmentvariables", "appsettings"}
+	// publicKeys hold what cannot be hidden, or only speaks of secrets.
+	publicKeys = []string{"labels", "matchLabels", "selector", "nodeSelector", "managedFields", "openAPIV3Schema", "description", "Description"}
+	// pairNames and pairValues are the keys of a setting that is written as a name beside a value.
+	pairNames  = []string{"name", "Name", "Key", "ParameterKey", "OptionName"}
+	pairValues = []string{"value", "Value", "ParameterValue", "secureValue", "connectionString"}
+)
+
+// below returns the place of a key in the object that has p. pairName is what the object calls itself, if anything.
+func (p place) below(key, pairName string) place {
+	if pairName != "" && slices.Contains(pairValues, key) {
+		return place{name: pairName, isSetting: true}
+	}
+	holdsSettings := slices.ContainsFunc(settingsKeys, func(k string) bool { return len(k) == len(key) && strings.EqualFold(k, key) })
+	return place{name: key, isSetting: p.holdsSettings, holdsSettings: holdsSettings}
+}
+
+// suspects calls found for each scalar at or below v that looks like a secret, with the secrets within its text if it is longer.
+func (p place) suspects(v value.Value, found func(name string, leaf value.Value, parts []string)) {
+	switch v.Kind() {
+	case value.KindObject:
+		pairName := ""
+		for _, f := range v.Fields() {
+			if slices.Contains(pairNames, f.Key) {
+				pairName = f.Value.Str()
+			}
+		}
+		for _, f := range v.Fields() {
+			if p.holdsSettings || !slices.Contains(publicKeys, f.Key) {
+				p.below(f.Key, pairName).suspects(f.Value, found)
+			}
+		}
+	case value.KindArray:
+		flag := ""
+		for _, item := range v.Items() {
+			// On a command line, a flag names the word after it.
+			if strings.HasPrefix(item.Str(), "-") {
+				flag = ""
+			}
+			place{name: flag}.suspects(item, found)
+			flag = ""
+			if word := item.Str(); strings.HasPrefix(word, "--") && !strings.Contains(word, "=") {
+				flag = word
+			}
+		}
+	case value.KindString, value.KindNumber:
+		if isNamedSecret(p.name, v.Text(), p.isSetting) {
+			found(p.name, v, nil)
+		} else if parts := embedded(v.Str()); parts != nil {
+			found(p.name, v, parts)
+		}
+	}
+}
+
+// placeAt returns the place that a path leads to. An element's key is the name of its pair.
+func placeAt(path value.Path) (p place, isPublic bool) {
+	pairName := ""
+	for _, step := range path {
+		if step.Element {
+			p = place{}
+			pairName = step.Key
+			continue
+		}
+		isPublic = isPublic || (!p.holdsSettings && slices.Contains(publicKeys, step.Key))
+		p = p.below(step.Key, pairName)
+		pairName = ""
+	}
+	return p, isPublic
+}
+
+// Suspects calls found for each scalar in a resource's body that is named or shaped like a credential, and not marked plain.
+func Suspects(body value.Value, found func(name string, leaf value.Value)) {
+	place{}.suspects(body, func(name string, leaf value.Value, _ []string) {
+		if !IsPlain(leaf) {
+			found(name, leaf)
+		}
+	})
+}
+
+// Guess records what looks like a secret in a declared value, which lies at path in a resource's body.
+func (s *Set) Guess(path value.Path, v value.Value) {
+	if p, isPublic := placeAt(path); !isPublic {
+		p.suspects(v, func(_ string, leaf value.Value, parts []string) {
+			if !IsPlain(leaf) {
+				s.addGuess(guessed, leaf, parts)
+			}
+		})
+	}
+}
+
+// GuessLive is [Set.Guess] for a live or former value, and reports whether it found any. Source's plain() on the declared one holds for it too.
+func (s *Set) GuessLive(path value.Path, v, declared value.Value) (found bool) {
+	if p, isPublic := placeAt(path); !isPublic && !IsPlain(declared) {
+		p.suspects(v, func(_ string, leaf value.Value, parts []string) {
+			s.addGuess(live, leaf, parts)
+			found = true
+		})
+	}
+	return found
+}
+
+func (s *Set) addGuess(to tier, leaf value.Value, parts []string) {
+	// A guess may be wrong, so one that is a plain word hides nothing but itself.
+	s.add(to, leaf, true)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, part := range parts {
+		if !isWord(part) {
+			s.stores[to].addText(part)
+		}
+	}
+}
+
+// HideRecorded returns a value that was recorded under a written path, such as
+// env[#DB_PASSWORD].value, with (secret) in its place if it looks like one.
+func HideRecorded(path string, v value.Value) value.Value {
+	var steps value.Path
+	for part := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '[' || r == ']' }) {
+		switch key, isKeyed := strings.CutPrefix(part, "#"); {
+		case isKeyed:
+			steps = steps.Keyed(key, 0)
+		case strings.HasPrefix(part, `"`):
+			steps = steps.Key(strings.Trim(part, `"`))
+		default:
+			steps = append(steps, value.Keys(strings.Split(strings.TrimPrefix(part, "."), ".")...)...)
+		}
+	}
+	if new(Set).GuessLive(steps, v, value.Value{}) {
+		return value.String(source.Masked)
+	}
+	return v
 }

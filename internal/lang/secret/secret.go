@@ -1,9 +1,13 @@
-// Package secret remembers which values are secrets, so that whatever holds one,
-// or was derived from one, can be hidden before it is shown or stored.
+// Package secret is the one judge of what is a secret. Every output, store and edit asks it.
+//
+// A [Set] learns of secrets in three ways. Some are known by where they go, such as a Secret's
+// data, or because source says secret(). Some are guessed from their names and forms (guess.go),
+// unless source says plain(). And some are met on the live system. From then on the set
+// recognizes whatever holds one, by its text, or was derived from one, by its origin.
 package secret
 
 import (
-	"encoding/base64"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,60 +16,63 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
-// Searching for a secret's text finds it where no origin leads. A short text
-// would also match what is no secret, so there is a least length: a lower one
-// for messages from servers, where a false match costs little.
+// A tier is the way in which a secret was learnt. A digest must be the same in every run,
+// so it can leave out only the tiers that follow from source.
+type tier uint8
+
 const (
-	minInMessage = 4
-	minInValue   = 8
+	known tier = iota
+	guessed
+	live
+	tiers
 )
 
 // A Set holds the secrets of one run. The zero Set is empty, and it is safe for concurrent use.
 type Set struct {
-	mu    sync.Mutex
-	texts map[string]bool
-	// lengths are those of the texts, by their first bytes, so that a search does not slow down with their number.
-	lengths map[string][]int
-	written map[source.Span]bool // the expressions that made them
-	words   map[string]bool      // see noteWord
+	mu     sync.RWMutex
+	stores [tiers]store
+	// outside holds the notes of the parameters and variables that went into a secret.
+	outside map[string]bool
 }
 
-// Add records every leaf of v as a secret, and masks the source that wrote it.
-// v may be declared or live.
-func (s *Set) Add(v value.Value) {
+// Add records every leaf of a declared value as a secret, and masks the source that wrote it.
+func (s *Set) Add(v value.Value) { s.addLeaves(known, v) }
+
+// AddLive is [Set.Add] for a value that was read from a target.
+func (s *Set) AddLive(v value.Value) { s.addLeaves(live, v) }
+
+// AddText records a secret that no source wrote.
+func (s *Set) AddText(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stores[known].addText(text)
+}
+
+func (s *Set) addLeaves(to tier, v value.Value) {
 	for path, leaf := range v.Leaves() {
-		if leaf.Container() || leaf.Nullish() {
-			continue
-		}
-		s.noteWord(path.Last(), leaf.Text())
-		s.AddText(leaf.Text())
-		mask(leaf.Origin)
-		for o := leaf.Origin.Bare(); o != nil && o.How != value.Added; o = soleInput(o).Bare() {
-			if o.Span.IsZero() {
-				continue
-			}
-			s.mu.Lock()
-			if s.written == nil {
-				s.written = map[source.Span]bool{}
-			}
-			s.written[o.Span] = true
-			s.mu.Unlock()
+		if !leaf.Container() && !leaf.Nullish() {
+			s.add(to, leaf, isNameOfSomething(path.Last()))
 		}
 	}
 }
 
-// soleInput returns the one value that o merely encodes, which is as secret as o is, or nil.
-func soleInput(o *value.Origin) *value.Origin {
-	if o.How != value.Computed {
-		return nil
-	}
-	inputs := slices.DeleteFunc(slices.Clone(o.Inputs), func(in value.Value) bool {
-		return in.Origin == nil || slices.Contains([]string{"base64", "hex", "utf8", "utf-8"}, in.Str())
+// isNameOfSomething reports whether a key, such as user or database, is for a name that is no secret in itself.
+func isNameOfSomething(key string) bool {
+	return slices.ContainsFunc([]string{"user", "name", "host", "database", "db"}, func(ending string) bool { return endsWith(key, ending) })
+}
+
+// add records one scalar. mayBeName means that if it is a plain word, other uses of that word are no secrets.
+func (s *Set) add(to tier, leaf value.Value, mayBeName bool) {
+	mask(leaf.Origin)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stores[to].add(leaf, mayBeName)
+	leaf.Origin.Walk(func(o *value.Origin) bool {
+		if o.How == value.External {
+			s.outside = with(s.outside, o.Note)
+		}
+		return true
 	})
-	if len(inputs) != 1 || inputs[0].Kind() == value.KindNumber || inputs[0].Kind() == value.KindBool {
-		return nil
-	}
-	return inputs[0].Origin
 }
 
 func mask(origin *value.Origin) {
@@ -75,6 +82,7 @@ func mask(origin *value.Origin) {
 			maskNamesakes(o.Span)
 			o.Span.Mask()
 		case value.Chosen, value.Defaulted, value.External:
+			// What was passed over would be the secret in another environment.
 			o.Passed.Mask()
 			mask(o.From)
 			return false
@@ -83,117 +91,44 @@ func mask(origin *value.Origin) {
 	})
 }
 
-// AddText records a secret that no source wrote, with its escaped and base64 forms.
-func (s *Set) AddText(text string) {
-	if len(text) < minInMessage {
-		return
-	}
-	quoted := value.String(text).JSON()
-	forms := []string{text, quoted[1 : len(quoted)-1], strings.TrimSpace(text), base64.StdEncoding.EncodeToString([]byte(text))}
-	if plain, err := base64.StdEncoding.DecodeString(text); err == nil {
-		forms = append(forms, string(plain))
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.texts == nil {
-		s.texts, s.lengths = map[string]bool{}, map[string][]int{}
-	}
-	for _, form := range forms {
-		if len(form) < minInMessage {
-			continue
-		}
-		s.texts[form] = true
-		if start := form[:min(len(form), minInValue)]; !slices.Contains(s.lengths[start], len(form)) {
-			s.lengths[start] = append(s.lengths[start], len(form))
-		}
-	}
-}
-
-// longestAt returns the length of the longest secret that text starts with, if that is at least least.
-func (s *Set) longestAt(text string, least int) (size int) {
-	for n := min(len(text), minInValue); n >= least && size == 0; n-- {
-		for _, length := range s.lengths[text[:n]] {
-			if length <= len(text) && s.texts[text[:length]] {
-				size = max(size, length)
-			}
-		}
-	}
-	return size
-}
-
-// Holds reports whether the scalar v is a secret, contains one, or was derived from one.
-func (s *Set) Holds(v value.Value) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if v.Container() || len(s.written)+len(s.texts) == 0 {
-		return false
-	}
-	return s.derived(v.Origin) || s.quotedIn(v.Str())
-}
-
-func (s *Set) quotedIn(text string) bool {
-	for ; len(text) >= minInValue; text = text[1:] {
-		if size := s.longestAt(text, minInValue); size > 0 && !s.words[text[:size]] {
+// ComesFrom reports whether the parameter or variable of a name went into a secret, in whatever form.
+func (s *Set) ComesFrom(name string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for note := range s.outside {
+		if strings.HasSuffix(note, " "+name) {
 			return true
 		}
 	}
 	return false
 }
 
-// MaskCopies masks the literals behind v that repeat the text of a secret.
-func (s *Set) MaskCopies(v value.Value) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.texts) == 0 {
-		return
+// Holds reports whether the scalar v is a secret, contains one, or was derived from one.
+func (s *Set) Holds(v value.Value) bool { return s.holds(v, live) }
+
+func (s *Set) holds(v value.Value, upTo tier) bool {
+	if v.Container() {
+		return false
 	}
-	for _, leaf := range v.Leaves() {
-		if !s.quotedIn(leaf.Str()) {
-			continue
-		}
-		leaf.Origin.Walk(func(o *value.Origin) bool {
-			if (o.How == value.Literal || o.How == value.TemplateText || o.How == value.Unknown) && s.quotedIn(o.Span.Text()) {
-				o.Span.Mask()
-			}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for t := range upTo + 1 {
+		if s.stores[t].derived(v.Origin) || s.quotedIn(t, v.Str()) {
 			return true
-		})
-	}
-}
-
-// noteWord remembers whether text is only ever a plain word that names something,
-// such as the user postgres. An image or a label with that word in it is no secret.
-func (s *Set) noteWord(key, text string) {
-	if plain, err := base64.StdEncoding.DecodeString(text); err == nil && isWord(string(plain)) {
-		text = string(plain)
-	} else if !isWord(text) {
-		return
-	}
-	names := slices.ContainsFunc([]string{"user", "name", "host", "database", "db"}, func(ending string) bool {
-		return strings.HasSuffix(strings.ToLower(key), ending)
-	})
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.words == nil {
-		s.words = map[string]bool{}
-	}
-	before, seen := s.words[text]
-	s.words[text] = names && (before || !seen)
-}
-
-func isWord(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < 'a' || r > 'z' })
-}
-
-func (s *Set) derived(origin *value.Origin) (found bool) {
-	origin.Walk(func(o *value.Origin) bool {
-		if o.How == value.Chosen || o.How == value.Defaulted {
-			found = found || s.derived(o.From)
-			return false
 		}
-		found = found || o.How != value.Added && s.written[o.Span]
-		return !found
-	})
-	return found
+	}
+	return false
+}
+
+// quotedIn reports whether text repeats a secret of a tier, other than a word that source uses as a name.
+func (s *Set) quotedIn(t tier, text string) bool {
+	st := &s.stores[t]
+	for ; len(text) >= minInValue && len(st.texts) > 0; text = text[1:] {
+		if size := st.longestAt(text, minInValue); size > 0 && !st.words[text[:size]] {
+			return true
+		}
+	}
+	return false
 }
 
 // Within reports whether any leaf of v is one that the set [Set.Holds].
@@ -206,24 +141,75 @@ func (s *Set) Within(v value.Value) bool {
 	return false
 }
 
+// MaskCopies masks the literals behind v that repeat the text of a secret.
+func (s *Set) MaskCopies(v value.Value) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if len(s.stores[known].texts)+len(s.stores[guessed].texts) == 0 {
+		return
+	}
+	repeats := func(text string) bool { return s.quotedIn(known, text) || s.quotedIn(guessed, text) }
+	for _, leaf := range v.Leaves() {
+		if !repeats(leaf.Str()) {
+			continue
+		}
+		leaf.Origin.Walk(func(o *value.Origin) bool {
+			isWritten := o.How == value.Literal || o.How == value.TemplateText || o.How == value.Unknown
+			if isWritten && repeats(o.Span.Text()) {
+				o.Span.Mask()
+			}
+			return true
+		})
+	}
+}
+
 // Hide returns a copy of v with (secret) for each leaf that the set [Set.Holds].
-// Digests are taken of such a copy.
-func (s *Set) Hide(v value.Value) value.Value {
+func (s *Set) Hide(v value.Value) value.Value { return s.hide(v, live) }
+
+// HideDeclared is [Set.Hide] by source alone, whatever has been read since. Digests are taken of such a copy.
+func (s *Set) HideDeclared(v value.Value) value.Value { return s.hide(v, guessed) }
+
+// HideKnown is [Set.HideDeclared] without the guesses. The first release took its digests of such a copy.
+func (s *Set) HideKnown(v value.Value) value.Value { return s.hide(v, known) }
+
+func (s *Set) hide(v value.Value, upTo tier) value.Value {
 	return v.Map(func(leaf value.Value) value.Value {
-		if s.Holds(leaf) {
+		if s.holds(leaf, upTo) {
 			return value.String(source.Masked).From(leaf.Origin)
 		}
 		return leaf
 	})
 }
 
+// HasGuesses reports whether [Set.HideKnown] may differ from [Set.HideDeclared].
+func (s *Set) HasGuesses() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.stores[guessed].leaves) > 0
+}
+
+// Known returns a set whose [Set.Hide] is [Set.HideKnown].
+func (s *Set) Known() *Set {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	st := &s.stores[known]
+	copied := store{
+		texts: maps.Clone(st.texts), lengths: maps.Clone(st.lengths), words: maps.Clone(st.words),
+		written: maps.Clone(st.written), leaves: maps.Clone(st.leaves),
+	}
+	return &Set{stores: [tiers]store{known: copied}}
+}
+
 // Redact returns a message with (secret) for each secret in it.
 func (s *Set) Redact(message string) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.mu.RLock()
+	defer s.mu.RUnlock()
 	var clean strings.Builder
 	for message != "" {
-		size := s.longestAt(message, minInMessage)
+		size := 0
+		for t := range tiers {
+			size = max(size, s.stores[t].longestAt(message, minInMessage))
+		}
 		if size > 0 {
 			clean.WriteString(source.Masked)
 		} else {

@@ -6,6 +6,9 @@ var (
 	alpha = Thing{Name: "alpha", Text: "one"}
 	beta  = Thing{Name: "beta", Text: "two"}
 	gamma = Thing{Name: "gamma", Text: "three"}
+	delta = Thing{Name: "delta", Text: "four"}
+
+	editedAlpha = Thing{Name: "alpha", Text: "edited"}
 )
 
 var cases = []struct {
@@ -24,6 +27,11 @@ var cases = []struct {
 	{"outage", takesUnreadForUnread},
 	{"silence", givesUpOnSilence},
 	{"pages", missesNothingOnLaterPages},
+	{"confirm", asksAgainWhenThePlanMoves},
+	{"saved", carriesOutASavedPlan},
+	{"appeared", neverCreatesOverAStranger},
+	{"whole", writesAllOrNothing},
+	{"guesses", hidesGuessedSecrets},
 	{"secrets", keepsSecrets},
 	{"journals", keepsSecretsInRuns},
 }

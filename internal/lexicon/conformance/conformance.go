@@ -7,6 +7,7 @@ package conformance
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"os"
 	"os/exec"
@@ -61,6 +62,18 @@ type Target interface {
 	// Refuse answers a request as the real service would.
 	Refuse(w http.ResponseWriter, r *http.Request, how Refusal, message string)
 }
+
+// A Piecemeal target takes a request for each thing, and not one for all.
+type Piecemeal interface {
+	// Subject returns the name of the thing that a request changes, or "". cantor's own locks and records are no things.
+	Subject(r *http.Request) string
+}
+
+// An Owning target deletes a thing with its owner.
+type Owning interface{ Attach(name, owner string) }
+
+// A Locking target has locks that outlive a command which is killed.
+type Locking interface{ ExpireLocks() }
 
 // Run runs the suite. Each case opens a target of its own.
 func Run(t *testing.T, open func(t *testing.T) Target) {
@@ -127,7 +140,9 @@ type run struct {
 
 func (t *trial) command(args ...string) *run {
 	r := &run{Cmd: exec.CommandContext(t.Context(), "cantor", args...)}
-	r.Dir, r.Stdout, r.Stderr = t.dir, &r.stdout, &r.stderr
+	r.Dir = t.dir
+	r.Stdout = &r.stdout
+	r.Stderr = &r.stderr
 	r.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.dir, "AWS_EC2_METADATA_DISABLED=true"}, t.Env(), t.env)
 	return r
 }
@@ -193,11 +208,12 @@ func (t *trial) wantOutcome(result value.Value, name, list string) (row value.Va
 	for _, f := range result.Fields() {
 		for _, item := range f.Value.Items() {
 			if strings.HasSuffix(item.Get("name").Str(), name) {
-				lists, row = append(lists, f.Key), item
+				lists = append(lists, f.Key)
+				row = item
 			}
 		}
 	}
-	if len(lists) != 1 || list != "" && lists[0] != list {
+	if len(lists) != 1 || lists[0] != cmp.Or(list, lists[0]) {
 		t.Fatalf("%s is in the lists %q, want it once, in %q", name, lists, list)
 	}
 	return row

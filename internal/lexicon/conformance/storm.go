@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -32,13 +33,15 @@ type storm struct {
 	stallAt int
 	// pageRate is the share of page tokens that have expired.
 	pageRate float64
-	// event runs once: at the request eventAt or, if that is 0, just before the first write.
+	// event runs once: at the request eventAt, else before the first write of the thing eventOn, else before the first write.
 	event   func()
 	eventAt int
+	eventOn string
 
 	mu       sync.Mutex
 	requests int
 	met      map[string]int // how often each fault happened
+	subjects []string       // the things that were written, on a [Piecemeal] target
 	inFlight sync.RWMutex
 }
 
@@ -49,7 +52,18 @@ func (s *storm) handle(w http.ResponseWriter, r *http.Request, next http.Handler
 	s.mu.Lock()
 	s.requests++
 	n := s.requests
-	if s.event != nil && (n == s.eventAt || s.eventAt == 0 && s.target.Writes(r, body)) {
+	subject := ""
+	if piecemeal, ok := s.target.(Piecemeal); ok {
+		subject = piecemeal.Subject(r)
+	}
+	if subject != "" {
+		s.subjects = append(s.subjects, subject)
+	}
+	isDue := n == s.eventAt
+	if s.eventAt == 0 {
+		isDue = s.target.Writes(r, body) && cmp.Or(s.eventOn, subject) == subject
+	}
+	if s.event != nil && isDue {
 		s.event()
 		s.event = nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon/importing/ts"
+	"github.com/cantor-iac/cantor/internal/plan"
 )
 
 // A Parameter is a build parameter that stands for a secret.
@@ -113,7 +114,7 @@ func (m *Module) useLiveValue() string {
 		m.liveValue = m.Share("liveValue", func() ts.Expr {
 			return ts.Call(m.importFrom(corePackage, "heldElsewhere")+"<any>", ts.Object(
 				ts.Field("by", ts.Text("operator")),
-				ts.Field("reason", ts.Text("a secret that was not supplied")),
+				ts.Field("reason", ts.Text(plan.NotSupplied)),
 			))
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
@@ -53,6 +54,10 @@ func Write(imp Importer, document value.Value, settings Settings) *Source {
 			withheld:       map[*value.Origin]bool{},
 			parameterNames: maps.Clone(settings.Parameters),
 		},
+	}
+	if m.Live {
+		// Whoever wrote a file chose what is in it. Nobody has looked at what is live.
+		secret.Suspects(document, func(_ string, v value.Value) { m.Withhold(v) })
 	}
 	imp.Translate(m, document)
 

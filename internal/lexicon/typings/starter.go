@@ -2,6 +2,7 @@ package typings
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,6 +18,14 @@ export default {
   // cantor marks what it applies with these, and deletes nothing that lacks them.
   ownership: { stack: %q, env: "dev" },
 } satisfies ChantConfig;
+`
+
+const starterIgnore = `# Built output may hold secrets.
+dist/
+# Saved plans, and the journals of runs.
+*.plan
+.chant/runs/
+node_modules/
 `
 
 // Start writes the files of a new project into dir and returns their names. If one of them exists, it writes none.
@@ -43,14 +52,19 @@ func Start(dir string, lex Lexicon) ([]string, error) {
 			return nil, err
 		}
 	}
-	return names, nil
+	ignore := filepath.Join(dir, ".gitignore")
+	if _, err := os.Lstat(ignore); err == nil {
+		return names, nil
+	}
+	return append(names, ".gitignore"), os.WriteFile(ignore, []byte(starterIgnore), 0o644)
 }
 
-// stackName makes a folder's name fit for a label or a tag.
+// stackName makes a folder's name fit for a label or a tag. Many projects lie in a folder
+// called infra, and two with one stack name would prune each other, so it ends at random.
 func stackName(folder string) string {
 	const longest = 40
 	name := strings.Join(strings.FieldsFunc(strings.ToLower(folder), func(r rune) bool {
 		return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789", r)
 	}), "-")
-	return cmp.Or(strings.TrimRight(name[:min(len(name), longest)], "-"), "app")
+	return cmp.Or(strings.TrimRight(name[:min(len(name), longest)], "-"), "app") + "-" + strings.ToLower(rand.Text()[:6])
 }

@@ -47,6 +47,9 @@ func (t *task) apply(ctx context.Context, c *change) (value.Value, error) {
 	}
 	t.say("working on %s", strings.Join(c.Plan.TargetNames(), " and "))
 	result, err := c.Apply(ctx, c.options)
+	if _, moved := errors.AsType[*engine.MovedError](err); moved && len(t.Approved) > 0 {
+		return value.Value{}, errStale
+	}
 	if result == nil {
 		return value.Value{}, err
 	}

@@ -15,19 +15,11 @@ import (
 // covered reports whether every gate before the step showed this plan. What an
 // earlier attempt left undone is covered by the approval of the whole.
 func (t *task) covered(c *change) bool {
-	if len(t.Approved) == 0 {
-		return true
-	}
-	now := c.Digest()
-	for _, approved := range t.Approved {
-		unseen := slices.ContainsFunc(now, func(hash string) bool { return !slices.Contains(approved, hash) })
-		shrunk := len(now) != len(approved) && !t.Again
-		if unseen || shrunk {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(t.Approved, func(approved op.Digest) bool { return !c.Covers(approved, t.salt(), t.Again) })
 }
+
+// salt is that of the seals in a gate's digest. A gate that looks again must find the same digest, so it is the run's own.
+func (t *task) salt() string { return t.Run + "/" + t.step.ID }
 
 // Preview plans the steps that a gate guards, and changes nothing.
 func (r *Runner) Preview(ctx context.Context, o *op.Op, guarded []string, call op.Call) (op.Question, error) {
@@ -52,7 +44,7 @@ func (r *Runner) Preview(ctx context.Context, o *op.Op, guarded []string, call o
 			if c.Plan.Count(plan.Delete) > 0 && !c.Deletes() {
 				q.Plan += "This step does not delete.\n"
 			}
-			q.Digests[id] = c.Digest()
+			q.Digests[id] = c.Digest(t.salt())
 		}
 	}
 	if len(q.Plan) > maxStored {

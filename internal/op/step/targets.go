@@ -40,6 +40,7 @@ func (t *task) change(ctx context.Context, request engine.Request) (*change, err
 	if image := t.text("imageRef"); image != "" {
 		request.Parameters["ImageRef"] = image
 	}
+	request.LockTimeout = engine.DefaultLockTimeout
 	s, err := t.engine.Plan(ctx, request)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,8 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
 )
 
@@ -104,16 +106,20 @@ func Of(b *project.Build, detail int) *Graph {
 	return g.Graph
 }
 
-// order adds the dependencies that a lexicon found beyond references.
+// edgeKinds tell the relations that are read from bodies from the references that source makes.
+var edgeKinds = map[plan.RelationKind]string{plan.WaitsFor: "ref", plan.Selects: "selects", plan.RefersTo: "names"}
+
+// order adds the relations that a lexicon finds beyond references.
 func (g *builder) order() {
 	linked := map[[2]string]bool{}
 	for _, e := range g.Edges {
 		linked[[2]string{e.From, e.To}] = true
 	}
-	for _, r := range g.build.Resources() {
-		for _, earlier := range r.After {
-			if !linked[[2]string{r.Name, earlier}] {
-				g.Edges = append(g.Edges, Edge{From: r.Name, To: earlier, Kind: "ref", ViaAttr: "DependsOn"})
+	for _, output := range g.build.Outputs {
+		for _, r := range lexicon.Relations(g.build.Lexicon(output.Lexicon), output) {
+			if pair := [2]string{r.From, r.To}; !linked[pair] {
+				linked[pair] = true
+				g.Edges = append(g.Edges, Edge{From: r.From, To: r.To, Kind: edgeKinds[r.Kind], ViaAttr: r.Via})
 			}
 		}
 	}

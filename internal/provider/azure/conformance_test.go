@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"strings"
 	"testing"
 
 	"github.com/cantor-iac/cantor/internal/lexicon/conformance"
@@ -90,6 +91,13 @@ func (a target) Disown(name string) func() {
 }
 
 func (target) Writes(r *http.Request, _ string) bool { return r.Method != http.MethodGet }
+
+func (target) Subject(r *http.Request) string {
+	if r.Method == http.MethodGet || !strings.Contains(r.URL.Path, "/providers/") {
+		return ""
+	}
+	return path.Base(r.URL.Path)
+}
 
 func (target) Refuse(w http.ResponseWriter, _ *http.Request, how conformance.Refusal, message string) {
 	w.Header().Set("Content-Type", "application/json")

@@ -1,6 +1,7 @@
 package k8s_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os/exec"
@@ -8,9 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon/conformance"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/kubetest"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 	"github.com/cantor-iac/cantor/internal/support/testenv"
 )
 
@@ -36,6 +40,7 @@ func openTarget(t *testing.T) conformance.Target {
 type namespace struct {
 	t      *testing.T
 	name   string
+	stack  string
 	server *kubetest.Cluster
 	proxy  *kubetest.Proxy
 }
@@ -53,6 +58,7 @@ func (n *namespace) kubectl(args ...string) string {
 func (n *namespace) Env() []string { return []string{"KUBECONFIG=" + n.proxy.Kubeconfig} }
 
 func (n *namespace) Project(owner plan.Owner, things []conformance.Thing) map[string]string {
+	n.stack = owner.Stack
 	var source strings.Builder
 	source.WriteString(`import { ConfigMap, PVC, Secret } from "@intentius/chant-lexicon-k8s";` + "\n")
 	for _, thing := range things {
@@ -90,11 +96,42 @@ func (n *namespace) Traffic() (writes int, deleted []string) {
 		if !call.Writes() {
 			continue
 		}
-		if writes++; call.Method == http.MethodDelete {
+		if writes++; call.Method == http.MethodDelete && !isBookkeeping(call.URL.Path) {
 			deleted = append(deleted, path.Base(call.URL.Path))
 		}
 	}
 	return writes, deleted
+}
+
+func isBookkeeping(address string) bool {
+	return strings.Contains(address, "/leases") || strings.Contains(address, "/configmaps/cantor-")
+}
+
+func (n *namespace) Subject(r *http.Request) string {
+	if !n.Writes(r, "") || isBookkeeping(r.URL.Path) {
+		return ""
+	}
+	return path.Base(r.URL.Path)
+}
+
+func (n *namespace) Attach(name, owner string) {
+	uid := n.kubectl("get", "configmap", owner, "-o", "jsonpath={.metadata.uid}")
+	n.kubectl("patch", "configmap", name, "-p", fmt.Sprintf(`{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"ConfigMap","name":%q,"uid":%q}]}}`, owner, uid))
+}
+
+func (n *namespace) ExpireLocks() {
+	leases := &cluster.Resource{GroupKind: object.Lease, APIVersion: "coordination.k8s.io/v1", Plural: "leases", Namespaced: true}
+	found, err := n.server.Client.List(n.t.Context(), leases, cluster.ListOptions{Selector: object.BookkeepingLabel})
+	for _, lease := range found {
+		if strings.HasPrefix(object.Meta(lease, "name"), "cantor-"+n.stack+"-prod-") {
+			past := value.Of(map[string]any{"spec": map[string]any{"renewTime": "2020-01-01T00:00:00.000000Z"}})
+			_, failure := n.server.Client.Merge(n.t.Context(), leases, lease, past, cluster.WriteOptions{Manager: "suite"})
+			err = errors.Join(err, failure)
+		}
+	}
+	if err != nil {
+		n.t.Fatal(err)
+	}
 }
 
 func (n *namespace) Outage() {

@@ -14,6 +14,7 @@ var _ typings.Lexicon = Lexicon{}
 // Declare describes the classes to an editor.
 func (l Lexicon) Declare(c *typings.Classes) error {
 	c.Attribute = "string"
+	c.Options = `{ /** Holds this object back until those are ready. */ DependsOn?: string | object | false; Validate?: boolean; Infer?: boolean; [option: string]: unknown }`
 	kinds := &kindSet{stored: l.stored}
 	definitions := map[string]*schema.Type{}
 	var properties []catalog.Class

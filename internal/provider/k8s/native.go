@@ -56,6 +56,6 @@ func holdGenerated(body value.Value, path value.Path) {
 	if !v.Defined() || v.Kind() == value.KindOther {
 		return // within a list that is held already
 	}
-	held := &entity.Held{By: "its first install", Reason: "it is generated anew by every render", Initial: v}
+	held := &entity.Held{By: "its first install", Reason: "it is generated anew by every render", Initial: v, Generated: true}
 	body.Put(path, value.Value{Data: held, Origin: v.Origin})
 }

@@ -42,6 +42,7 @@ func (l Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon
 		resources[i], found = r.resource(declared[i])
 		return found
 	})...)
+	problems = append(problems, resolveOrder(declared, resources)...)
 	resources = slices.DeleteFunc(resources, func(r *lexicon.Resource) bool { return r == nil })
 	return output(resources), append(problems, check(resources, r.kinds, c)...)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -31,7 +32,7 @@ func TestBuild(t *testing.T) { clitest.Run(t, testscript.Params{Dir: "testdata/b
 //	live args… template        print a JSONPath template of an object
 //	await pattern args…        run kubectl until its output matches
 //	capture NAME               keep the last output in a variable
-//	wire                       print the requests that cantor has sent since the last wire
+//	wire                       print the requests that cantor has sent since the last wire; the DELETE of a lock is RELEASE
 //	fault, before, webhook     see faults_test.go
 func TestCluster(t *testing.T) {
 	server := kubetest.Start(t)
@@ -122,6 +123,9 @@ func (s *stage) await(ts *testscript.TestScript, args []string) {
 func (s *stage) wire(ts *testscript.TestScript, _ []string) {
 	out := ts.Stdout()
 	for _, call := range s.proxy.Calls() {
+		if strings.Contains(call.URL.Path, "/leases/") && call.Method == http.MethodDelete {
+			call.Method = "RELEASE"
+		}
 		_, _ = fmt.Fprintln(out, call.Method, call.URL, call.Body)
 	}
 }
@@ -153,6 +157,12 @@ func writePlan(w io.Writer, p value.Value) {
 	for _, e := range p.Get("entries").Items() {
 		text := func(key string) string { return e.Get(key).Str() }
 		writeLine(w, "", text("action"), text("id"), text("ownership"), text("unobservedReason"), text("unobservedDetail"), text("blocked"))
+		if why := text("heldBack"); why != "" {
+			writeLine(w, "held back: ", why)
+		}
+		for _, taken := range e.Get("takes").Strings() {
+			writeLine(w, "takes: ", taken)
+		}
 		for _, note := range e.Get("notes").Strings() {
 			writeLine(w, "note: ", note)
 		}

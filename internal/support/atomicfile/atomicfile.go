@@ -13,7 +13,10 @@ import (
 type Pending struct{ temporary, target string }
 
 // Stage writes the next content of path. An existing file's mode is kept, and a link is followed.
-func Stage(path string, chunks ...[]byte) (*Pending, error) {
+func Stage(path string, chunks ...[]byte) (*Pending, error) { return stage(path, fs.ModePerm, chunks) }
+
+// stage gives the file no permission beyond allowed.
+func stage(path string, allowed fs.FileMode, chunks [][]byte) (*Pending, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -29,7 +32,7 @@ func Stage(path string, chunks ...[]byte) (*Pending, error) {
 		return nil, err
 	}
 	p := &Pending{f.Name(), path}
-	if err := errors.Join(f.Chmod(mode), writeAndClose(f, chunks)); err != nil {
+	if err := errors.Join(f.Chmod(mode&allowed), writeAndClose(f, chunks)); err != nil {
 		p.Discard()
 		return nil, err
 	}
@@ -58,7 +61,14 @@ func Write(path string, chunks ...[]byte) error {
 		}
 		return writeAndClose(f, chunks)
 	}
-	p, err := Stage(path, chunks...)
+	return replace(path, fs.ModePerm, chunks)
+}
+
+// WritePrivate replaces the content of a regular file, and leaves it to its owner alone.
+func WritePrivate(path string, chunks ...[]byte) error { return replace(path, 0o700, chunks) }
+
+func replace(path string, allowed fs.FileMode, chunks [][]byte) error {
+	p, err := stage(path, allowed, chunks)
 	if err != nil {
 		return err
 	}

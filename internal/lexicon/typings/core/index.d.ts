@@ -108,6 +108,12 @@ export interface Held<T> extends Intrinsic<T> {}
 /** Leaves a field to something else, such as an autoscaler. initial is sent only when the resource is created. */
 export declare function heldElsewhere<T>(options: { by: string; reason: string; initial?: Value<T> }): Held<T>;
 
+/** Marks a value as a secret, whatever it is called: it is compared and applied, and never shown. */
+export declare function secret<T>(value: T): T;
+
+/** Says that a value is no secret, although it is named or shaped like one. What derives from a secret stays hidden. */
+export declare function plain<T>(value: T): T;
+
 /** The name of the selected environment, else the fallback. */
 export declare function env(fallback: string): string;
 export declare function env(fallback?: string): string | undefined;

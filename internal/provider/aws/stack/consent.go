@@ -25,7 +25,7 @@ func (r *run) check(it *item, action plan.Action, f fate) {
 	if action == plan.Delete && !r.Consent.Prune {
 		needs = append(needs, "it is no longer declared and CloudFormation cannot leave it in the stack, so it needs --prune")
 	}
-	if f.dataLoss && !r.AllowDataLoss {
+	if f.dataLoss && !r.AllowsLossOf(it.Entry) {
 		needs = append(needs, "it stores data, and --allow-data-loss lets it be "+verb)
 	}
 	if action == plan.Replace && r.NoReplace && f.blocked == "" {

@@ -37,7 +37,7 @@ func (it *item) keepLiveValues(resource value.Value) {
 			it.Blocked = fmt.Sprintf("%s is held elsewhere, and AWS does not return its value, so an apply would reset it", f.Path)
 		default:
 			if f.Secret {
-				it.level.Secrets.Add(f.Live)
+				it.level.Secrets.AddLive(f.Live)
 			}
 			put(f.Path, drift.Writable(kind, f.Path, f.Live))
 		}

@@ -64,7 +64,7 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 		return nil, err
 	}
 	s := &session{Request: r, binding: b}
-	o := &lexicon.Observation{Target: strings.TrimSpace("stack " + b.stack)}
+	o := &lexicon.Observation{Target: strings.TrimSpace("stack " + b.stack), Whole: true}
 	if s.source, _ = r.Output.Info.(*template.Stack); s.source == nil {
 		s.source = &template.Stack{}
 	}
@@ -73,6 +73,7 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	}
 	if s.client, err = connect(ctx, b); err == nil {
 		o.Target += " in " + s.config.Region
+		s.awaitTurn(ctx)
 		err = s.read(ctx)
 	}
 	if err != nil {
@@ -81,6 +82,7 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	for _, it := range s.items {
 		o.Entries = append(o.Entries, it.Entry)
 	}
+	o.Place = o.Target // the account is known only once the stack exists, and the resources' IDs tell accounts apart
 	if s.live != nil {
 		s.outputs = s.live.outputs()
 		if arn := strings.Split(aws.ToString(s.live.StackId), ":"); len(arn) > 5 {

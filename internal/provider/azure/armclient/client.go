@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -92,6 +93,9 @@ func (c *Client) send(ctx context.Context, method, address string, body value.Va
 		return nil, err
 	}
 	req.Raw().Header.Set("Accept", "application/json")
+	if condition, ok := ctx.Value(conditionKey{}).(http.Header); ok && method == http.MethodPut {
+		maps.Copy(req.Raw().Header, condition)
+	}
 	resp, err := c.pipeline.Do(req)
 	if err == nil && resp.StatusCode >= http.StatusMultipleChoices {
 		return nil, errorOf(resp)
@@ -155,6 +159,21 @@ func (c *Client) Put(ctx context.Context, id, version string, body value.Value) 
 	defer resp.Body.Close()
 	return c.await(ctx, resp)
 }
+
+// PutOver is [Client.Put] on the condition that the resource is still as it was read, or still absent.
+// A provider that honours the condition answers 412 otherwise; not all do.
+func (c *Client) PutOver(ctx context.Context, id, version string, body, read value.Value) error {
+	condition := http.Header{}
+	if !read.Defined() {
+		condition.Set("If-None-Match", "*")
+	} else if etag := read.Get("etag").Str(); etag != "" {
+		condition.Set("If-Match", etag)
+	}
+	return c.Put(context.WithValue(ctx, conditionKey{}, condition), id, version, body)
+}
+
+// conditionKey holds the headers of a conditional PUT in its context. The polling that follows must not send them.
+type conditionKey struct{}
 
 // Delete deletes a resource, waits until the operation ends, and reports whether it existed.
 func (c *Client) Delete(ctx context.Context, id, version string) (existed bool, err error) {

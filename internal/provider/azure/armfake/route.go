@@ -37,12 +37,22 @@ func (s *Server) route(r *http.Request, body []byte, doomed *Fault) response {
 		return s.action(path.Dir(id), parts[len(parts)-1])
 	case get:
 		return s.get(id)
+	case r.Method == http.MethodPut && !meetsCondition(r, s.find(id)):
+		return refuse(http.StatusPreconditionFailed, "PreconditionFailed", "The resource is not as the request expects.")
 	case r.Method == http.MethodPut:
 		return s.put(id, body, doomed)
 	case r.Method == http.MethodDelete:
 		return s.delete(id, doomed)
 	}
 	return refuse(http.StatusMethodNotAllowed, "MethodNotAllowed", r.Method+" is not supported.")
+}
+
+func meetsCondition(r *http.Request, present Object) bool {
+	if r.Header.Get("If-None-Match") == "*" {
+		return present == nil
+	}
+	etag := r.Header.Get("If-Match")
+	return etag == "" || etag == present["etag"]
 }
 
 func notFound(id string) response {

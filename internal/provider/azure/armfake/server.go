@@ -81,6 +81,7 @@ type Server struct {
 	mu         sync.Mutex
 	settings   Settings
 	resources  map[string]Object // by ID in lower case
+	writes     int               // gives each version of a resource its etag
 	frozen     []Object          // the listing, while it lags
 	operations []*operation
 	faults     []*Fault

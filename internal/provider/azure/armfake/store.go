@@ -2,6 +2,7 @@ package armfake
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -106,7 +107,8 @@ func (s *Server) store(id string, body Object) {
 	body["id"] = id
 	body["name"] = path.Base(id)
 	body["type"] = typeName(id)
-	body["etag"] = `W/"1"`
+	s.writes++
+	body["etag"] = fmt.Sprintf(`W/"%d"`, s.writes)
 	if object(body, "properties") == nil {
 		body["properties"] = Object{}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,6 +14,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/azure/armclient"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
@@ -129,8 +131,21 @@ func (a applier) failure(ctx context.Context, e *plan.Entry, err error) plan.Out
 	return e.Fail(errors.New(a.Secrets.Redact(err.Error())))
 }
 
-// write reads r again and, unless that shows it to be needless, writes it.
-func (a applier) write(ctx context.Context, r *resource, ledgerOnly bool) (plan.Status, error) {
+// maxRounds is how often a write whose precondition fails is read and judged again.
+const maxRounds = 3
+
+func (a applier) write(ctx context.Context, r *resource, ledgerOnly bool) (status plan.Status, err error) {
+	for range maxRounds {
+		status, err = a.writeOnce(ctx, r, ledgerOnly)
+		if refusal, ok := errors.AsType[*armclient.Error](err); !ok || refusal.Status != http.StatusPreconditionFailed {
+			break
+		}
+	}
+	return status, err
+}
+
+// writeOnce reads r again and, unless that shows it to be needless, writes it.
+func (a applier) writeOnce(ctx context.Context, r *resource, ledgerOnly bool) (plan.Status, error) {
 	live, err := a.read(ctx, r)
 	if err != nil {
 		return "", err
@@ -151,6 +166,9 @@ func (a applier) write(ctx context.Context, r *resource, ledgerOnly bool) (plan.
 	if subject != r { // held fields are not ours, even at first
 		recorded = a.compare(ctx, r, live)
 	}
+	if more := a.unplanned(ctx, r, live, &now, recorded); more != "" {
+		return "", errors.New("changed since the plan was made: " + more)
+	}
 	markers := a.markers(r, recorded)
 	status := plan.Unchanged
 	switch {
@@ -169,7 +187,7 @@ func (a applier) write(ctx context.Context, r *resource, ledgerOnly bool) (plan.
 		if status != plan.Unchanged {
 			a.Progress("writing %s", r.entry.Ref)
 		}
-		if err := a.client.Put(ctx, r.id, r.version, c.body(markers)); err != nil {
+		if err := a.client.PutOver(ctx, r.id, r.version, c.body(markers), live); err != nil {
 			return "", err
 		}
 		r.changed.Store(true)

@@ -47,14 +47,18 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 	if stable.Get("tags").Empty() {
 		stable.Object().Delete("tags")
 	}
-	c.digest = digest(stable.Canonical())
 	c.stack = cmp.Or(tag(c.want, MarkerKeys.Stack), tag(live, MarkerKeys.Stack))
-	applied := tag(live, tagDigest) == c.digest
+	isRecorded := func(sum string) bool { return tag(live, tagDigest) == sum }
 	if c.prior = readLedger(r.id, live).facts; !r.kind.Taggable() && r.holder != nil {
 		c.prior = r.holder.ledger.facts
 		c.prefix = r.prefix()
-		applied = r.holder.ledger.digests[token(c.prefix)] == token(c.digest)
+		isRecorded = func(sum string) bool { return r.holder.ledger.digests[token(c.prefix)] == token(sum) }
 	}
+	// The first release hid no guessed secrets from its digest, which stands until source changes.
+	if c.digest = digest(stable.Canonical()); !isRecorded(c.digest) {
+		c.digest = digest(s.Secrets.HideDeclared(stable).Canonical())
+	}
+	applied := isRecorded(c.digest)
 	c.record(stable)
 	if !live.Defined() {
 		return c

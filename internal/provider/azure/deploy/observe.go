@@ -167,6 +167,7 @@ func (s *session) settle(r *resource) {
 		return
 	}
 	e.Settle()
+	e.Refresh = e.Action == plan.Noop && (c.alwaysWritten() || e.MovesFrom != "" || e.Ownership == plan.Foreign)
 	var failedRead error
 	for _, err := range c.unknown {
 		if _, failed := errors.AsType[unreadable](err); failed {

@@ -65,7 +65,7 @@ func (s *session) resolve(ctx context.Context, t catalog.Type, body value.Value)
 			s.Secrets.AddText(leaf.Str())
 		}
 	}
-	r.stable = s.Secrets.Hide(r.want).Rewrite(func(v value.Value) value.Value {
+	r.stable = s.Secrets.HideKnown(r.want).Rewrite(func(v value.Value) value.Value {
 		if r.secret[v.Origin] {
 			return value.String(source.Masked)
 		}

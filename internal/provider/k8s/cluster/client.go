@@ -14,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -108,7 +109,8 @@ type Request struct {
 	ContentType string // likewise
 	Body        value.Value
 
-	timeout time.Duration // requestTimeout if zero
+	timeout  time.Duration // requestTimeout if zero
+	isStream bool          // the answer is a value on each line, and is returned as an array
 }
 
 // Do sends r, again after a passing fault, and returns the answer. A refusal is a [*StatusError].
@@ -167,7 +169,11 @@ func (c *Client) send(ctx context.Context, r Request, body []byte) (value.Value,
 			c.Warn(w.Text)
 		}
 	}
-	answer, err := value.DecodeJSON(text.Bytes())
+	data := text.Bytes()
+	if r.isStream && response.StatusCode == http.StatusOK {
+		data = slices.Concat([]byte("["), bytes.ReplaceAll(bytes.TrimSpace(data), []byte("\n"), []byte(",")), []byte("]"))
+	}
+	answer, err := value.DecodeJSON(data)
 	if response.StatusCode >= http.StatusMultipleChoices {
 		refusal := newStatusError(response.StatusCode, answer)
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))

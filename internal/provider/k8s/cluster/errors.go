@@ -68,6 +68,11 @@ func IsStale(err error) bool {
 	return Status(err).Code == http.StatusConflict && len(Conflicts(err)) == 0
 }
 
+// IsMisfit reports whether an object does not fit its schema, which the server answers with a 500.
+func IsMisfit(err error) bool {
+	return strings.Contains(Status(err).Message, "failed to create typed patch object")
+}
+
 // A Conflict is a field that another manager holds with another value.
 type Conflict struct{ Manager, Field string }
 
@@ -97,9 +102,8 @@ func (e *transportError) Unwrap() error { return e.cause }
 // passing reports whether the same request may succeed a moment later.
 func passing(err error) bool {
 	if e, ok := errors.AsType[*StatusError](err); ok {
-		// An object that does not fit the schema is refused with a 500.
-		return e.Code == http.StatusTooManyRequests || e.Code == http.StatusRequestTimeout ||
-			e.Code >= http.StatusInternalServerError && !strings.Contains(e.Message, "failed to create typed patch object")
+		isServersFault := e.Code >= http.StatusInternalServerError && !IsMisfit(e)
+		return isServersFault || e.Code == http.StatusTooManyRequests || e.Code == http.StatusRequestTimeout
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
 		return false

@@ -167,3 +167,32 @@ func (c *Client) Delete(ctx context.Context, r *Resource, o value.Value, dryRun 
 func (c *Client) OpenAPI(ctx context.Context, apiVersion string) (value.Value, error) {
 	return c.Do(ctx, Request{Path: "/openapi/v3" + Prefix(apiVersion)})
 }
+
+// Create sends a new object, and returns the result. It fails if the name is taken.
+func (c *Client) Create(ctx context.Context, r *Resource, body value.Value, manager string) (value.Value, error) {
+	path := r.Path(object.Meta(body, "namespace"), "")
+	return c.Do(ctx, Request{Method: http.MethodPost, Path: path, Query: WriteOptions{Manager: manager}.query(), Body: body})
+}
+
+// Update sends body in place of the version of the object that it names, and returns the result.
+func (c *Client) Update(ctx context.Context, r *Resource, body value.Value, manager string) (value.Value, error) {
+	path := r.Path(object.Meta(body, "namespace"), object.Meta(body, "name"))
+	return c.Do(ctx, Request{Method: http.MethodPut, Path: path, Query: WriteOptions{Manager: manager}.query(), Body: body})
+}
+
+// LastState returns what o had become when it was deleted, or undefined. The server remembers that for some minutes.
+func (c *Client) LastState(ctx context.Context, r *Resource, o value.Value) value.Value {
+	query := url.Values{
+		"watch":           {"true"},
+		"timeoutSeconds":  {"1"},
+		"resourceVersion": {object.Meta(o, "resourceVersion")},
+		"fieldSelector":   {"metadata.name=" + object.Meta(o, "name")},
+	}
+	events, _ := c.Do(ctx, Request{Path: r.Path(object.Meta(o, "namespace"), ""), Query: query, isStream: true}) // then there is no telling
+	for _, event := range events.Items() {
+		if state := event.Get("object"); event.Get("type").Str() == "DELETED" && object.Meta(state, "uid") == object.Meta(o, "uid") {
+			return state
+		}
+	}
+	return value.Value{}
+}

@@ -20,8 +20,8 @@ interface WorkloadSettings {
 declare module "@intentius/chant/config" {
   interface LexiconSettings {
     k8s?: {
-      /** The kubeconfig context of each environment. By default, the current one. */
-      profiles?: Record<string, { context?: string }>;
+      /** The kubeconfig context of each environment, and the namespace of objects that name none. By default, the current context and its namespace. */
+      profiles?: Record<string, { context?: string; namespace?: string }>;
       /** Fields that the cluster has and the embedded schemas lack, or true for any. */
       allowUnknownFields?: boolean | readonly string[];
       /** Folders, from the project's root, whose kustomizations join the build. */

@@ -16,8 +16,8 @@ const (
 // accountTwin returns the path of the other field, if path is one of the two.
 func (v *view) accountTwin(path value.Path) value.Path {
 	last := len(path) - 1
-	if last < 1 || path[last].Key != accountName && path[last].Key != accountAlias ||
-		path[last-1].Key != "spec" || !catalog.IsBuiltIn(v.write.APIVersion, v.write.Kind) {
+	isEither := path.Last() == accountName || path.Last() == accountAlias
+	if last < 1 || !isEither || path[last-1].Key != "spec" || !catalog.IsBuiltIn(v.write.APIVersion, v.write.Kind) {
 		return nil
 	}
 	if path[last].Key == accountName {
@@ -29,7 +29,11 @@ func (v *view) accountTwin(path value.Path) value.Path {
 // echoesAccount reports whether path only repeats its twin, which is compared in its place.
 func (v *view) echoesAccount(path value.Path) bool {
 	twin := v.accountTwin(path)
-	return twin != nil && (v.desired.At(twin).Defined() || twin.Last() == accountName && len(v.locate(twin).claims) > 0)
+	if twin == nil {
+		return false
+	}
+	isAliasOfOwnedName := twin.Last() == accountName && len(v.locate(twin).claims) > 0
+	return v.desired.At(twin).Defined() || isAliasOfOwnedName
 }
 
 // settleAccount writes into body the twin that would otherwise undo a change in fields.

@@ -2,10 +2,7 @@ package live
 
 import (
 	"context"
-	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -29,11 +26,7 @@ type verdict struct {
 func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict {
 	j := &verdict{Entry: e}
 	if !t.live.Defined() {
-		e.Action, e.Ownership = plan.Create, plan.UnknownOwner
-		for i, hold := range t.holds {
-			secret := t.key.GroupKind == object.Secret && object.IsSecretPath(hold.Path)
-			e.Fields = append(e.Fields, plan.Field{Path: hold.Path, Kind: plan.Held, Hold: &t.holds[i], Declared: value.Value{Origin: hold.Origin}, Secret: secret})
-		}
+		t.planCreate(e)
 		return j
 	}
 	describe(e, t.live)
@@ -49,18 +42,22 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 	if e.Blocked == "" && object.Terminating(t.live) {
 		e.Blocked = "is being deleted; apply again once it is gone"
 	}
+
 	j.view = s.view(t)
 	s.watchDeployer(ctx, j.view)
 	e.Fields = j.view.compare()
 	s.Baseline.Accept(e)
-	j.view.keepsRollout = slices.ContainsFunc(e.Fields, func(f plan.Field) bool {
-		return f.Kind == plan.Accepted && len(f.Path) == 3 && f.Path[2].Key == "type" && strings.HasSuffix(f.Path[1].Key, "trategy")
-	})
-	if e.Settle(); e.Action != plan.Noop {
+	j.view.keepsRollout = slices.ContainsFunc(e.Fields, acceptsRolloutType)
+	e.Settle()
+	if e.Action != plan.Noop {
 		j.conflicts = j.view.likelyConflicts(e.Fields)
+		// The server cannot be asked about a version that it is yet to serve.
 		if e.Blocked == "" && t.read == t.write {
 			s.consult(ctx, j)
 		}
+	}
+	if e.Action == plan.Update && e.Blocked == "" {
+		s.replaceIfNewRun(ctx, j)
 	}
 	if e.Action == plan.Replace {
 		j.conflicts = nil
@@ -70,36 +67,36 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 			e.Conflicts = append(e.Conflicts, c.Manager)
 		}
 	}
+	if e.Action == plan.Update {
+		s.weighUpdate(ctx, j)
+	}
 	j.stale = e.Action == plan.Noop && j.view.isStale(e.Fields)
+	e.Refresh = j.stale
 	return j
 }
 
-// noteMissingNamespaces warns of creates that would fail because nothing makes their namespace.
-func (s *session) noteMissingNamespaces(ctx context.Context) {
-	namespaces := s.api.Preferred(object.Namespace)
-	cluster.Each(groupBy(s.targets, func(t *target) string { return t.key.Namespace }), func(_ int, targets []*target) {
-		name := targets[0].key.Namespace
-		if name == "" || namespaces == nil || s.byKey[object.Key{GroupKind: object.Namespace, Name: name}] != nil ||
-			slices.ContainsFunc(targets, func(t *target) bool { return t.live.Defined() }) {
-			return
-		}
-		if found, err := s.client.Get(ctx, namespaces, "", name); err != nil || found.Defined() {
-			return
-		}
-		for _, t := range filter(targets, func(t *target) bool { return t.entry.Action == plan.Create }) {
-			t.entry.Notes = append(t.entry.Notes, "will fail: namespace "+name+" neither exists nor is declared")
-		}
-	})
+func (t *target) planCreate(e *plan.Entry) {
+	e.Action = plan.Create
+	e.Ownership = plan.UnknownOwner
+	for i, hold := range t.holds {
+		e.Fields = append(e.Fields, plan.Field{
+			Path: hold.Path, Kind: plan.Held, Hold: &t.holds[i],
+			Declared: value.Value{Origin: hold.Origin},
+			Secret:   t.key.GroupKind == object.Secret && object.IsSecretPath(hold.Path),
+		})
+	}
 }
 
+// isStale reports whether our bookkeeping on an object whose values all match needs writing.
 func (v *view) isStale(fields []plan.Field) bool {
 	mine := slices.IndexFunc(v.managers, func(m manager) bool { return m.role == ours })
-	if mine < 0 || v.digest != "" && !v.current || v.handOver().Defined() {
+	digestIsOld := v.digest != "" && !v.current
+	if mine < 0 || digestIsOld || v.handOver().Defined() {
 		return true
 	}
 	// Whoever wrote an accepted field, or a held one inside an atomic list, took it from us, as intended.
 	yielded := slices.ContainsFunc(fields, func(f plan.Field) bool {
-		return f.Kind == plan.Accepted || f.Kind == plan.Held && v.locate(f.Path).inside
+		return f.Kind == plan.Accepted || (f.Kind == plan.Held && v.locate(f.Path).inside)
 	})
 	return !yielded && !coversObject(v.managers[mine].fields, v.desired, v.shape)
 }
@@ -110,8 +107,11 @@ func (s *session) consult(ctx context.Context, j *verdict) {
 	body := v.body(j.Fields, false)
 	var err error
 	if v.predicted, err = s.predict(ctx, &v, body); err != nil {
-		if err = s.resolveClash(ctx, j, body, err); err != nil {
-			s.heedRefusal(ctx, j, err)
+		if err = s.resolveClash(ctx, j, body, err); err == nil {
+			return
+		}
+		if !s.planReplacing(ctx, j, narrowSpec(immutableFields(err), err, j.Fields)) {
+			s.heedRefusal(v.target, j.Entry, err)
 		}
 		return
 	}
@@ -122,20 +122,43 @@ func (s *session) consult(ctx context.Context, j *verdict) {
 	// The dry run was sent the accepted values, so it takes them for no difference.
 	accepted := filter(j.Fields, func(f plan.Field) bool { return f.Kind == plan.Accepted })
 	j.Fields = slices.DeleteFunc(v.compare(), func(f plan.Field) bool {
-		return slices.ContainsFunc(accepted, func(a plan.Field) bool { return a.Path.String() == f.Path.String() })
+		isAccepted := slices.ContainsFunc(accepted, func(a plan.Field) bool { return a.Path.String() == f.Path.String() })
+		return isAccepted || v.isReorderedAgain(f)
 	})
 	j.Fields = append(j.Fields, accepted...)
 	s.Baseline.Accept(j.Entry)
 	j.conflicts = v.conflicts(body, nil)
-	if j.Settle(); j.Action == plan.Update {
-		if paths := v.sideEffects(j.Fields); len(paths) > 0 {
-			j.Notes = append(j.Notes, "the server or a webhook also sets "+phrase.Few(paths))
-		}
+	j.view.outcome = v.predicted
+	j.Settle()
+	if j.Action != plan.Update {
+		return
 	}
+	if paths := v.sideEffects(j.Fields); len(paths) > 0 {
+		j.Notes = append(j.Notes, "the server or a webhook also sets "+phrase.Few(paths))
+	}
+}
+
+// isReorderedAgain reports whether f is an order that an apply would not change, because a webhook sorts the list.
+func (v *view) isReorderedAgain(f plan.Field) bool {
+	if !f.Reordered {
+		return false
+	}
+	p := v.locate(f.Path)
+	key := listRule(p.shape).Key
+	orderIn := func(list value.Value) (keys []string) {
+		for _, item := range list.Items() {
+			if slices.Contains(f.Declared.Strings(), key(item)) {
+				keys = append(keys, key(item))
+			}
+		}
+		return keys
+	}
+	return key != nil && slices.Equal(orderIn(p.predicted), orderIn(p.live))
 }
 
 // predict returns the object that applying body would leave, conflicts aside.
 func (s *session) predict(ctx context.Context, v *view, body value.Value) (value.Value, error) {
+	// A dry run cannot drop the rollingUpdate that is in the way of a new type, so it is spared both.
 	rollout := v.outdatedRollout()
 	if rollout != nil {
 		body = body.Clone()
@@ -149,66 +172,6 @@ func (s *session) predict(ctx context.Context, v *view, body value.Value) (value
 	return predicted, err
 }
 
-// heedRefusal notes why a dry run failed. The local comparison stands, and the
-// apply is still tried: an earlier stage may bring what the server now misses.
-func (s *session) heedRefusal(ctx context.Context, j *verdict, err error) {
-	v := j.view
-	switch code := cluster.Status(err).Code; {
-	case s.planReplacing(ctx, j, narrowSpec(immutableFields(err), err, j.Fields)):
-	case code == http.StatusForbidden && strings.Contains(err.Error(), " cannot "):
-		s.warn("these credentials may not ask for a dry run, so changes by webhooks and immutable fields do not show in the plan")
-	case code == 0 || code == http.StatusTooManyRequests || code > http.StatusInternalServerError:
-		j.Notes = append(j.Notes, "not checked by a dry run: "+s.explain(v.key.GroupKind, err))
-	default:
-		j.Notes = append(j.Notes, "the server rejects this in a dry run: "+s.explain(v.key.GroupKind, err))
-	}
-}
-
-// planReplacing makes j a replacement if any of its changes is to an immutable field, and reports whether it did.
-func (s *session) planReplacing(ctx context.Context, j *verdict, immutable []string) bool {
-	if !markReplacing(j.Fields, immutable) {
-		return false
-	}
-	j.Settle()
-	j.DataLoss = storesData(j.view.key.GroupKind, j.view.live)
-	j.Blocked = s.objectToReplacing(ctx, j.view, immutable)
-	return true
-}
-
-// markReplacing marks the changes at or around the fields that the server calls immutable, and reports whether there are any.
-func markReplacing(fields []plan.Field, immutable []string) (found bool) {
-	for i := range fields {
-		path := fields[i].Path.Positional()
-		if fields[i].Kind.Updates() && slices.ContainsFunc(immutable, func(name string) bool {
-			name = strings.Replace(name, "clusterIPs[0]", "clusterIP", 1)
-			return value.Overlap(path, name) || name == "data" && value.Within(path, "binaryData")
-		}) {
-			fields[i].Replaces, found = true, true
-		}
-	}
-	return found
-}
-
-// objectToReplacing says why the object must not be deleted and created again, or returns "".
-func (s *session) objectToReplacing(ctx context.Context, v *view, immutable []string) string {
-	problem := phrase.Few(slices.Compact(immutable)) + " is immutable, "
-	switch {
-	case v.key.GroupKind == object.Namespace || v.key.GroupKind == object.CRD:
-		return problem + "and a " + v.key.Kind + " is never replaced"
-	case object.Marked(v.live, object.ProtectMarker):
-		return problem + "and the object is protected by " + object.ProtectMarker
-	case !object.Marked(v.desired, object.ReplaceMarker):
-		return problem + "so the object must be deleted and created again; to allow that, give it the annotation " + object.ReplaceMarker + `: "true"`
-	case !s.proves(v.live, v.owner):
-		return problem + "and the object is not provably ours, so it is never deleted"
-	}
-	body, _ := v.firstBody(v)
-	if err := s.client.CheckCreate(ctx, v.write, body, s.manager); err != nil {
-		return fmt.Sprintf("%sand its replacement would be refused: %s", problem, s.explain(v.key.GroupKind, err))
-	}
-	return ""
-}
-
 // sideEffects returns the paths that an apply would set although no listed difference explains it.
 func (v *view) sideEffects(fields []plan.Field) (paths []string) {
 	rules := plan.Rules{
@@ -218,11 +181,34 @@ func (v *view) sideEffects(fields []plan.Field) (paths []string) {
 		LiveOnly: func(plan.Node) plan.Verdict { return plan.Same },
 		List:     func(n plan.Node) plan.ListRule { return listRule(n.Type) },
 	}
+	listed := newPathSet(fields)
 	for _, effect := range rules.Compare(v.predicted, v.live, v.shape, nil) {
-		path := effect.Path.String()
-		if !slices.ContainsFunc(fields, func(f plan.Field) bool { return value.Overlap(path, f.Path.String()) }) {
-			paths = append(paths, path)
+		if !listed.overlaps(effect.Path) {
+			paths = append(paths, effect.Path.String())
 		}
 	}
 	return paths
+}
+
+// A pathSet answers in constant time whether a path is at, above or below one of some fields.
+type pathSet struct{ at, above map[string]bool }
+
+func newPathSet(fields []plan.Field) pathSet {
+	set := pathSet{at: map[string]bool{}, above: map[string]bool{}}
+	for _, f := range fields {
+		set.at[f.Path.String()] = true
+		for i := 1; i < len(f.Path); i++ {
+			set.above[f.Path[:i].String()] = true
+		}
+	}
+	return set
+}
+
+func (set pathSet) overlaps(path value.Path) bool {
+	for i := range path {
+		if set.at[path[:i+1].String()] {
+			return true
+		}
+	}
+	return set.above[path.String()]
 }

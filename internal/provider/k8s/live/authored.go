@@ -14,8 +14,10 @@ import (
 // Declarable reports whether source could declare objects of a kind.
 func Declarable(kind *cluster.Resource) bool { return kind.Allows("list", "patch") && !isEvent(kind) }
 
-// Generated reports whether a controller made o, or it came with its namespace.
-func Generated(o value.Value) bool { return isControlled(o) || comesWithNamespace(object.KeyOf(o)) }
+// Generated reports whether a controller made o, it came with its namespace, or it is cantor's own lock or record.
+func Generated(o value.Value) bool {
+	return isControlled(o) || comesWithNamespace(object.KeyOf(o)) || object.IsBookkeeping(o)
+}
 
 // HasAuthor reports whether a person, or a tool that people deploy with, set any field of o.
 func HasAuthor(o value.Value) bool { return len(authorsOf(o)) > 0 }
@@ -77,17 +79,12 @@ func Authored(o value.Value, kind *cluster.Resource) value.Value {
 	return out
 }
 
-// stamps are the labels and annotations that cantor, kubectl or the cluster put on an object.
-var stamps = []string{
-	object.StackLabel, object.EnvLabel, object.DigestAnnotation, object.LastAppliedAnnotation,
-	"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation", "kubernetes.io/metadata.name",
-}
-
+// isStamp reports whether cantor, kubectl or the cluster put a label or an annotation on an object.
 func isStamp(entry value.Field) bool {
 	if entry.Key == object.ManagedByLabel {
 		return entry.Value.Str() == object.Tool
 	}
-	return slices.Contains(stamps, entry.Key)
+	return object.MarkerKeys.Has(entry.Key) || slices.Contains(bookkeepingKeys, entry.Key)
 }
 
 // ownedPart returns what set, a part of managedFields, covers of v. An empty set covers all of it.

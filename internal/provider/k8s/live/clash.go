@@ -29,11 +29,13 @@ func (s *session) resolveClash(ctx context.Context, j *verdict, body value.Value
 	removed := filter(j.Fields, func(f plan.Field) bool { return f.Kind == plan.Removed })
 	inherits := slices.ContainsFunc(removed, func(f plan.Field) bool { return v.locate(f.Path).roles()&inherited != 0 })
 	suspects := filter(j.Fields, func(f plan.Field) bool {
-		return f.Kind == plan.Unclaimed && f.Owner != "" && slices.ContainsFunc(j.Fields, func(change plan.Field) bool {
-			return change.Kind.Updates() && len(change.Path) == len(f.Path) && slices.Equal(change.Path[:len(f.Path)-1], f.Path[:len(f.Path)-1])
-		})
+		changesSibling := func(change plan.Field) bool {
+			return change.Kind.Updates() && slices.Equal(change.Path[:len(change.Path)-1], f.Path[:len(f.Path)-1])
+		}
+		return f.Kind == plan.Unclaimed && f.Owner != "" && slices.ContainsFunc(j.Fields, changesSibling)
 	})
-	if !inherits && len(suspects) == 0 || len(suspects) > maxSuspects {
+	hasNothingToDrop := !inherits && len(suspects) == 0
+	if hasNothingToDrop || len(suspects) > maxSuspects {
 		return refused
 	}
 	check := func(dropped []plan.Field) error {
@@ -68,7 +70,8 @@ func (s *session) resolveClash(ctx context.Context, j *verdict, body value.Value
 func (v *view) merged(body value.Value, dropped []plan.Field) value.Value {
 	result := view{target: v.target, live: overlay(v.live.Clone(), body.Clone(), v.shape)}
 	for _, f := range dropped {
-		p, step := result.locate(f.Path), f.Path[len(f.Path)-1]
+		p := result.locate(f.Path)
+		step := f.Path[len(f.Path)-1]
 		if step.Element {
 			step.Index = slices.IndexFunc(p.parent.Items(), func(item value.Value) bool { return value.Equal(item, p.live) })
 		}

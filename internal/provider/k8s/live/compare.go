@@ -53,7 +53,9 @@ func isBlank(v value.Value) bool {
 
 func (v *view) declared(n plan.Node) plan.Verdict {
 	switch {
-	case len(n.Path) == 1 && n.Path[0].Key == "apiVersion", isSameQuantity(n), v.reorderedMetrics(n):
+	case len(n.Path) == 1 && n.Path[0].Key == "apiVersion": // the object may have been read in another
+		return plan.Same
+	case isSameQuantity(n), v.reorderedMetrics(n):
 		return plan.Same
 	case n.Live.Nullish():
 		return v.notLive(n)
@@ -78,7 +80,9 @@ func (v *view) notLive(n plan.Node) plan.Verdict {
 		return verdictIf(blank, plan.Differs)
 	}
 	isStringMap := n.Type != nil && n.Type.Kind == schema.Map && n.Type.Elem != nil
-	if blank && isStringMap || !blank && !catalog.IsZero(n.Declared) {
+	isEmptyMap := blank && isStringMap
+	saysSomething := !blank && !catalog.IsZero(n.Declared)
+	if isEmptyMap || saysSomething {
 		return plan.Undecided
 	}
 	// If we applied it and it is not there, the server does not store it.
@@ -100,11 +104,14 @@ func (v *view) liveOnly(n plan.Node) plan.Verdict {
 		last := n.Path[len(n.Path)-1]
 		return !last.Element && catalog.IsDefault(p.parentShape, p.parent, last.Key)
 	}
-	roles, asked := p.roles(), v.predicted.Defined()
+	roles := p.roles()
+	asked := v.predicted.Defined()
 	stays := asked && value.Equal(p.predicted, p.live)
 	if p.inside {
+		// If source is as we last applied it, then the server added this to what we sent.
+		isServersOwn := roles&ours != 0 && v.current
 		switch {
-		case stays, !asked && (roles&ours != 0 && v.current || isDefault()):
+		case stays, !asked && (isServersOwn || isDefault()):
 			return plan.Same
 		case roles&foreign == 0:
 			return plan.WasOurs
@@ -112,8 +119,10 @@ func (v *view) liveOnly(n plan.Node) plan.Verdict {
 		return plan.Differs
 	}
 	divisible := !n.Live.Empty() && n.Live.Container() && !writtenWhole(n.Type, n.Live)
+	isScaledByHand := roles == 0 && isScale(n.Path) && v.key.Group == "apps" && !v.autoscaled
+	moves := asked && !stays
 	switch {
-	case roles == 0 && isScale(n.Path) && v.key.Group == "apps" && !v.autoscaled && !isDefault():
+	case isScaledByHand && !isDefault():
 		return plan.Undecided
 	case roles == 0 && (stays || !asked):
 		return plan.Same
@@ -125,11 +134,11 @@ func (v *view) liveOnly(n plan.Node) plan.Verdict {
 			return plan.Same
 		}
 		return plan.WasOurs
-	case !asked && roles == ours, asked && !stays && p.predicted.Nullish():
+	case !asked && roles == ours, moves && p.predicted.Nullish():
 		return plan.WasOurs
-	case divisible && (roles&^foreign != 0 || asked && !stays):
+	case divisible && (roles&^foreign != 0 || moves):
 		return plan.Inspect
-	case asked && !stays && roles == ours:
+	case moves && roles == ours:
 		return plan.WasOurs // it goes back to its default
 	}
 	hand := slices.IndexFunc(p.claims, func(c claim) bool { return c.byHand })
@@ -145,22 +154,27 @@ func (v *view) attribute(f *plan.Field) {
 		f.Path = v.keyed(f.Path)
 	}
 	p := v.locate(f.Path)
-	f.Secret = v.key.GroupKind == object.Secret && (object.IsSecretPath(f.Path) || object.QuotesData(p.live))
+	isOfSecret := v.key.GroupKind == object.Secret
+	f.Secret = isOfSecret && (object.IsSecretPath(f.Path) || object.QuotesData(p.live))
+	f.Secret = f.Secret || v.wasSecret(f.Path)
+	f.Marker = len(f.Path) == 3 && sharesMarkers(f.Path[:2]) && object.MarkerKeys.Has(f.Path[2].Key)
 	f.Owner = ownerOf(p.claims)
 	weAlone := len(p.claims) > 0 && !slices.ContainsFunc(p.claims, func(c claim) bool { return !object.IsToolManager(c.name) })
 	switch {
 	case f.Kind == plan.Held:
 		f.Live = p.live
-		f.Secret = f.Secret || v.key.GroupKind == object.Secret && p.live.Get(object.LastAppliedAnnotation).Defined()
+		f.Secret = f.Secret || (isOfSecret && p.live.Get(object.LastAppliedAnnotation).Defined())
 	case f.Kind == plan.Removed:
 		f.Cause = plan.CauseSource
 	case f.Reordered:
 		// Moving an element changes nobody's ownership.
-		f.Owner, f.Cause = "", plan.CauseOf(weAlone && !v.current, v.current)
+		f.Owner = ""
+		f.Cause = plan.CauseOf(weAlone && !v.current, v.current)
 	default:
 		f.Cause = plan.CauseOf(weAlone, v.current)
 		f.Live = inDeclaredForm(p.shape, f.Declared, f.Live)
-		if p.predicted.Defined() && f.Declared.Kind() == value.KindString && p.predicted.Text() != f.Declared.Str() && !object.SameQuantity(f.Declared, p.predicted) {
+		isStoredOtherwise := p.predicted.Text() != f.Declared.Str() && !object.SameQuantity(f.Declared, p.predicted)
+		if p.predicted.Defined() && f.Declared.Kind() == value.KindString && isStoredOtherwise {
 			f.Detail = "the server or a webhook rewrites this value"
 		}
 	}

@@ -27,7 +27,7 @@ func (v *view) conflicts(body value.Value, reported []cluster.Conflict) (conflic
 			continue
 		}
 		overwritten(m.fields, body, v.live, v.predicted, v.shape, nil, func(path value.Path, whole bool) {
-			if path.Last() == object.DigestAnnotation {
+			if isOurBookkeeping(path.Last()) {
 				return
 			}
 			if whole || slices.ContainsFunc(reported, func(c cluster.Conflict) bool {
@@ -43,7 +43,8 @@ func (v *view) conflicts(body value.Value, reported []cluster.Conflict) (conflic
 // likelyConflicts stands in for [view.conflicts] where there is no prediction.
 func (v *view) likelyConflicts(fields []plan.Field) (conflicts []cluster.Conflict) {
 	for _, f := range fields {
-		if f.Kind != plan.Changed && f.Kind != plan.Absent || f.Reordered {
+		setsValue := f.Kind == plan.Changed || f.Kind == plan.Absent
+		if !setsValue || f.Reordered {
 			continue
 		}
 		if len(v.managers) == 0 && f.Kind == plan.Changed {
@@ -61,7 +62,11 @@ func (v *view) likelyConflicts(fields []plan.Field) (conflicts []cluster.Conflic
 // needsConsent reports whether a contested field is somebody else's. The digest
 // never is, although a rollback makes kubectl its owner.
 func needsConsent(c cluster.Conflict) bool {
-	return !object.IsToolManager(c.Manager) && c.Field != "metadata.annotations."+object.DigestAnnotation
+	return !object.IsToolManager(c.Manager) && !isOurBookkeeping(strings.TrimPrefix(c.Field, "metadata.annotations."))
+}
+
+func isOurBookkeeping(annotation string) bool {
+	return annotation == object.DigestAnnotation || annotation == object.SecretFieldsAnnotation
 }
 
 // knowsAll reports whether the managers in conflicts are among those that were

@@ -11,13 +11,19 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/relate"
 )
 
 // declare makes a target of each resource, and finds where the cluster serves it.
 func (s *session) declare() error {
 	defined := map[[2]string]*definition{}
 	for _, r := range s.Output.Resources {
-		t := &target{Resource: r, key: object.KeyOf(r.Body), owner: s.Owner}
+		t := &target{Resource: r, key: object.KeyOf(r.Body), owner: s.Owner, secrets: s.Secrets}
+		t.placement = relate.PlacementOf(r.Body)
+		// Argo CD has the server name each run of a hook. Naming it by its version lets it be found again.
+		if t.key.Name == "" && t.placement.Hook != "" && relate.RunsToCompletion(r.Body) {
+			t.key.Name = object.Meta(r.Body, "generateName") + t.specVersion()[:8]
+		}
 		if r.Native {
 			t.owner.Env = cmp.Or(object.Label(r.Body, object.EnvLabel), s.Owner.Env)
 		}
@@ -46,6 +52,7 @@ func (s *session) declare() error {
 			s.byKey[key].autoscaled = true
 		}
 	}
+	s.link()
 	return problems.Err()
 }
 
@@ -60,7 +67,8 @@ func (s *session) resolve(t *target, apiVersion string, d *definition) {
 	t.read = t.write
 	undiscovered := s.api.Unread[apiVersion]
 	if d != nil {
-		t.crd, t.shape = d.by, d.Type
+		t.crd = d.by
+		t.shape = d.Type
 		if t.write == nil && undiscovered == nil {
 			t.read = s.api.Preferred(t.key.GroupKind)
 			t.write = &cluster.Resource{GroupKind: t.key.GroupKind, APIVersion: apiVersion, Plural: d.Plural, Namespaced: d.Namespaced, HasStatus: d.HasStatus}
@@ -74,12 +82,19 @@ func (s *session) resolve(t *target, apiVersion string, d *definition) {
 	} else if other := s.api.Preferred(t.key.GroupKind); other != nil {
 		namespaced = other.Namespaced
 	}
-	if t.key.Namespace = cmp.Or(t.key.Namespace, s.defaultNamespace()); !namespaced {
+	t.inContextNamespace = namespaced && t.key.Namespace == "" && s.Setting(lexiconName, "namespace") == ""
+	t.key.Namespace = cmp.Or(t.key.Namespace, s.defaultNamespace())
+	if !namespaced {
 		t.key.Namespace = ""
 	}
 	t.entry = newEntry(t.key)
-	t.entry.Name, t.entry.Type, t.entry.Declared = t.Name, t.Type, true
+	t.entry.Name = t.Name
+	t.entry.Type = t.Type
+	t.entry.Declared = true
 	switch {
+	case t.placement.IsNeverApplied() && !s.Destroy:
+		t.read = nil
+		t.entry.Unread(plan.Filtered, "it is a "+t.placement.Hook+" hook, which is never applied")
 	case undiscovered != nil:
 		t.entry.Unread(reasonFor(undiscovered), fmt.Sprintf("%s could not be discovered: %v", apiVersion, undiscovered))
 	case t.write == nil && s.Destroy:
@@ -87,7 +102,9 @@ func (s *session) resolve(t *target, apiVersion string, d *definition) {
 	case t.write == nil:
 		t.entry.Unread(plan.UnsupportedKind, fmt.Sprintf("the cluster does not serve %s in %s, and no CRD of this build defines it", t.key.Kind, apiVersion))
 	case t.key.Name == "":
-		t.write, t.read, t.entry.Ref.Name = nil, nil, object.Meta(t.Body, "generateName")
+		t.write = nil
+		t.read = nil
+		t.entry.Ref.Name = object.Meta(t.Body, "generateName")
 		t.entry.Unread(plan.UnsupportedKind, "an object with only a generateName cannot be found again: give it a metadata.name")
 	case t.write == t.read && !t.write.Allows("get", "patch"):
 		t.read = nil

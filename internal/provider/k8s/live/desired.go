@@ -23,9 +23,19 @@ func isServerMetadata(key string) bool {
 	return false
 }
 
+func dropServerMetadata(o value.Value) {
+	metadata := o.Get("metadata").Object()
+	for _, key := range slices.Collect(metadata.Keys()) {
+		if isServerMetadata(key) {
+			metadata.Delete(key)
+		}
+	}
+}
+
 // desire derives from a target's body what is compared and sent.
 func (s *session) desire(t *target) {
-	t.desired, t.holds = t.Body.Clone(), slices.Clone(t.Holds)
+	t.desired = t.Body.Clone()
+	t.holds = slices.Clone(t.Holds)
 	metadata := t.desired.Get("metadata")
 	// To a built-in kind null means "not given". A custom kind may store it.
 	if catalog.IsBuiltIn(t.write.APIVersion, t.write.Kind) {
@@ -34,13 +44,13 @@ func (s *session) desire(t *target) {
 	} else {
 		dropNulls(metadata)
 	}
-	for _, key := range slices.Collect(metadata.Object().Keys()) {
-		if isServerMetadata(key) {
-			metadata.Object().Delete(key)
-		}
+	dropServerMetadata(t.desired)
+	for _, key := range []string{object.LastAppliedAnnotation, object.DigestAnnotation, object.SecretFieldsAnnotation} {
+		metadata.Get("annotations").Object().Delete(key)
 	}
-	metadata.Get("annotations").Object().Delete(object.LastAppliedAnnotation)
-	metadata.Get("annotations").Object().Delete(object.DigestAnnotation)
+	if metadata.Get("name").Str() == "" {
+		metadata.Object().Set("name", value.String(t.key.Name).From(value.AddedFor(t.Span, "a name for this version of the hook")))
+	}
 	if t.write.HasStatus {
 		t.desired.Object().Delete("status")
 	}
@@ -54,7 +64,7 @@ func (s *session) desire(t *target) {
 	}
 	// A manifest applied without a stack goes as it is.
 	if !t.Native || s.Owner.Stack != "" {
-		t.digest = s.digestOf(t)
+		t.digest = t.digestOf(s.Secrets.HideDeclared(t.desired))
 	}
 }
 
@@ -91,14 +101,22 @@ func foldStringData(t *target) {
 	}
 	for i, hold := range t.holds {
 		if hold.Path[0].Key == "stringData" {
-			t.holds[i].Path, t.holds[i].Initial = append(value.Keys("data"), hold.Path[1:]...), encode(hold.Initial)
+			t.holds[i].Path = append(value.Keys("data"), hold.Path[1:]...)
+			t.holds[i].Initial = encode(hold.Initial)
 		}
 	}
 }
 
-// digestOf hashes the desired body without its secrets, whatever the order of its keys.
-func (s *session) digestOf(t *target) string {
-	public := s.Secrets.Hide(t.desired)
+// hasDigest reports whether a live digest is that of t. The first release hid no guessed secrets from its own.
+func (t *target) hasDigest(digest string) bool {
+	if digest == "" || t.digest == "" {
+		return false
+	}
+	return digest == t.digest || (t.secrets.HasGuesses() && digest == t.digestOf(t.secrets.HideKnown(t.desired)))
+}
+
+// digestOf hashes a copy of the desired body that has its secrets hidden, whatever the order of its keys.
+func (t *target) digestOf(public value.Value) string {
 	if data := public.Get("data"); t.key.GroupKind == object.Secret && data.Defined() {
 		public.Object().Set("data", data.Map(func(value.Value) value.Value { return value.String(source.Masked) }))
 	}
@@ -106,13 +124,40 @@ func (s *session) digestOf(t *target) string {
 	return "sha256:" + hex.EncodeToString(sum[:])
 }
 
-// sealed returns a copy of the desired body with its digest.
+// sealed returns a copy of the desired body with our bookkeeping.
 func (t *target) sealed() value.Value {
 	body := t.desired.Clone()
 	if t.digest != "" {
 		body.Put(value.Keys("metadata", "annotations", object.DigestAnnotation), value.String(t.digest))
+		if paths := t.secretPaths(); len(paths) > 0 {
+			body.Put(value.Keys("metadata", "annotations", object.SecretFieldsAnnotation), value.String(strings.Join(paths, "\n")))
+		}
 	}
 	return body
+}
+
+// secretPaths returns where source puts a secret in an object that is no Secret.
+func (t *target) secretPaths() (paths []string) {
+	if t.key.GroupKind == object.Secret {
+		return nil
+	}
+	v := view{target: t}
+	for path, leaf := range t.desired.Leaves() {
+		if t.secrets.Holds(leaf) {
+			paths = append(paths, v.keyed(path).String())
+		}
+	}
+	return paths
+}
+
+// wasSecret reports whether the last apply put a secret at, above or below path.
+func (v *view) wasSecret(path value.Path) bool {
+	for former := range strings.Lines(object.Annotation(v.live, object.SecretFieldsAnnotation)) {
+		if value.Overlap(strings.TrimSpace(former), path.String()) {
+			return true
+		}
+	}
+	return false
 }
 
 // sharesMarkers reports whether path is a map in which our markers lie beside whatever else it holds.
@@ -128,7 +173,7 @@ func (v *view) heldPaths() (paths []value.Path) {
 			continue
 		}
 		for key := range v.live.At(hold.Path).Object().Keys() {
-			if path := hold.Path.Key(key); key != object.DigestAnnotation && !v.desired.At(path).Defined() {
+			if path := hold.Path.Key(key); !isOurBookkeeping(key) && !v.desired.At(path).Defined() {
 				paths = append(paths, path)
 			}
 		}
@@ -166,12 +211,14 @@ func (t *target) firstBody(previous *view) (body value.Value, setsHeld bool) {
 func (v *view) body(fields []plan.Field, handedOver bool) value.Value {
 	body := v.sealed()
 	for _, f := range fields {
-		if f.Kind != plan.Accepted && f.Kind != plan.Held || sharesMarkers(f.Path) {
+		keepsLiveValue := f.Kind == plan.Accepted || f.Kind == plan.Held
+		if !keepsLiveValue || sharesMarkers(f.Path) {
 			continue
 		}
 		p := v.locate(f.Path)
 		declared := f.Kind == plan.Accepted && f.Declared.Defined()
-		if p.live.Defined() && (p.inside || declared || f.Kind == plan.Held && !handedOver) {
+		isStillOurs := f.Kind == plan.Held && !handedOver
+		if p.live.Defined() && (p.inside || declared || isStillOurs) {
 			body.Put(f.Path, p.live.Clone())
 		}
 	}

@@ -14,7 +14,8 @@ import (
 
 // writtenWhole reports whether one manager owns all of v or none of it. Without a schema, lists are.
 func writtenWhole(t *schema.Type, v value.Value) bool {
-	return t != nil && t.Atomic || v.Kind() == value.KindArray && t.Element() == nil
+	isUnknownList := v.Kind() == value.KindArray && t.Element() == nil
+	return isUnknownList || (t != nil && t.Atomic)
 }
 
 // ownsNode reports whether a field set holds its own root, and not just something below.

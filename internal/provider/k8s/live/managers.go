@@ -48,12 +48,15 @@ func managersOf(o value.Value, us string, takingOver bool) []manager {
 	managers := make([]manager, len(entries))
 	for i, entry := range entries {
 		m := manager{name: entry.Get("manager").Str(), role: foreign, fields: entry.Get("fieldsV1"), entry: entry}
+		isKeeper := strings.HasSuffix(m.name, keeperSuffix)
+		isStackBesideNone := us == object.Tool && m.name != us
+		isEarlierDeployer := object.IsToolManager(m.name) || (takingOver && m.name == clientSideApply)
 		switch subresource := entry.Get("subresource").Str(); {
 		case isApplyBy(entry, us):
 			m.role = ours
-		case object.IsToolManager(m.name) && (strings.HasSuffix(m.name, keeperSuffix) || us == object.Tool && m.name != us):
+		case object.IsToolManager(m.name) && (isKeeper || isStackBesideNone):
 			// A keeper stays. So does a stack, when an apply without one has none to move the object to.
-		case subresource == "" && (object.IsToolManager(m.name) || takingOver && m.name == clientSideApply):
+		case subresource == "" && isEarlierDeployer:
 			m.role = inherited
 		default:
 			m.byHand = subresource != "status" && !isController(m.name)
@@ -88,7 +91,8 @@ func (v *view) handOver() value.Value {
 		return value.Value{}
 	}
 	mine := v.newEntry(v.manager)
-	set, entries := value.Record(), []value.Value{mine}
+	set := value.Record()
+	entries := []value.Value{mine}
 	if keeper.Defined() {
 		entries = append(entries, keeper)
 	}
@@ -105,7 +109,8 @@ func (v *view) handOver() value.Value {
 		for _, entry := range entries[1:] {
 			theirs := entry.Get("fieldsV1")
 			keys := v.setKeys(theirs, path)
-			if owned, taken := theirs.Get(keys...), value.Record(); owned.Defined() {
+			if owned := theirs.Get(keys...); owned.Defined() {
+				taken := value.Record()
 				taken.Put(value.Keys(keys...), owned)
 				unite(set, taken)
 				disown(theirs, keys)
@@ -135,7 +140,8 @@ func (v *view) newEntry(manager string) value.Value {
 func (v *view) setKeys(set value.Value, path value.Path) []string {
 	keys := make([]string, len(path))
 	for i, step := range path {
-		if keys[i] = "f:" + step.Key; step.Element {
+		keys[i] = "f:" + step.Key
+		if step.Element {
 			p := v.locate(path[:i+1])
 			keys[i] = elementKey(set, p.live, p.shape)
 		}

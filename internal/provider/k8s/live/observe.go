@@ -1,13 +1,16 @@
 // Package live compares declared objects with a cluster, and applies the difference.
 //
 // A plan takes three steps. It reads: one label-selected list of each kind finds
-// both what is declared and what no longer is. It compares each declared object
-// locally, where managedFields say who wrote what. And for those that look
-// different it asks the server, by a dry run, what an apply would really leave.
+// both what is declared and what no longer is (read.go). It compares each declared
+// object locally, where managedFields say who wrote what (compare.go). And for those
+// that look different it asks the server, by a dry run, what an apply would really
+// leave (assess.go). What is no longer declared is judged in undeclared.go, and all
+// that a deletion would take with it in fallout.go.
 //
-// An apply never acts on an object other than the one that was compared: every
-// write and delete names the resourceVersion that was read. If the object has
-// moved on, it is read and judged again.
+// An apply writes objects as their order allows (schedule.go), then prunes. It never
+// acts on an object other than the one that was compared: every write and delete names
+// the resourceVersion that was read. If the object has moved on, it is read again, and
+// written only if that asks for nothing beyond the agreed plan (write.go).
 package live
 
 import (
@@ -17,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/cantor-iac/cantor/internal/lang/schema"
+	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -39,11 +43,21 @@ type session struct {
 	byKey      map[object.Key]*target
 	named      map[string]*target // by entity
 	candidates []*candidate
+	// lingering are ours, and an earlier run has begun their deletion.
+	lingering []*candidate
+	// marked are the objects that the plan has read.
+	marked []value.Value
 	// incomplete is the entry of a search for undeclared objects that could not look everywhere.
 	incomplete *plan.Entry
-	lineage    lineage
-	records    deployer.Records
-	warned     sync.Map
+
+	record  *record
+	applier *applier // once the plan has been applied
+	// isRolledBack means that the apply has been taken back, as far as that goes.
+	isRolledBack bool
+
+	records deployer.Records
+	lineage lineage
+	warned  sync.Map
 }
 
 // A target is a declared object.
@@ -58,21 +72,27 @@ type target struct {
 	crd   *target           // of this build, if one defines its kind
 	shape *schema.Type
 
-	autoscaled bool // an autoscaler of this build targets it
+	autoscaled         bool // an autoscaler of this build targets it
+	inContextNamespace bool // nothing but the shell's context says where it goes
+	order
 
 	desired value.Value // the body as the server should see it, without the digest
 	holds   []plan.Hold // with paths through desired
 	digest  string
+	secrets *secret.Set
 
-	live     value.Value // undefined if it does not exist
-	readErr  error
-	verdict  *verdict // on live
-	replaced *view    // the object that was deleted to make way for this one
+	live    value.Value // undefined if it does not exist
+	readErr error
+	verdict *verdict // on live
+	// usurps are the undeclared objects that hold something which only one may have, and this one wants.
+	usurps []*candidate
+	trail
 }
 
 // Observe reads the cluster and compares it with a build.
 func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {
-	if r.Owner.Stack == "" && (r.Prune || r.Destroy) {
+	deletes := r.Prune || r.Destroy
+	if deletes && r.Owner.Stack == "" {
 		return nil, errors.New("deleting on Kubernetes needs a stack, to prove what is ours: set ownership.stack in the config, or pass --stack")
 	}
 	s := &session{Request: r, manager: object.Manager(r.Owner.Stack)}
@@ -87,27 +107,47 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	if err := s.declare(); err != nil {
 		return nil, err
 	}
-	var prepared sync.WaitGroup
-	prepared.Go(func() { s.prepare(ctx) })
-	found := s.read(ctx)
-	prepared.Wait()
+	if err := s.checkSettings(ctx); err != nil {
+		return nil, err
+	}
+	var beside sync.WaitGroup
+	beside.Go(func() { s.prepare(ctx) })
+	beside.Go(func() { s.record = s.readRecord(ctx) })
+	listings := s.read(ctx)
+	beside.Wait()
 
-	// Only now: a digest must not depend on which live secrets are known.
 	for _, t := range s.targets {
 		s.recordSecrets(t.live)
 	}
 	if !r.Destroy {
-		cluster.Each(s.targets, func(_ int, t *target) {
+		s.assessAll(ctx)
+	}
+	s.learn(listings)
+	if !r.Partial {
+		s.judgeUndeclared(ctx, listings)
+	}
+	s.guard(ctx)
+	if !r.Destroy {
+		s.foresee(ctx)
+		s.showOrder()
+	}
+	return &lexicon.Observation{
+		Target: s.client.String(), Place: s.client.Server, Revision: s.record.Revision,
+		Entries: s.entries(), Session: s,
+	}, nil
+}
+
+func (s *session) assessAll(ctx context.Context) {
+	s.arrange()
+	// A dry run is judged by what the apply would have put in place by then, so the stages go in turn.
+	for _, stage := range byStage(s.targets) {
+		cluster.Each(stage, func(_ int, t *target) {
 			if t.entry.Action != plan.Unobserved {
 				t.verdict = s.assess(ctx, t, t.entry)
+				s.settleRun(t)
 			}
 		})
-		s.noteMissingNamespaces(ctx)
 	}
-	if !r.Partial {
-		s.judgeUndeclared(ctx, found)
-	}
-	return &lexicon.Observation{Target: s.client.String(), Entries: s.entries(), Session: s}, nil
 }
 
 // slots returns where the session keeps each entry of its plan.
@@ -174,7 +214,9 @@ func newEntry(key object.Key) *plan.Entry {
 
 // describe notes on e what a snapshot keeps of the live object.
 func describe(e *plan.Entry, live value.Value) {
-	e.Exists, e.PhysicalID, e.Status = true, object.Meta(live, "uid"), cmp.Or(live.Get("status", "phase").Str(), "Present")
+	e.Exists = true
+	e.PhysicalID = uidOf(live)
+	e.Status = cmp.Or(live.Get("status", "phase").Str(), "Present")
 	e.LastUpdated = object.Meta(live, "creationTimestamp")
 	for _, entry := range live.Get("metadata", "managedFields").Items() {
 		if entry.Get("subresource").Str() != "status" {
@@ -185,6 +227,6 @@ func describe(e *plan.Entry, live value.Value) {
 
 func (s *session) recordSecrets(live value.Value) {
 	for _, part := range object.SecretParts(live) {
-		s.Secrets.Add(part)
+		s.Secrets.AddLive(part)
 	}
 }

@@ -38,7 +38,8 @@ func (s *session) read(ctx context.Context) []*listing {
 	readable := filter(s.targets, func(t *target) bool { return t.read != nil })
 	for _, targets := range groupBy(readable, func(t *target) *cluster.Resource { return t.read }) {
 		r := targets[0].read
-		listings, declared[r.GroupKind] = append(listings, &listing{resource: r, targets: targets, searched: s.searches(r)}), true
+		listings = append(listings, &listing{resource: r, targets: targets, searched: s.searches(r)})
+		declared[r.GroupKind] = true
 	}
 	for _, r := range s.api.Kinds {
 		// Events are many, expire by themselves, and cannot be selected by label cheaply.
@@ -70,14 +71,15 @@ func (s *session) read(ctx context.Context) []*listing {
 // searches reports whether undeclared objects of a kind are looked for.
 func (s *session) searches(r *cluster.Resource) bool {
 	kinds := s.Config.Get(lexiconName, "search", "kinds")
-	return s.Owner.Stack != "" && r.Allows("list", "delete") &&
-		(!kinds.Defined() || slices.Contains(kinds.Strings(), r.Kind) || slices.Contains(kinds.Strings(), r.String()))
+	isWanted := !kinds.Defined() || slices.Contains(kinds.Strings(), r.Kind) || slices.Contains(kinds.Strings(), r.String())
+	return isWanted && s.Owner.Stack != "" && r.Allows("list", "delete")
 }
 
 func (s *session) listMarked(ctx context.Context, l *listing) {
 	list := func(namespace string) error {
 		objects, err := s.client.List(ctx, l.resource, cluster.ListOptions{Namespace: namespace, Selector: markedSelector, MetadataOnly: l.targets == nil})
-		if l.objects = append(l.objects, objects...); s.withdrawn(ctx, l.resource, err) {
+		l.objects = append(l.objects, objects...)
+		if s.withdrawn(ctx, l.resource, err) {
 			return nil
 		}
 		return err
@@ -125,7 +127,9 @@ func match(targets []*target, objects []value.Value) (missed []*target) {
 		byKey[targets[0].read.Key(o)] = o
 	}
 	for _, t := range targets {
-		if t.live, t.readErr = byKey[t.key], nil; !t.live.Defined() {
+		t.live = byKey[t.key]
+		t.readErr = nil
+		if !t.live.Defined() {
 			missed = append(missed, t)
 		}
 	}
@@ -155,7 +159,8 @@ func (s *session) fetchByList(ctx context.Context, targets []*target, namespace 
 	if err != nil {
 		return err
 	}
-	if match(targets, objects); namesFirst {
+	match(targets, objects)
+	if namesFirst {
 		s.fetch(ctx, filter(targets, func(t *target) bool { return t.live.Defined() }), false)
 	}
 	return nil
@@ -190,18 +195,21 @@ func (s *session) searchFailure(listings []*listing) *plan.Entry {
 		case cluster.IsDenied(l.err):
 			denied = append(denied, l.resource.Plural)
 		default:
-			failed, cause = append(failed, l.resource.Plural), l.err
+			failed = append(failed, l.resource.Plural)
+			cause = l.err
 		}
 	}
 	if len(denied) > 0 {
 		parts = append(parts, "listing "+phrase.Few(denied)+" is forbidden (k8s.search in the config narrows the search)")
 	}
 	if len(failed) > 0 {
-		reason, parts = plan.ReadFailed, append(parts, fmt.Sprintf("listing %s failed: %v", phrase.Few(failed), cause))
+		reason = plan.ReadFailed
+		parts = append(parts, fmt.Sprintf("listing %s failed: %v", phrase.Few(failed), cause))
 	}
 	if s.Owner.Stack != "" && !s.Config.Get(lexiconName, "search", "kinds").Defined() {
 		if groups := s.undiscovered(s.api); len(groups) > 0 {
-			reason, parts = plan.ReadFailed, append(parts, phrase.Few(groups)+" could not be discovered")
+			reason = plan.ReadFailed
+			parts = append(parts, phrase.Few(groups)+" could not be discovered")
 		}
 	}
 	if len(parts) == 0 {

@@ -11,7 +11,9 @@ func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 		k := key(item)
 		i, ok := at[k]
 		if !ok {
-			i, at[k], groups = len(groups), len(groups), append(groups, nil)
+			i = len(groups)
+			at[k] = i
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], item)
 	}

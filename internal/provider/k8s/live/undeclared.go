@@ -12,13 +12,16 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
-// A candidate is a live object that is to be deleted, or would be if it were provably ours.
-type candidate struct {
+// A deletion is a live object that an entry deletes, for good or to replace it.
+type deletion struct {
 	entry    *plan.Entry
 	resource *cluster.Resource
 	key      object.Key
 	live     value.Value
 }
+
+// A candidate is a live object that is to be pruned, or would be if it were provably ours.
+type candidate = deletion
 
 func uidOf(o value.Value) string { return object.Meta(o, "uid") }
 
@@ -28,11 +31,12 @@ func isControlled(o value.Value) bool {
 
 // proves reports whether o is provably owner's. Labels alone prove nothing, since operators copy them to their children.
 func (s *session) proves(o value.Value, owner plan.Owner) bool {
-	return owner.Stack != "" && s.doubt(o, owner) == ""
+	return owner.Stack != "" && doubt(o, owner) == ""
 }
 
 // doubt says where the proof that o is owner's falls short, or returns "".
-func (s *session) doubt(o value.Value, owner plan.Owner) string {
+func doubt(o value.Value, owner plan.Owner) string {
+	manager := object.Manager(owner.Stack)
 	switch marks := object.Marks(o); {
 	case !marks.Managed:
 		return "it has no ownership marker"
@@ -42,35 +46,34 @@ func (s *session) doubt(o value.Value, owner plan.Owner) string {
 		return "its environment label is " + cmp.Or(marks.Env, "missing")
 	case isControlled(o):
 		return "a controller owns it"
-	case !appliedBy(o, s.manager):
-		return "it was never applied by " + s.manager
+	case !appliedBy(o, manager):
+		return "it was never applied by " + manager
 	}
 	return ""
+}
+
+// learn keeps the objects that were read, and who owns them.
+func (s *session) learn(listings []*listing) {
+	for _, t := range s.targets {
+		if t.live.Defined() {
+			s.marked = append(s.marked, t.live)
+		}
+	}
+	for _, l := range listings {
+		s.marked = append(s.marked, l.objects...)
+	}
+	s.lineage.learn(s.marked)
 }
 
 // judgeUndeclared finds the candidates among the marked objects and, in a destroy, among the declared ones.
 func (s *session) judgeUndeclared(ctx context.Context, listings []*listing) {
 	s.incomplete = s.searchFailure(listings)
-	known := map[string]bool{}
-	var all []value.Value
-	for _, t := range s.targets {
-		if t.live.Defined() {
-			all = append(all, t.live)
-		}
-	}
-	for _, l := range listings {
-		all = append(all, l.objects...)
-	}
-	for _, o := range all {
-		known[uidOf(o)] = true
-	}
-	s.lineage.learn(all)
-
 	// One object may be served in several groups and versions, so only its UID tells that it is declared.
 	seen := map[string]bool{}
 	unread := map[string][]*target{}
 	for _, t := range s.targets {
-		if seen[uidOf(t.live)] = true; s.Destroy && t.live.Defined() {
+		seen[uidOf(t.live)] = true
+		if s.Destroy && t.live.Defined() {
 			s.consider(t.read, t.live, t)
 		}
 		if t.entry.Action == plan.Unobserved {
@@ -79,15 +82,61 @@ func (s *session) judgeUndeclared(ctx context.Context, listings []*listing) {
 	}
 	for _, l := range listings {
 		for _, o := range l.objects {
-			uid, key := uidOf(o), l.resource.Key(o)
-			if !seen[uid] && !s.mayBeDeclared(key, unread[key.Name]) && !s.isOffspring(o, known) {
+			key := l.resource.Key(o)
+			if !seen[uidOf(o)] && !s.mayBeDeclared(key, unread[key.Name]) && !s.isOffspring(o) {
 				s.consider(l.resource, o, nil)
 			}
-			seen[uid] = true
+			seen[uidOf(o)] = true
 		}
 	}
 	slices.SortFunc(s.candidates, func(a, b *candidate) int { return cmp.Compare(a.entry.ID, b.entry.ID) })
-	s.guard(ctx, all)
+
+	moved := s.placedByContext()
+	cluster.Each(s.prunings(), func(_ int, c *candidate) {
+		isWhole := s.readWhole(ctx, c)
+		c.entry.DataLoss = storesData(c.key.GroupKind, c.live) || (!isWhole && c.key.GroupKind == statefulSet)
+		c.entry.Blocked = protection(c.live)
+		if t := moved[object.Key{GroupKind: c.key.GroupKind, Name: c.key.Name}]; t != nil && !s.Destroy {
+			c.entry.Blocked = fmt.Sprintf("source still declares %s, and only the shell's context puts it in namespace %s; "+
+				"name the namespace in source, in k8s.profiles.<env>.namespace or with --namespace", t.Name, t.key.Namespace)
+		}
+	})
+}
+
+// prunings returns the candidates that are provably ours.
+func (s *session) prunings() []*candidate {
+	return filter(s.candidates, func(c *candidate) bool { return c.entry.Action == plan.Delete })
+}
+
+// placedByContext returns the targets that another shell would put elsewhere, by their keys without a namespace.
+func (s *session) placedByContext() map[object.Key]*target {
+	placed := map[object.Key]*target{}
+	for _, t := range s.targets {
+		if t.inContextNamespace {
+			placed[object.Key{GroupKind: t.key.GroupKind, Name: t.key.Name}] = t
+		}
+	}
+	return placed
+}
+
+// readWhole reads more than the metadata of a candidate where that says what goes with it, or is a secret
+// that other objects may still repeat. It reports whether c then holds all of the object.
+func (s *session) readWhole(ctx context.Context, c *candidate) bool {
+	kind := c.key.GroupKind
+	if kind != statefulSet && kind != volumeClaim && kind != object.Secret {
+		return false
+	}
+	if !c.live.Get("spec").Defined() && !c.live.Get("type").Defined() {
+		whole, err := s.client.Get(ctx, c.resource, c.key.Namespace, c.key.Name)
+		// A later version has not passed the proof, and will have to before it is deleted.
+		if err != nil || uidOf(whole) != uidOf(c.live) {
+			return false
+		}
+		whole.Object().Set("metadata", c.live.Get("metadata"))
+		c.live = whole
+	}
+	s.recordSecrets(c.live)
+	return true
 }
 
 // mayBeDeclared reports whether key is declared, or may be one of its unread namesakes in another group.
@@ -96,27 +145,28 @@ func (s *session) mayBeDeclared(key object.Key, namesakes []*target) bool {
 		return !s.Destroy || t.entry.Action == plan.Unobserved
 	}
 	return slices.ContainsFunc(namesakes, func(t *target) bool {
-		return t.key.Kind == key.Kind && (t.key.Namespace == key.Namespace || t.write == nil)
+		mayShareNamespace := t.key.Namespace == key.Namespace || t.write == nil
+		return t.key.Kind == key.Kind && mayShareNamespace
 	})
 }
 
 // isOffspring reports whether a controller made o, from a known object or without saying from what.
-func (s *session) isOffspring(o value.Value, known map[string]bool) bool {
+func (s *session) isOffspring(o value.Value) bool {
 	if appliedBy(o, s.manager) && !isControlled(o) {
 		return false
 	}
-	if owners := s.lineage.owners[uidOf(o)]; len(owners) > 0 {
-		return slices.ContainsFunc(owners, func(uid string) bool { return known[uid] })
+	if owners := s.lineage.ownersOf(uidOf(o)); len(owners) > 0 {
+		return slices.ContainsFunc(owners, s.lineage.knows)
 	}
 	return writtenOnlyByControlPlane(o)
 }
 
 func writtenOnlyByControlPlane(o value.Value) bool {
 	entries := o.Get("metadata", "managedFields").Items()
-	return len(entries) > 0 && !slices.ContainsFunc(entries, func(entry value.Value) bool {
-		name := entry.Get("manager").Str()
-		return name != "kube-controller-manager" && name != "kube-scheduler" && name != "k3s"
-	})
+	isOthers := func(entry value.Value) bool {
+		return !slices.Contains([]string{"kube-controller-manager", "kube-scheduler", "k3s"}, entry.Get("manager").Str())
+	}
+	return len(entries) > 0 && !slices.ContainsFunc(entries, isOthers)
 }
 
 func (s *session) consider(r *cluster.Resource, o value.Value, declared *target) {
@@ -128,79 +178,27 @@ func (s *session) consider(r *cluster.Resource, o value.Value, declared *target)
 	if object.Terminating(o) {
 		if action == plan.Delete {
 			s.warn(fmt.Sprintf("%s is still being deleted", c.key))
+			s.lingering = append(s.lingering, c)
 		}
 		return
 	}
-	if c.entry = newEntry(c.key); declared != nil {
+	c.entry = newEntry(c.key)
+	if declared != nil {
 		c.entry = declared.entry
 	}
-	describe(c.entry, o)
-	c.entry.Action, c.entry.Ownership = plan.Delete, plan.Owned
+	e := c.entry
+	describe(e, o)
+	e.Action = plan.Delete
+	e.Ownership = plan.Owned
 	if action != plan.Delete {
-		c.entry.Action, c.entry.Ownership = plan.Adopt, plan.UnknownOwner
-		c.entry.Notes = []string{"never deleted: " + s.doubt(o, s.Owner)}
+		e.Action = plan.Adopt
+		e.Ownership = plan.UnknownOwner
+		e.Notes = []string{"never deleted: " + doubt(o, s.Owner)}
 	}
 	if !listed {
-		c.entry.Ownership = plan.Foreign
+		e.Ownership = plan.Foreign
 	}
 	s.candidates = append(s.candidates, c)
-}
-
-// guard notes which deletions lose data, and blocks those that must not happen.
-func (s *session) guard(ctx context.Context, known []value.Value) {
-	deletions := filter(s.candidates, func(c *candidate) bool { return c.entry.Action == plan.Delete })
-	cluster.Each(deletions, func(_ int, c *candidate) {
-		c.entry.DataLoss = storesData(c.key.GroupKind, c.live)
-		if c.key.GroupKind == statefulSet && !c.live.Get("spec").Defined() {
-			whole, err := s.client.Get(ctx, c.resource, c.key.Namespace, c.key.Name)
-			c.entry.DataLoss = err != nil || storesData(statefulSet, whole)
-		}
-		c.entry.Blocked = protection(c.live)
-	})
-	s.spareDependents(deletions, known)
-	doomed := map[string]bool{}
-	for _, c := range deletions {
-		doomed[uidOf(c.live)] = c.entry.Blocked == "" && !c.isContainer()
-	}
-	cluster.Each(filter(deletions, (*candidate).isContainer), func(_ int, c *candidate) {
-		if c.entry.Blocked == "" {
-			c.entry.Blocked = s.obstacle(ctx, c, doomed)
-		}
-	})
-}
-
-// spareDependents blocks the deletions after which the garbage collector would
-// remove an object that is declared, protected, or applied by another stack or environment.
-func (s *session) spareDependents(deletions []*candidate, known []value.Value) {
-	doomed, byUID := map[string]bool{}, map[string]*candidate{}
-	for _, c := range deletions {
-		doomed[uidOf(c.live)], byUID[uidOf(c.live)] = c.entry.Blocked == "", c
-	}
-	for _, o := range known {
-		uid := uidOf(o)
-		if len(deletions) == 0 || doomed[uid] || object.Terminating(o) || len(s.lineage.owners[uid]) == 0 {
-			continue
-		}
-		// A controller copies markers to what it makes, so they count only on what a stack has applied.
-		marks, key, adjective := object.Marks(o), object.KeyOf(o), ""
-		applied := appliedBy(o, object.Manager(marks.Stack))
-		switch {
-		case s.byKey[key] != nil && !s.Destroy:
-			adjective = "declared"
-		case protection(o) != "" && (applied || !isControlled(o)):
-			adjective = "protected"
-		case applied && marks.Owner != s.Owner:
-			adjective = "foreign"
-		}
-		if adjective == "" || !s.lineage.goes(uid, doomed) {
-			continue
-		}
-		for _, owner := range s.lineage.ancestors(uid) {
-			if doomed[owner] {
-				doomed[owner], byUID[owner].entry.Blocked = false, fmt.Sprintf("owns the %s %s, which would be deleted with it", adjective, key)
-			}
-		}
-	}
 }
 
 func protection(o value.Value) string {

@@ -20,6 +20,8 @@ type view struct {
 	current bool
 	// predicted is what the server says that an apply would leave. It is undefined until it is asked.
 	predicted value.Value
+	// outcome is predicted, kept for whoever needs the result and not the comparison.
+	outcome value.Value
 	// keepsRollout means that the live strategy is accepted, whatever is declared.
 	keepsRollout bool
 	// displaced are other managers' fields that must go, for the declared ones to be valid.
@@ -28,11 +30,12 @@ type view struct {
 
 func (s *session) view(t *target) *view {
 	digest := object.Annotation(t.live, object.DigestAnnotation)
-	takingOver := !appliedBy(t.live, s.manager) || digest == "" && t.digest != ""
+	lacksOurDigest := digest == "" && t.digest != ""
+	takingOver := !appliedBy(t.live, s.manager) || lacksOurDigest
 	return &view{
 		target: t, live: t.live, manager: s.manager,
 		managers: managersOf(t.live, s.manager, takingOver),
-		current:  digest != "" && digest == t.digest,
+		current:  t.hasDigest(digest),
 	}
 }
 
@@ -67,11 +70,16 @@ func (v *view) locate(path value.Path) place {
 	}
 	for _, step := range path {
 		p.inside = p.inside || writtenWhole(p.shape, p.live)
-		p.parent, p.parentShape = p.live, p.shape
+		p.parent = p.live
+		p.parentShape = p.shape
 		if step.Element {
-			p.live, p.predicted, p.shape = element(p.live, p.shape, step), element(p.predicted, p.shape, step), p.shape.Element()
+			p.live = element(p.live, p.shape, step)
+			p.predicted = element(p.predicted, p.shape, step)
+			p.shape = p.shape.Element()
 		} else {
-			p.live, p.predicted, p.shape = p.live.Get(step.Key), p.predicted.Get(step.Key), p.shape.Child(step.Key)
+			p.live = p.live.Get(step.Key)
+			p.predicted = p.predicted.Get(step.Key)
+			p.shape = p.shape.Child(step.Key)
 		}
 		if p.inside {
 			continue

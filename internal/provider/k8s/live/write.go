@@ -23,6 +23,8 @@ const (
 	// noVersion is a resourceVersion that no object has. An apply that names it
 	// creates an object that is not there, and fails on one that is.
 	noVersion = "1"
+
+	movedLead = "changed since the plan was made: "
 )
 
 // errLookAgain ends a round that leaves something to do.
@@ -39,23 +41,36 @@ func isRefusal(err error) bool {
 	return refused || code == http.StatusBadRequest || code == http.StatusForbidden || code == http.StatusUnprocessableEntity
 }
 
+// A trail is what an apply has done to a target.
+type trail struct {
+	before   value.Value // the object that the first write found
+	after    value.Value // as the last write left it; undefined if there was none
+	replaced *view       // the object that was deleted to make way for this one
+	isUndone bool
+	// hasRun means that the work has completed in this version, and been removed.
+	hasRun bool
+}
+
+// stands reports whether the apply has written t, and has not taken that back.
+func (t *target) stands() bool { return (t.after.Defined() || t.replaced != nil) && !t.isUndone }
+
 // pause spreads out the rounds of writers that keep getting in each other's way.
 func pause(ctx context.Context, round int) error {
 	return bounded.Sleep(ctx, rand.N(time.Duration(round*round)*5*time.Millisecond+1))
 }
 
+var statusByAction = map[plan.Action]plan.Status{
+	plan.Create: plan.Created, plan.Update: plan.Updated, plan.Replace: plan.Updated, plan.Noop: plan.Unchanged,
+}
+
 // write brings one object in line with its declaration.
 func (a *applier) write(ctx context.Context, t *target) (plan.Status, error) {
-	status := plan.Unchanged
+	status := statusByAction[t.entry.Action]
+	t.before = t.live
 	for round := range maxRounds {
-		j := t.verdict
-		if j.Action == plan.Create && status == plan.Unchanged {
-			status = plan.Created
-		} else if j.Action != plan.Noop && status == plan.Unchanged {
-			status = plan.Updated
-		}
 		err := a.carryOut(ctx, t)
-		if round < maxRounds-1 && !a.DryRun && t.outranCRD(err) && pause(ctx, round) == nil {
+		mayRetry := round < maxRounds-1 && !a.DryRun
+		if mayRetry && t.outranCRD(err) && pause(ctx, round) == nil {
 			continue
 		}
 		if !errors.Is(err, errLookAgain) && !cluster.IsStale(err) {
@@ -70,23 +85,41 @@ func (a *applier) write(ctx context.Context, t *target) (plan.Status, error) {
 
 // outranCRD reports whether err may only mean that the server does not yet serve what t's CRD has just come to say.
 func (t *target) outranCRD(err error) bool {
+	crdChanges := t.crd != nil && t.crd.entry.Action != plan.Noop
 	code := cluster.Status(err).Code
-	return t.crd != nil && t.crd.entry.Action != plan.Noop &&
-		(code == http.StatusNotFound || code == http.StatusUnprocessableEntity || code == http.StatusInternalServerError)
+	return crdChanges && (code == http.StatusNotFound || code == http.StatusUnprocessableEntity || code == http.StatusInternalServerError)
 }
 
+// reassess reads t again, and refuses if it now needs more than the plan showed.
 func (a *applier) reassess(ctx context.Context, t *target) (err error) {
 	t.read = t.write
 	if t.live, err = a.client.Get(ctx, t.read, t.key.Namespace, t.key.Name); err != nil {
 		return err
 	}
 	a.recordSecrets(t.live)
-	t.verdict = a.assess(ctx, t, &plan.Entry{Name: t.Name})
-	if outcome, withheld := a.Withholds(t.verdict.Entry); withheld {
-		return refusal("changed since the plan was made: " + outcome.Detail)
+	agreed := t.entry
+	t.verdict = a.assess(ctx, t, &plan.Entry{Name: agreed.Name, ID: agreed.ID, Ref: agreed.Ref})
+	now := t.verdict.Entry.Clone()
+	if outcome, withheld := a.Withholds(now); withheld {
+		return refusal(movedLead + outcome.Detail)
 	}
-	if t.verdict.Action == plan.Replace && t.entry.Action != plan.Replace {
-		return refusal("changed since the plan was made, and would now have to be replaced")
+	isOurNewObject := t.after.Defined() && uidOf(t.after) == uidOf(t.live) && uidOf(t.live) != uidOf(t.before)
+	needsNoReplacing := agreed.Action == plan.Replace && now.Action == plan.Create
+	switch {
+	case isOurNewObject && now.Action == plan.Noop, needsNoReplacing:
+		return nil
+	case agreed.Action == plan.Create && now.Exists && !appliedBy(t.live, a.manager):
+		return errors.New(movedLead + "somebody else has made an object of that name")
+	}
+	// The engine has judged what is secret since, so both sides go by their real values.
+	agreed = agreed.Clone()
+	for _, e := range []*plan.Entry{agreed, now} {
+		for i := range e.Fields {
+			e.Fields[i].Secret = false
+		}
+	}
+	if more := now.Exceeds(agreed); more != "" {
+		return errors.New(movedLead + more)
 	}
 	return nil
 }
@@ -110,17 +143,16 @@ func (a *applier) carryOut(ctx context.Context, t *target) error {
 // rehearse has the server check a write without carrying it out.
 func (a *applier) rehearse(ctx context.Context, t *target) (err error) {
 	switch j := t.verdict; {
-	case j.Action == plan.Replace, j.rehearsed, t.read != t.write:
-		// The plan has checked the first two. The third waits for a CRD that is not really written.
+	case j.Action == plan.Replace, j.rehearsed: // the plan has checked it
+	case t.read != t.write: // it waits for a CRD that is not really written
 	case j.Action == plan.Create:
-		body, _ := t.firstBody(nil)
-		_, err = a.client.Apply(ctx, t.write, body, cluster.WriteOptions{Manager: a.manager, DryRun: true})
-		namespace := a.byKey[object.Key{GroupKind: object.Namespace, Name: t.key.Namespace}]
-		if cluster.IsNotFound(err) && namespace != nil && namespace.entry.Action == plan.Create {
-			return nil
-		}
+		err = a.rehearseCreate(ctx, t)
+	case len(t.usurps) > 0 || t.inheritsAddress: // its address is not really let go of
 	default:
 		_, err = a.predict(ctx, j.view, j.view.body(j.Fields, false))
+	}
+	if err != nil && a.cure(t, err) != nil {
+		return nil
 	}
 	return err
 }
@@ -129,7 +161,9 @@ func (a *applier) send(ctx context.Context, t *target, body value.Value, version
 	body.Get("metadata").Object().Set("resourceVersion", value.String(version))
 	live, err := a.client.Apply(ctx, t.write, body, cluster.WriteOptions{Manager: a.manager, Force: force})
 	if err == nil {
-		t.live, t.read = live, t.write
+		t.live = live
+		t.after = live
+		t.read = t.write
 	}
 	return err
 }
@@ -137,16 +171,22 @@ func (a *applier) send(ctx context.Context, t *target, body value.Value, version
 func (a *applier) create(ctx context.Context, t *target) error {
 	body, setsHeld := t.firstBody(t.replaced)
 	err := a.send(ctx, t, body, noVersion, false)
-	if cluster.Status(err).Code != http.StatusConflict && err != nil && strings.Contains(err.Error(), "resourceVersion") {
+	hasAppeared := cluster.Status(err).Code == http.StatusConflict
+	if err != nil && !hasAppeared && strings.Contains(err.Error(), "resourceVersion") {
 		err = a.send(ctx, t, body, "", false) // an aggregated server may not take a version for a new object
 	}
-	if err == nil && setsHeld || cluster.Status(err).Code == http.StatusConflict {
-		return errLookAgain // the next round hands the held fields over, or judges what has appeared
+	if hasAppeared || (err == nil && setsHeld) {
+		return errLookAgain // the next round judges what has appeared, or hands the held fields over
 	}
 	return err
 }
 
 func (a *applier) replace(ctx context.Context, t *target) error {
+	// The plan has looked, but an apply may since have waited for minutes.
+	old := &deletion{entry: t.entry, resource: t.write, key: t.key, live: t.live}
+	if why := a.newFallout(old, a.takeCensus(ctx, []*deletion{old}), a.doomedNow()); why != "" {
+		return refusal(movedLead + why)
+	}
 	if err := a.client.Delete(ctx, t.write, t.live, false); err != nil && !cluster.IsNotFound(err) {
 		return err
 	}
@@ -158,14 +198,15 @@ func (a *applier) replace(ctx context.Context, t *target) error {
 }
 
 func (a *applier) update(ctx context.Context, t *target) error {
-	j, v := t.verdict, *t.verdict.view
+	j := t.verdict
+	v := *j.view
 	version := object.Meta(v.live, "resourceVersion")
 	if managers := v.handOver(); managers.Defined() {
-		patch := value.Of(map[string]any{"metadata": map[string]any{"resourceVersion": version, "managedFields": managers}})
-		patched, err := a.client.Merge(ctx, t.write, v.live, patch, cluster.WriteOptions{Manager: a.manager})
+		patched, err := a.setManagers(ctx, t, v.live, managers)
 		if cluster.IsNotFound(err) {
 			return errLookAgain
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("move field ownership: %w", err)
 		}
 		version = object.Meta(patched, "resourceVersion")
@@ -195,4 +236,10 @@ func (a *applier) update(ctx context.Context, t *target) error {
 		}
 	}
 	return a.send(ctx, t, body, version, true)
+}
+
+// setManagers replaces the managedFields of the version o of t, and changes nothing else.
+func (a *applier) setManagers(ctx context.Context, t *target, o, managers value.Value) (value.Value, error) {
+	patch := value.Of(map[string]any{"metadata": map[string]any{"resourceVersion": object.Meta(o, "resourceVersion"), "managedFields": managers}})
+	return a.client.Merge(ctx, t.write, o, patch, cluster.WriteOptions{Manager: a.manager})
 }

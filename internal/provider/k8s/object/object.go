@@ -17,6 +17,12 @@ const (
 	DigestAnnotation      = "chant.intentius.io/digest"
 	LastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"
 
+	// SecretFieldsAnnotation lists the paths that held a secret at the last apply,
+	// so that their values stay hidden after source has let go of them.
+	SecretFieldsAnnotation = "chant.intentius.io/secret-fields"
+	// BookkeepingLabel marks cantor's own locks and records. Its value stands for their stack and environment.
+	BookkeepingLabel = "chant.intentius.io/bookkeeping"
+
 	// ProtectMarker, set to "true" on a live object, blocks its deletion.
 	ProtectMarker = "chant.intentius.io/protect"
 	// ReplaceMarker, set to "true" in source, lets an apply delete and recreate
@@ -34,6 +40,11 @@ type GroupKind struct{ Group, Kind string }
 var (
 	Namespace  = GroupKind{Kind: "Namespace"}
 	Secret     = GroupKind{Kind: "Secret"}
+	ConfigMap  = GroupKind{Kind: "ConfigMap"}
+	Service    = GroupKind{Kind: "Service"}
+	Pod        = GroupKind{Kind: "Pod"}
+	Job        = GroupKind{"batch", "Job"}
+	Lease      = GroupKind{"coordination.k8s.io", "Lease"}
 	CRD        = GroupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 	Autoscaler = GroupKind{"autoscaling", "HorizontalPodAutoscaler"}
 )
@@ -108,6 +119,12 @@ func Marked(o value.Value, marker string) bool {
 
 // Terminating reports whether the deletion of o has begun.
 func Terminating(o value.Value) bool { return Meta(o, "deletionTimestamp") != "" }
+
+// IsBookkeeping reports whether o is one of cantor's own locks or records, of whatever stack.
+func IsBookkeeping(o value.Value) bool {
+	kind := KindOf(o)
+	return (kind == Lease || kind == ConfigMap) && Label(o, BookkeepingLabel) != ""
+}
 
 // MarkerKeys are the ownership labels.
 var MarkerKeys = plan.MarkerKeys{ManagedBy: ManagedByLabel, Stack: StackLabel, Env: EnvLabel}

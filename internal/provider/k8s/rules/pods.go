@@ -11,6 +11,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/relate"
 )
 
 func privileged(p *linting.Pass, w pod, c value.Value) {
@@ -29,7 +30,7 @@ func unpinned(p *linting.Pass, w pod, c value.Value) {
 
 func plainSecret(p *linting.Pass, w pod, c value.Value) {
 	for _, variable := range c.Get("env").Items() {
-		if v := variable.Get("value"); secret.Likely(variable.Get("name").Str(), v.Text()) {
+		if v := variable.Get("value"); secret.Likely(variable.Get("name").Str(), v.Text()) && !secret.IsPlain(v) {
 			p.Report(w.Resource, v, "variable %s holds a secret as a plain value", variable.Get("name")).
 				Fix("read it from a Secret, with valueFrom.secretKeyRef")
 			p.Conceal(v)
@@ -40,7 +41,7 @@ func plainSecret(p *linting.Pass, w pod, c value.Value) {
 func secretInConfigMap(p *linting.Pass) {
 	for _, r := range of(p, "ConfigMap") {
 		for _, f := range r.Body.Get("data").Fields() {
-			if secret.Likely(f.Key, f.Value.Text()) {
+			if secret.Likely(f.Key, f.Value.Text()) && !secret.IsPlain(f.Value) {
 				p.Report(r, f.Value, "key %s holds a secret, which whoever reads ConfigMaps can see", f.Key).Fix("move it to a Secret")
 				p.Conceal(f.Value)
 			}
@@ -50,7 +51,7 @@ func secretInConfigMap(p *linting.Pass) {
 
 func hostNamespaces(p *linting.Pass, w pod) {
 	for _, key := range []string{"hostNetwork", "hostPID", "hostIPC"} {
-		if v := w.spec.Get(key); v.True() {
+		if v := w.Spec.Get(key); v.True() {
 			p.Report(w.Resource, v, "%s removes the isolation between the pod and its node", key)
 		}
 	}
@@ -60,7 +61,7 @@ func hostNamespaces(p *linting.Pass, w pod) {
 var nodeFolders = []string{"/", "/etc", "/root", "/run", "/var/run", "/etc/kubernetes", "/var/lib/kubelet"}
 
 func hostPaths(p *linting.Pass, w pod) {
-	for _, volume := range w.spec.Get("volumes").Items() {
+	for _, volume := range w.Spec.Get("volumes").Items() {
 		v := volume.Get("hostPath", "path")
 		if dir := path.Clean(v.Str()); strings.HasSuffix(dir, ".sock") || slices.Contains(nodeFolders, dir) {
 			p.Report(w.Resource, v, "hostPath %s gives the pod control of its node", v)
@@ -77,15 +78,15 @@ func capabilities(p *linting.Pass, w pod, c value.Value) {
 }
 
 func root(p *linting.Pass, w pod, c value.Value) {
-	if user := linting.Or(c.Get("securityContext", "runAsUser"), w.spec.Get("securityContext", "runAsUser")); linting.Is(user, "0") {
+	if user := linting.Or(c.Get("securityContext", "runAsUser"), w.Spec.Get("securityContext", "runAsUser")); linting.Is(user, "0") {
 		p.Report(w.Resource, user, "container %s runs as root", c.Get("name")).Fix("give runAsUser another ID")
 	}
 }
 
 func memoryLimit(p *linting.Pass, w pod, c value.Value) {
 	held := slices.ContainsFunc(w.Holds, func(h plan.Hold) bool { return strings.Contains(h.Path.String(), "resources") })
-	limited := c.Get("resources", "limits", "memory").Defined() || w.spec.Get("resources", "limits", "memory").Defined()
-	isInit := !has(w.spec.Get("containers"), "name", c.Get("name"))
+	limited := c.Get("resources", "limits", "memory").Defined() || w.Spec.Get("resources", "limits", "memory").Defined()
+	isInit := !has(w.Spec.Get("containers"), "name", c.Get("name"))
 	if !held && !limited && !isInit {
 		p.Report(w.Resource, linting.Or(c.Get("resources"), c), "container %s has no memory limit, so a leak can starve its node",
 			c.Get("name")).
@@ -106,7 +107,7 @@ func requestsOverLimits(p *linting.Pass, w pod, c value.Value) {
 
 func ownSelector(p *linting.Pass, w pod) {
 	selector := w.Body.Get("spec", "selector")
-	if !selects(selector, w.labels) && !w.Held("spec.template.metadata.labels") {
+	if !relate.Selects(selector, w.Labels) && !w.Held("spec.template.metadata.labels") {
 		p.Report(w.Resource, linting.Or(selector.Get("matchLabels"), selector),
 			"the selector does not match the labels of the pod template, so the API server rejects it")
 	}
@@ -118,7 +119,7 @@ func mountsAndProbes(p *linting.Pass, w pod, c value.Value) {
 		claimed := slices.ContainsFunc(w.Body.Get("spec", "volumeClaimTemplates").Items(), func(claim value.Value) bool {
 			return value.Equal(claim.Get("metadata", "name"), name)
 		})
-		if !claimed && !has(w.spec.Get("volumes"), "name", name) && !w.Held("spec.template.spec.volumes") {
+		if !claimed && !has(w.Spec.Get("volumes"), "name", name) && !w.Held("spec.template.spec.volumes") {
 			p.Report(w.Resource, name, "container %s mounts the volume %s, which the pod does not have", c.Get("name"), name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/relate"
 )
 
 // A directory holds a build's objects by kind and name.
@@ -47,7 +48,7 @@ func keysAreDeclared(r *lexicon.Resource, kind string) bool {
 }
 func (d directory) find(from *lexicon.Resource, kind string, name value.Value) *lexicon.Resource {
 	for _, r := range d[[2]string{kind, name.Str()}] {
-		if together(from, r) {
+		if relate.Together(from, r) {
 			return r
 		}
 	}
@@ -121,7 +122,7 @@ func podReferences(p *linting.Pass) {
 				p.Report(w.Resource, key, "%s %s has no key %s", kind, ref.Get(nameKey), key)
 			}
 		}
-		for _, c := range w.containers() {
+		for _, c := range w.Containers() {
 			for _, variable := range c.Get("env").Items() {
 				need("ConfigMap", variable.Get("valueFrom", "configMapKeyRef"), "name")
 				need("Secret", variable.Get("valueFrom", "secretKeyRef"), "name")
@@ -131,12 +132,12 @@ func podReferences(p *linting.Pass) {
 				need("Secret", from.Get("secretRef"), "name")
 			}
 		}
-		for _, volume := range w.spec.Get("volumes").Items() {
+		for _, volume := range w.Spec.Get("volumes").Items() {
 			need("ConfigMap", volume.Get("configMap"), "name")
 			need("Secret", volume.Get("secret"), "secretName")
 			need("PersistentVolumeClaim", volume.Get("persistentVolumeClaim"), "claimName")
 		}
-		if account := w.spec.Get("serviceAccountName"); account.Str() != "default" {
+		if account := w.Spec.Get("serviceAccountName"); account.Str() != "default" {
 			d.require(p, w.Resource, "ServiceAccount", account)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/linting"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/relate"
 )
 
 // All returns the rules in the order of their IDs.
@@ -140,27 +141,10 @@ func of(p *linting.Pass, kinds ...string) (found []*lexicon.Resource) {
 }
 
 // A pod is a Pod, or the template of a workload.
-type pod struct {
-	*lexicon.Resource
-	spec, labels value.Value
-}
+type pod = relate.Labelled
 
-func podsOf(p *linting.Pass) (found []pod) {
-	for _, r := range of(p, "Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob") {
-		template := r.Body.Get("spec", "template")
-		switch r.Body.Get("kind").Str() {
-		case "Pod":
-			template = r.Body
-		case "CronJob":
-			template = r.Body.Get("spec", "jobTemplate", "spec", "template")
-		}
-		found = append(found, pod{r, template.Get("spec"), template.Get("metadata", "labels")})
-	}
-	return found
-}
-
-func (w pod) containers() []value.Value {
-	return slices.Concat(w.spec.Get("initContainers").Items(), w.spec.Get("containers").Items())
+func podsOf(p *linting.Pass) []pod {
+	return relate.Pods(of(p, "Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob"))
 }
 
 func pods(check func(*linting.Pass, pod)) func(*linting.Pass) {
@@ -173,7 +157,7 @@ func pods(check func(*linting.Pass, pod)) func(*linting.Pass) {
 
 func containers(check func(*linting.Pass, pod, value.Value)) func(*linting.Pass) {
 	return pods(func(p *linting.Pass, w pod) {
-		for _, c := range w.containers() {
+		for _, c := range w.Containers() {
 			check(p, w, c)
 		}
 	})
@@ -182,11 +166,4 @@ func containers(check func(*linting.Pass, pod, value.Value)) func(*linting.Pass)
 // has reports whether an element of list has want under key.
 func has(list value.Value, key string, want value.Value) bool {
 	return slices.ContainsFunc(list.Items(), func(item value.Value) bool { return value.Equal(item.Get(key), want) })
-}
-
-// together reports whether two objects may be in one namespace. One that names none can be applied to any.
-func together(a, b *lexicon.Resource) bool {
-	x := object.Meta(a.Body, "namespace")
-	y := object.Meta(b.Body, "namespace")
-	return x == y || x == "" || y == ""
 }

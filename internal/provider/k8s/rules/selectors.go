@@ -1,91 +1,21 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/linting"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/relate"
 )
 
-// selects reports whether a label selector matches labels.
-func selects(selector, labels value.Value) bool {
-	for _, expression := range selector.Get("matchExpressions").Items() {
-		if !satisfies(labels, expression) {
-			return false
-		}
-	}
-	return contains(labels, selector.Get("matchLabels"))
-}
-
-func satisfies(labels, expression value.Value) bool {
-	label := labels.Get(expression.Get("key").Str())
-	listed := label.Defined() && slices.Contains(expression.Get("values").Strings(), label.Str())
-	switch expression.Get("operator").Str() {
-	case "In":
-		return listed
-	case "NotIn":
-		return !listed
-	case "Exists":
-		return label.Defined()
-	case "DoesNotExist":
-		return !label.Defined()
-	}
-	return false
-}
-
-func contains(labels, wanted value.Value) bool {
-	return !slices.ContainsFunc(wanted.Fields(), func(f value.Field) bool { return !value.Equal(labels.Get(f.Key), f.Value) })
-}
-
-// A podIndex finds pods by label, so that a large project is not compared pair by pair.
-type podIndex struct {
-	all     []pod
-	byLabel map[[2]string][]pod
-}
-
-func indexPods(p *linting.Pass) podIndex {
-	index := podIndex{podsOf(p), map[[2]string][]pod{}}
-	for _, w := range index.all {
-		for _, f := range w.labels.Fields() {
-			key := [2]string{f.Key, f.Value.Text()}
-			index.byLabel[key] = append(index.byLabel[key], w)
-		}
-	}
-	return index
-}
-
-func (index podIndex) selected(by *lexicon.Resource, selector value.Value) []pod {
-	candidates := index.all
-	for _, f := range selector.Get("matchLabels").Fields() {
-		if with := index.byLabel[[2]string{f.Key, f.Value.Text()}]; len(with) < len(candidates) {
-			candidates = with
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(candidates), func(w pod) bool {
-		return !together(by, w.Resource) || !selects(selector, w.labels)
-	})
-}
-
-// serviceSelector returns a Service's selector as a label selector, less the labels that controllers add to pods.
-func serviceSelector(r *lexicon.Resource) value.Value {
-	labels := r.Body.Get("spec", "selector").Clone()
-	if labels.Object() != nil {
-		labels.Object().Delete("statefulset.kubernetes.io/pod-name")
-		labels.Object().Delete("apps.kubernetes.io/pod-index")
-	}
-	return value.Record(value.F("matchLabels", labels)).From(labels.Origin)
-}
+func indexPods(p *linting.Pass) relate.Index { return relate.NewIndex(podsOf(p)) }
 
 func idleSelectors(p *linting.Pass) {
 	index := indexPods(p)
 	for _, r := range of(p, "Service", "PodDisruptionBudget", "NetworkPolicy") {
 		selector := linting.Or(r.Body.Get("spec", "podSelector"), r.Body.Get("spec", "selector"))
 		if r.Body.Get("kind").Str() == "Service" {
-			selector = serviceSelector(r)
+			selector = relate.ServiceSelector(r)
 		}
-		narrow := !selector.Get("matchLabels").Empty() || !selector.Get("matchExpressions").Empty()
-		if narrow && len(index.selected(r, selector)) == 0 {
+		if relate.IsNarrow(selector) && len(index.Selected(r, selector)) == 0 {
 			p.Report(r, linting.Or(selector.Get("matchLabels"), selector), "the selector matches no pod of this project in its namespace")
 		}
 	}
@@ -98,9 +28,9 @@ func targetPorts(p *linting.Pass) {
 			continue
 		}
 		var declared []value.Value
-		behind := index.selected(r, serviceSelector(r))
+		behind := index.Selected(r, relate.ServiceSelector(r))
 		for _, w := range behind {
-			for _, c := range w.containers() {
+			for _, c := range w.Containers() {
 				declared = append(declared, c.Get("ports").Items()...)
 			}
 		}
@@ -126,7 +56,7 @@ func blockedDrains(p *linting.Pass) {
 		least := spec.Get("minAvailable")
 		replicas := 0.0
 		fixed := true
-		for _, w := range index.selected(r, spec.Get("selector")) {
+		for _, w := range index.Selected(r, spec.Get("selector")) {
 			count := w.Body.Get("spec", "replicas")
 			replicas += count.Num()
 			fixed = fixed && count.Defined()

@@ -16,6 +16,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon/typings"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/relate"
 )
 
 // Parts returns the objects by their IDs. One that is repeated gets a number, which
@@ -75,7 +76,7 @@ func Objects(m *importing.Module, objects value.Value, propsOf func(catalog.Clas
 		t.withhold(part.Value)
 	}
 	for _, o := range objects.Items() {
-		t.link(o, "", o)
+		t.link(o)
 	}
 	t.shareLabels(objects)
 }
@@ -120,67 +121,22 @@ func (t *translator) withhold(o value.Value) {
 	for _, part := range object.SecretParts(o) {
 		t.Withhold(part)
 	}
-	for path, v := range o.Leaves() {
-		name := path.Last()
-		if strings.HasSuffix(path.Pattern(), ".env.*.value") {
-			name = o.At(path[:len(path)-1]).Get("name").Str()
-		} else if o.Get("kind").Str() != "ConfigMap" || path[0].Key != "data" {
-			continue
-		}
-		// Whoever wrote a file chose what is in it. Nobody has looked at what is live.
-		likely := secret.Likely(name, v.Text())
-		unseen := t.Live && likely
-		if unseen || strings.Contains(v.Str(), "PRIVATE KEY-----") {
+	secret.Suspects(o, func(name string, v value.Value) {
+		if strings.Contains(v.Str(), "PRIVATE KEY-----") {
 			t.Withhold(v)
-		} else if likely {
+		} else if !t.Withheld(v) {
 			t.Warn("%s of %s looks like a secret, and is written as the plain value that it was: move it to a Secret",
-				name, object.KeyOf(o))
+				cmp.Or(name, "an element"), object.KeyOf(o))
 		}
-	}
+	})
 }
 
-// kindByField returns the kind that a field names, by its parent's key and its own.
-func kindByField(parent, key string) string {
-	switch parent + "." + key {
-	case "configMapRef.name", "configMapKeyRef.name", "configMap.name":
-		return "ConfigMap"
-	case "secretRef.name", "secretKeyRef.name", "secret.name", "secret.secretName", "imagePullSecrets.name", "tls.secretName":
-		return "Secret"
-	case "service.name", "backend.serviceName", "spec.serviceName", "backendRefs.name":
-		return "Service"
-	case "persistentVolumeClaim.claimName":
-		return "PersistentVolumeClaim"
-	case "spec.serviceAccountName", "spec.serviceAccount":
-		return "ServiceAccount"
-	case "spec.storageClassName":
-		return "StorageClass"
-	case "spec.priorityClassName":
-		return "PriorityClass"
-	case "spec.ingressClassName":
-		return "IngressClass"
-	case "spec.volumeName":
-		return "PersistentVolume"
-	case "metadata.namespace", "subjects.namespace", "service.namespace":
-		return "Namespace"
-	}
-	return ""
-}
-
-// link finds the names of other objects in v, which lies under the key parent in o.
-func (t *translator) link(o value.Value, parent string, v value.Value) {
-	for _, item := range v.Items() {
-		t.link(o, parent, item)
-	}
-	for _, f := range v.Fields() {
-		kind := kindByField(parent, f.Key)
-		if f.Key == "name" && v.Get("kind").Defined() {
-			kind = v.Get("kind").Str()
-		}
-		if name := f.Value.Str(); kind != "" && name != "" {
-			namespace := cmp.Or(v.Get("namespace").Str(), object.Meta(o, "namespace"))
-			t.names[f.Value.Origin] = cmp.Or(t.declared[target{kind, namespace, name}], t.declared[target{kind, "", name}])
-		}
-		t.link(o, f.Key, f.Value)
+// link finds the names of other objects in o.
+func (t *translator) link(o value.Value) {
+	for _, ref := range relate.References(o) {
+		name := ref.Name.Str()
+		namespace := cmp.Or(ref.Namespace, object.Meta(o, "namespace"))
+		t.names[ref.Name.Origin] = cmp.Or(t.declared[target{ref.Kind, namespace, name}], t.declared[target{ref.Kind, "", name}])
 	}
 }
 
