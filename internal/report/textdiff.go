@@ -29,7 +29,8 @@ const (
 
 // isLong reports whether v would be cut, or hard to read, on one line.
 func isLong(v value.Value) bool {
-	return v.Defined() && (len(v.JSON()) > shownValueBytes || strings.Contains(strings.TrimRight(v.Str(), "\r\n"), "\n"))
+	const mostLineBreaks = 3
+	return v.Defined() && (len(v.JSON()) > shownValueBytes || strings.Count(v.Str(), "\n") > mostLineBreaks)
 }
 
 // asText returns a string as it is, and anything else as YAML.

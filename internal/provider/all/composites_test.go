@@ -180,7 +180,7 @@ func (c composite) checkDrift(t *testing.T, dir, text string) {
 		if err != nil {
 			t.Fatalf("%s: %v", p.Name, err)
 		}
-		proposal, err := reconcile.Propose(declared, changes(declared, live), nil, nil)
+		proposal, err := reconcile.Propose(t.Context(), declared, changes(declared, live), nil, reconcile.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -231,7 +231,7 @@ func TestDriftWithinADefault(t *testing.T) {
 		if err != nil || liveErr != nil {
 			t.Fatal(err, liveErr)
 		}
-		proposal, err := reconcile.Propose(declared, changes(declared, live), nil, nil)
+		proposal, err := reconcile.Propose(t.Context(), declared, changes(declared, live), nil, reconcile.Options{})
 		if err != nil || len(proposal.Files) != 1 {
 			t.Errorf("%s: no edit: %v", name, err)
 		} else if got := proposal.Files[0].Text(); got != want {
