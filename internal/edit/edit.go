@@ -1,6 +1,6 @@
 // Package edit changes values in users' files, and keeps every other byte.
 //
-// Each notation has an [Editor]: TypeScript, JSON, TOML and YAML. An editor changes
+// Each notation has an [Editor]: TypeScript, JSON, TOML, YAML and plain text. An editor changes
 // nothing itself. It returns a [Patch], a few replacements of spans, so that
 // patches can be tried in any combination before one set of them is written.
 // Additions keep their values until then: two that need the same missing parent
@@ -79,6 +79,8 @@ func (e *Editors) of(file *source.File) Editor {
 	switch extension := strings.ToLower(path.Ext(file.Name)); {
 	case file.Path == "":
 		editor = readOnly{file}
+	case file.Verbatim:
+		editor = textEditor{readOnly{file}}
 	case slices.Contains([]string{".ts", ".mts", ".js", ".mjs"}, extension):
 		editor = newScript(file)
 	case extension == ".json":
@@ -138,6 +140,9 @@ func (e *Editors) Replace(at source.Span, old, now value.Value) (Patch, error) {
 		return nil, err
 	}
 	patch, err := e.of(at.File).Replace(at, nil, now)
+	if at.File.Verbatim {
+		return patch.about(at, linesSummary(at.Text(), now.Str())), err
+	}
 	return patch.about(at, changeSummary(old, now)), err
 }
 

@@ -103,7 +103,7 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 	}
 	// In a part of the build, anything might look unexported.
 	if readAll && p.Only == "" {
-		problems = append(problems, p.unexported()...)
+		problems = slices.Concat(problems, p.unexported(), p.unusedProperties())
 	}
 	if !p.ReplacesSource() {
 		problems = slices.Concat(problems, p.Interp.Warnings, p.unknownLexicons(), p.warnOfUnread())

@@ -102,6 +102,9 @@ func (c *collector) file(path string) {
 			name = strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".ts"), ".op")
 		}
 		c.add(name, export.Value, nil)
+		if instance, ok := export.Value.Data.(*entity.Instance); ok && instance.Class.Role == entity.Property {
+			c.project.exportedProperties = append(c.project.exportedProperties, value.F(name, export.Value))
+		}
 		for i, item := range export.Value.Items() {
 			// An output counts only where it is exported by itself.
 			instance, isInstance := item.Data.(*entity.Instance)

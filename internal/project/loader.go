@@ -20,7 +20,9 @@ type loader struct {
 	project *Project
 	modules map[string]*eval.Module // by absolute path, or by package specifier
 	scripts map[string]*script
-	found   map[string]string // from an import's path to the file that it names
+	found   map[[2]string]string // from a folder and a specifier to the file that it names there
+	// settingsRead holds each tsconfig.json and package.json, by path.
+	settingsRead map[string]value.Value
 	// imported holds the lexicons whose package the user's source names.
 	imported map[string]bool
 	// foreign holds the imports of lexicons that cantor lacks.
@@ -29,8 +31,9 @@ type loader struct {
 
 func newLoader(p *Project) *loader {
 	return &loader{
-		project: p, modules: map[string]*eval.Module{}, scripts: map[string]*script{}, found: map[string]string{},
-		imported: map[string]bool{}, foreign: map[source.Span]bool{},
+		project: p, modules: map[string]*eval.Module{}, scripts: map[string]*script{}, found: map[[2]string]string{},
+		settingsRead: map[string]value.Value{},
+		imported:     map[string]bool{}, foreign: map[source.Span]bool{},
 	}
 }
 
@@ -84,9 +87,10 @@ func (l *loader) file(path string) *eval.Module {
 	if m != nil {
 		return m
 	}
-	if name := l.project.Name(path); filepath.Ext(path) == ".json" {
-		m = l.jsonModule(name, path)
+	if parse := dataFormats[extensionOf(path)]; parse != nil {
+		m = l.dataModule(path, parse)
 	} else {
+		name := l.project.Name(path)
 		s := l.script(path)
 		m = eval.Script(name, func() (*syntax.Module, error) {
 			tree := s.wait().tree
@@ -98,63 +102,93 @@ func (l *loader) file(path string) *eval.Module {
 	return m
 }
 
-func (l *loader) jsonModule(name, path string) *eval.Module {
-	data, err := l.project.readJSON(path)
-	return eval.Native(name, func(key string) (value.Value, error) {
-		if key == "default" || err != nil {
-			return data, err
-		}
-		return data.Get(key), nil
-	}, slices.Values(append(slices.Collect(data.Object().Keys()), "default")))
+func isPath(specifier string) bool {
+	return strings.HasPrefix(specifier, ".") || filepath.IsAbs(specifier)
 }
 
 func (l *loader) resolve(specifier string, at source.Span) (*eval.Module, error) {
-	if !strings.HasPrefix(specifier, ".") && !filepath.IsAbs(specifier) {
+	pkg, _ := cutPackage(specifier)
+	switch {
+	case pkg == corePackage, strings.HasPrefix(pkg, lexiconPrefix):
 		return l.resolvePackage(specifier, at)
-	}
-	if at.File.Builtin {
+	case at.File.Builtin:
 		return l.resolveInLibrary(specifier, at.File.Name)
 	}
-	wanted := filepath.FromSlash(specifier)
-	if !filepath.IsAbs(wanted) {
-		wanted = filepath.Join(filepath.Dir(at.File.Path), wanted)
-	}
-	if l.found[wanted] == "" {
-		path, err := l.find(specifier, wanted)
+	request := [2]string{filepath.Dir(at.File.Path), specifier}
+	if l.found[request] == "" {
+		path, err := l.locate(specifier, at, moduleFile)
 		if err != nil {
 			return nil, err
 		}
-		l.found[wanted] = path
+		extension := extensionOf(path)
+		if dataFormats[extension] == nil && !slices.Contains([]string{".ts", ".mts", ".js", ".mjs"}, extension) {
+			return nil, source.Errorf(at, "cannot import %q: it is not TypeScript, JSON, YAML or TOML", specifier).
+				WithHint(`to get its text, add: with { type: "text" }`)
+		}
+		l.found[request] = path
 	}
-	return l.file(l.found[wanted]), nil
+	return l.file(l.found[request]), nil
 }
 
-func (l *loader) find(specifier, wanted string) (string, error) {
+func exactFile(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	return path
+}
+
+// moduleFile returns the file that an import of a path means, or "". Source may name what a file compiles to.
+func moduleFile(wanted string) string {
+	for _, path := range []string{
+		strings.TrimSuffix(wanted, ".js") + ".ts", strings.TrimSuffix(wanted, ".mjs") + ".mts", wanted, filepath.Join(wanted, "index.ts"),
+		wanted + ".json", wanted + ".js", filepath.Join(wanted, "index.js"), wanted + ".d.ts",
+	} {
+		if exactFile(path) != "" {
+			return path
+		}
+	}
+	return ""
+}
+
+// locate returns the real path of the file that a specifier names. complete gives the file for a path, or "".
+func (l *loader) locate(specifier string, at source.Span, complete func(path string) string) (string, error) {
+	dir := filepath.Dir(at.File.Path)
+	candidates := []string{joinPath(dir, specifier)}
+	if !isPath(specifier) {
+		var err error
+		if candidates, err = l.aliased(specifier, dir); err != nil {
+			return "", err
+		}
+	}
+	if len(candidates) == 0 {
+		return "", source.Errorf(at, "cannot import %q: a build reads no npm packages or Node modules", specifier).
+			WithHint("import a file of the repository, or pass the value in as a build parameter")
+	}
 	outside := fmt.Errorf("cannot import %q: it lies outside the project's repository", specifier)
-	if !within(l.project.Repository, wanted) {
-		return "", outside
-	}
-	for _, path := range []string{strings.TrimSuffix(wanted, ".js") + ".ts", wanted, filepath.Join(wanted, "index.ts"), wanted + ".json"} {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue
+	for _, wanted := range candidates {
+		if !within(l.project.Repository, wanted) {
+			return "", outside
 		}
-		if !slices.Contains([]string{".ts", ".mts", ".js", ".mjs", ".json"}, filepath.Ext(path)) {
-			return "", fmt.Errorf("cannot import %q: only TypeScript and JSON files can be imported", specifier)
+		if path := complete(wanted); path != "" {
+			path, err := filepath.EvalSymlinks(path)
+			if err == nil && !within(l.project.Repository, path) {
+				err = outside
+			}
+			return path, err
 		}
-		path, err := filepath.EvalSymlinks(path)
-		if err == nil && !within(l.project.Repository, path) {
-			err = outside
-		}
-		return path, err
 	}
-	if exists(wanted + ".d.ts") {
-		return wanted + ".d.ts", nil
-	}
+	return "", l.notFound(specifier, candidates[0])
+}
+
+func (l *loader) notFound(specifier, wanted string) error {
 	var siblings []string
 	entries, _ := os.ReadDir(filepath.Dir(wanted))
 	for _, e := range entries {
 		siblings = append(siblings, strings.TrimSuffix(e.Name(), ".ts"))
 	}
-	return "", source.Errorf(source.Span{}, "cannot find the module %q", specifier).
-		WithHint(source.DidYouMean(filepath.Base(wanted), slices.Values(siblings)))
+	hint := source.DidYouMean(filepath.Base(wanted), slices.Values(siblings))
+	if hint == "" && !isPath(specifier) {
+		hint = "it stands for " + l.project.Name(wanted)
+	}
+	return source.Errorf(source.Span{}, "cannot find the module %q", specifier).WithHint(hint)
 }

@@ -45,7 +45,7 @@ func splitPackage(specifier string) (pkg, sub string) {
 
 func (l *loader) resolvePackage(specifier string, at source.Span) (*eval.Module, error) {
 	pkg, sub := splitPackage(specifier)
-	name, isLexicon := strings.CutPrefix(pkg, lexiconPrefix)
+	name := strings.TrimPrefix(pkg, lexiconPrefix)
 	lex := l.project.Lexicon(name)
 	if lex != nil && !at.File.Builtin {
 		l.imported[name] = true
@@ -56,16 +56,13 @@ func (l *loader) resolvePackage(specifier string, at source.Span) (*eval.Module,
 	case m != nil:
 	case pkg == corePackage:
 		m = l.coreModule(sub, at)
-	case lex != nil && isLexicon:
+	case lex != nil:
 		m = l.lexiconModule(lex, sub)
-	case isLexicon:
+	default:
 		if m = l.providerless(name); m == nil {
 			l.foreign[at] = true
 			return nil, fmt.Errorf("cantor has no lexicon %q: it has %s", name, l.project.lexiconNames())
 		}
-	default:
-		return nil, source.Errorf(at, "cannot import %q: a build reads no npm packages or Node modules", specifier).
-			WithHint("import a file of the project (TypeScript or JSON), or pass the value in as a build parameter")
 	}
 	l.modules[key] = m
 	return m, nil

@@ -1,6 +1,10 @@
 package project
 
 import (
+	"cmp"
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 )
@@ -41,6 +45,41 @@ func (p *Project) unknownLexicons() (warnings source.Diagnostics) {
 		}
 	}
 	return warnings
+}
+
+// unusedProperties warns of an exported property object that nothing uses. Some have the name that one would expect of a resource.
+func (p *Project) unusedProperties() (warnings source.Diagnostics) {
+	for _, export := range p.exportedProperties {
+		instance := export.Value.Data.(*entity.Instance)
+		if instance.Inlined.Swap(true) {
+			continue
+		}
+		secret.MaskLikely(instance.Site())
+		d := warnings.Warningf(instance.Site(), "%s is not part of the build: %s is a property of %s, and no resource uses it",
+			export.Key, instance.Class.Name, cmp.Or(strings.Split(instance.Class.Type, ".")[0], "a resource"))
+		if resources := p.resourcesLike(instance.Class); len(resources) > 0 {
+			d.Hint = "if a resource was meant, these have such a name: " + strings.Join(resources, ", ")
+		}
+	}
+	return warnings
+}
+
+// resourcesLike returns a few classes of resources whose type has the name of a property's class.
+func (p *Project) resourcesLike(property *entity.Class) (names []string) {
+	const most = 6
+	lex := p.Lexicon(property.Lexicon)
+	if lex == nil {
+		return nil
+	}
+	for name := range lex.ExportNames() {
+		if !strings.HasSuffix(name, property.Name) || len(names) == most {
+			continue
+		}
+		if class := lex.Class(name); class != nil && class.Role == entity.Resource {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // shownUnexported is how many unexported resources get a warning of their own.

@@ -42,8 +42,11 @@ type Project struct {
 	// Unread is what discovery has passed over.
 	Unread []Unread
 
-	given  Options // before the config filled them in
-	files  *fileSet
+	given Options // before the config filled them in
+	files *fileSet
+	// exportedProperties are the exports that are neither resources nor plain data.
+	exportedProperties []value.Field
+
 	loader *loader
 	params *value.Object
 	// interrupted is the Err of the context of the build in progress.
@@ -67,6 +70,8 @@ func newProject(options Options) *Project {
 		Interrupted: func() error { return p.interrupted() },
 		Import:      p.loader.resolve,
 		Secret:      p.Secrets.Add,
+		ImportText:  p.loader.resolveText,
+		Lenient:     options.NoValidate,
 		Getenv:      p.getenv,
 		Env:         func() string { return p.Environment },
 	})

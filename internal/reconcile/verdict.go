@@ -3,6 +3,7 @@ package reconcile
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -120,7 +121,9 @@ func (c *comparison) noteMove(at value.Path, old, now value.Value, f *plan.Field
 	onlyDigestDiffers := old.Str() != "" && c.before.digests.Replace(old.Str()) == c.after.digests.Replace(now.Str())
 	// What is never read, such as a chart's hook, has no live value to move away from.
 	isUnread := c.before.resources[c.entity].Handling.Stage >= entity.Filtered
-	if isRecord || onlyDigestDiffers || isUnread {
+	// A checksum in a name would make it another object.
+	isChecksum := old.Origin.FromChecksum() && !strings.EqualFold(at.Last(), "name")
+	if isRecord || onlyDigestDiffers || isUnread || isChecksum {
 		c.bookkeeping = append(c.bookkeeping, m)
 	} else {
 		c.moves = append(c.moves, m)

@@ -88,9 +88,10 @@ func (Source) Read(ctx context.Context, c *input.Context, r input.Request) (*inp
 		if ctx.Err() != nil {
 			break
 		}
-		objects, err := object.ReadManifest(file)
-		problems.Add(err)
+		objects, found := object.ReadAndWarn(file)
+		problems = append(problems, found...)
 		for _, o := range objects {
+			catalog.KeepSpelling(o)
 			result.Entities = append(result.Entities, Entity(o, o.Span()))
 		}
 	}

@@ -2,9 +2,11 @@ package codec
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -37,7 +39,13 @@ func ParseTOML(file *source.File) (value.Value, error) {
 		if strings.Contains(err.Error(), "levels deep") {
 			return value.Value{}, tooDeep(file.Span(at, at))
 		}
-		return value.Value{}, source.Errorf(file.Span(at, at), "%s", strings.TrimPrefix(err.Error(), "toml: "))
+		message := strings.TrimPrefix(err.Error(), "toml: ")
+		// The library names the first byte of a character as if it were one.
+		if char, size := utf8.DecodeRuneInString(file.Text[at:]); size > 1 {
+			first := rune(file.Text[at])
+			message = strings.NewReplacer(fmt.Sprintf("%#U", first), fmt.Sprintf("%#U", char), string(first), string(char)).Replace(message)
+		}
+		return value.Value{}, source.Errorf(file.Span(at, at), "%s", message)
 	}
 	root := value.Record().From(value.Written(file.Span(r.shift, r.shift)))
 	var parser unstable.Parser

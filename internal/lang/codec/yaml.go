@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -28,8 +31,10 @@ type YAMLOptions struct {
 	Tag func(tag string, v value.Value) (value.Value, error)
 	// Booleans11 reads unquoted yes, no, on, off, y and n as booleans, as kubectl does.
 	Booleans11 bool
-	// LastKeyWins lets a mapping repeat a key, as Helm does.
+	// LastKeyWins lets a mapping repeat a key, and a merge key replace those before it, as kubectl and Helm do.
 	LastKeyWins bool
+	// Warn, if it is set, is told of each value that is lost that way.
+	Warn func(*source.Diagnostic)
 }
 
 // ParseYAML reads the documents of a YAML file, leaving out the empty ones.
@@ -72,8 +77,29 @@ func syntaxError(file *source.File, err error) error {
 		at = max(at, strings.Index(file.Text, "*"+name))
 		message = "alias of an unknown anchor; quote text that starts with *"
 	}
+	if i := culprit(file.Text[at:], message); i >= 0 {
+		at += i
+		char, _ := utf8.DecodeRuneInString(file.Text[at:])
+		message += fmt.Sprintf(" (%q)", char)
+	}
 	return source.Errorf(file.Span(at, at), "invalid YAML: %s", message).WithHint(unseenCause(file, line))
 }
+
+// culprit returns the offset in text of the character that a message speaks of without naming it, or -1.
+func culprit(text, message string) int {
+	switch {
+	case strings.Contains(message, "control characters are not allowed"):
+		return strings.IndexFunc(text, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n\u0085", r) })
+	case strings.Contains(message, "cannot start any token"):
+		line, _, _ := strings.Cut(text, "\n")
+		if m := reservedStart().FindStringIndex(line); m != nil {
+			return m[1] - 1
+		}
+	}
+	return -1
+}
+
+var reservedStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(^ *|[:,-] +|[\\[{] *)[@`%\t]") })
 
 // unseenCause names a character at or just before a faulty line that looks like a space and is none.
 func unseenCause(file *source.File, line int) string {
@@ -199,22 +225,39 @@ func (r *yamlReader) mapping(n *yaml.Node, depth int) (value.Value, error) {
 			return v, err
 		}
 		if key.Tag == "!!merge" {
-			if !merge(o, v, inherited) {
+			if !r.merge(o, v, span, inherited) {
 				return v, source.Errorf(span, "<< takes a mapping or a list of mappings")
 			}
 			continue
 		}
-		if at := o.Find(key.Value); at >= 0 && !inherited[key.Value] && !r.LastKeyWins {
-			return v, source.Errorf(span, "duplicate key %q", key.Value).WithNote(o.Fields()[at].Span(), "first written here")
+		name := key.Value
+		if truth, ok := r.boolean11(key); ok {
+			name = strconv.FormatBool(truth)
+			r.warn(source.Warningf(span, "the key %s is read as %q, as kubectl reads it", key.Value, name).WithHint("put it in quotes"))
 		}
-		delete(inherited, key.Value)
-		o.Put(value.Field{Key: key.Value, Value: v, KeySpan: &span})
+		if at := o.Find(name); at >= 0 && !inherited[name] {
+			repeated := source.Errorf(span, "duplicate key %q", name).WithNote(o.Fields()[at].Span(), "first written here")
+			if !r.LastKeyWins {
+				return v, repeated
+			}
+			r.warn(repeated.WithHint("the last one counts"))
+		}
+		delete(inherited, name)
+		o.Put(value.Field{Key: name, Value: v, KeySpan: &span})
 	}
 	return value.Value{Data: o}, nil
 }
 
-// merge gives o the fields of a merge key's mappings that it lacks, and notes them as inherited.
-func merge(o *value.Object, v value.Value, inherited map[string]bool) bool {
+func (r *yamlReader) warn(d *source.Diagnostic) {
+	if r.Warn != nil {
+		d.Severity = source.Warning
+		r.Warn(d)
+	}
+}
+
+// merge gives o the fields of a merge key's mappings, and notes them as inherited. Of those mappings, the first wins.
+func (r *yamlReader) merge(o *value.Object, v value.Value, at source.Span, inherited map[string]bool) bool {
+	merged := map[string]bool{}
 	parents := v.Items()
 	if v.Kind() != value.KindArray {
 		parents = []value.Value{v}
@@ -224,7 +267,14 @@ func merge(o *value.Object, v value.Value, inherited map[string]bool) bool {
 			return false
 		}
 		for _, f := range parent.Fields() {
-			if o.Find(f.Key) < 0 {
+			earlier := o.Find(f.Key)
+			replaces := earlier >= 0 && r.LastKeyWins && !merged[f.Key]
+			merged[f.Key] = true
+			if replaces && !inherited[f.Key] {
+				r.warn(source.Warningf(at, "this merge replaces the key %q before it, as kubectl reads it", f.Key).
+					WithNote(o.Fields()[earlier].Span(), "first written here").WithHint("put << first to keep the mapping's own value"))
+			}
+			if earlier < 0 || replaces {
 				o.Put(f)
 				inherited[f.Key] = true
 			}
@@ -233,14 +283,22 @@ func merge(o *value.Object, v value.Value, inherited map[string]bool) bool {
 	return true
 }
 
-func (r *yamlReader) scalar(n *yaml.Node, span source.Span) (value.Value, error) {
+// boolean11 reads the words that are booleans only in YAML 1.1, and the other spellings of true and false.
+func (r *yamlReader) boolean11(n *yaml.Node) (truth, ok bool) {
 	if r.Booleans11 && n.Style == 0 {
 		switch n.Value {
-		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
-			return value.Bool(true), nil
-		case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
-			return value.Bool(false), nil
+		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "True", "TRUE":
+			return true, true
+		case "n", "N", "no", "No", "NO", "off", "Off", "OFF", "False", "FALSE":
+			return false, true
 		}
+	}
+	return false, false
+}
+
+func (r *yamlReader) scalar(n *yaml.Node, span source.Span) (value.Value, error) {
+	if truth, ok := r.boolean11(n); ok {
+		return value.Bool(truth), nil
 	}
 	switch n.Tag {
 	case "!!null":

@@ -21,7 +21,9 @@ func checksum(c *call) any {
 	s := &serializer{call: c, expand: c.checksumData}
 	data := s.plain(value.Value{}, "", value.List(args...))
 	sum := sha256.Sum256([]byte(data.Canonical()))
-	return c.derived(hex.EncodeToString(sum[:]), value.Computed, c.span, s.leaves)
+	result := c.derived(hex.EncodeToString(sum[:]), value.Computed, c.span, s.leaves)
+	result.Origin.Note = value.ChecksumNote
+	return result
 }
 
 // checksumData gives data for what JSON would write as {} or refuse: a change in it must change the sum.

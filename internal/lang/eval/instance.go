@@ -30,6 +30,7 @@ func (in *Interp) instantiate(class *entity.Class, values []value.Value, at sour
 		if !ok || inner.Class.Role != entity.Property {
 			panic(in.typeError(at, "%s takes an object of properties, not %s", class.Name, describe(instance.Props)))
 		}
+		inner.Inlined.Store(true)
 		instance.Props = inner.Props
 	}
 	if class.Role == entity.Resource {
@@ -63,6 +64,9 @@ func (in *Interp) instanceMember(self value.Value, i *entity.Instance, key strin
 	}
 	switch key {
 	case "props":
+		if i.Class.Role == entity.Property {
+			i.Inlined.Store(true)
+		}
 		return i.Props.From(self.Origin.Onto(i.Props.Origin))
 	case "attributes":
 		if !i.Options.Defined() {

@@ -66,6 +66,7 @@ func (s *serializer) plain(holder value.Value, key string, v value.Value) value.
 		}
 	case *entity.Instance:
 		if d.Class.Role == entity.Property {
+			d.Inlined.Store(true)
 			return s.plain(holder, key, d.Props)
 		}
 		v.Data = s.text(v)

@@ -25,6 +25,8 @@ type File struct {
 	Path    string // on disk; empty for embedded and in-memory files
 	Text    string
 	Builtin bool // part of cantor's embedded library
+	// Verbatim says that the file is read as one string, whatever its name suggests.
+	Verbatim bool
 
 	indexLines sync.Once
 	lineStarts []int

@@ -146,6 +146,20 @@ func Wrap(how How, span source.Span, detail Detail) *Origin {
 	return o
 }
 
+// ChecksumNote marks the Computed origin of what checksum() returns.
+const ChecksumNote = "checksum"
+
+// FromChecksum reports whether o is that of a checksum, or of something made from one.
+func (o *Origin) FromChecksum() (found bool) {
+	o.Walk(func(n *Origin) bool {
+		if n.How == Computed && n.Note == ChecksumNote {
+			found = true
+		}
+		return !found
+	})
+	return found
+}
+
 // Open reports whether o depends on a composite's parameter or on an external value.
 func (o *Origin) Open() bool { return o != nil && o.open }
 

@@ -17,7 +17,7 @@ const ConfigName = "tsconfig.json"
 const newConfig = `{
   "compilerOptions": {
     "target": "ES2022",
-    "lib": ["ES2023"],
+    "lib": ["ESNext"],
     "types": [],
     "module": "ESNext",
     "moduleResolution": "Bundler",

@@ -89,7 +89,7 @@ func (c *Converter) Convert(in Input) (*Result, error) {
 			c.exports.Reserve(name)
 		}
 		c.parameters = t.ParameterNames
-		return &Result{Text: t.Text, Resources: len(built.Resources), Parameters: t.Parameters, Warnings: t.Warnings}, nil
+		return &Result{Text: t.Text, Resources: len(built.Resources), Parameters: t.Parameters, Warnings: append(in.Warnings, t.Warnings...)}, nil
 	}
 }
 

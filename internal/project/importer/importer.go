@@ -32,6 +32,7 @@ type (
 
 // An Input is one document, on its way to one file of source.
 type Input struct {
+	Warnings []string // from reading it
 	Importer
 	Name     string // as shown to the user
 	Document value.Value
@@ -62,10 +63,21 @@ func FromFile(lexicons []lexicon.Lexicon, file *source.File) (Input, error) {
 			if err == nil && countValues(document) > maxValues {
 				err = fmt.Errorf("%s holds more than the limit of %d values for one import: split the file", file.Name, maxValues)
 			}
-			return Input{Importer: imp, Name: file.Name, Document: document}, withoutExcerpts(err)
+			in := Input{Importer: imp, Name: file.Name, Document: document}
+			if w, ok := imp.(warner); ok && err == nil {
+				for _, warning := range w.Warnings(file) {
+					in.Warnings = append(in.Warnings, warning.Error())
+				}
+			}
+			return in, withoutExcerpts(err)
 		}
 	}
 	return Input{}, fmt.Errorf("%s is in no format that can be imported", file.Name)
+}
+
+// A warner is an importer that reads some files in spite of their faults.
+type warner interface {
+	Warnings(*source.File) source.Diagnostics
 }
 
 func withoutExcerpts(err error) error {

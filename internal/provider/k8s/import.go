@@ -7,6 +7,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon/importing"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/export"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/translate"
@@ -21,12 +22,19 @@ func (Lexicon) Parse(file *source.File) (value.Value, error) {
 		err = fmt.Errorf("%s holds no Kubernetes objects", file.Name)
 	}
 	for _, o := range objects {
+		catalog.KeepSpelling(o)
 		// It is kubectl's own record, and repeats the Secret's data.
 		if annotations := o.Get("metadata", "annotations").Object(); annotations != nil && object.KindOf(o) == object.Secret {
 			annotations.Delete(object.LastAppliedAnnotation)
 		}
 	}
 	return value.List(objects...), err
+}
+
+// Warnings returns what is odd in a manifest that [Lexicon.Parse] reads all the same.
+func (Lexicon) Warnings(file *source.File) source.Diagnostics {
+	_, warnings := object.ReadAndWarn(file)
+	return warnings
 }
 
 // Fetch returns the objects of a cluster that people wrote.

@@ -1,3 +1,4 @@
+/// <reference path="./files.d.ts" />
 declare const standsFor: unique symbol;
 
 /** Something that stands for a T which is known only later. */
@@ -114,6 +115,9 @@ export declare function secret<T>(value: T): T;
 /** Says that a value is no secret, although it is named or shaped like one. What derives from a secret stays hidden. */
 export declare function plain<T>(value: T): T;
 
+/** The SHA-256 of the values, in hex. In a pod template's annotation, it rolls the pods when one of them changes. */
+export declare function checksum(...values: ({} | null)[]): string;
+
 /** The name of the selected environment, else the fallback. */
 export declare function env(fallback: string): string;
 export declare function env(fallback?: string): string | undefined;
@@ -121,6 +125,13 @@ export declare function env(fallback?: string): string | undefined;
 export declare class Builder {}
 
 export type { BuildParam, ChantConfig, LintConfig, LexiconSettings } from "./config";
+
+interface Bytes extends Iterable<number> {
+  readonly [index: number]: number;
+  readonly length: number;
+  subarray(start?: number, end?: number): Bytes;
+  toString(encoding?: string, start?: number, end?: number): string;
+}
 
 declare global {
   namespace NodeJS {
@@ -144,7 +155,59 @@ declare global {
   }
   var console: Console;
 
-  var Buffer: { from(text: string, encoding?: string): { toString(encoding?: string): string } };
+  var Buffer: {
+    from(data: string | Iterable<number>, encoding?: string): Bytes;
+    concat(parts: readonly Bytes[]): Bytes;
+    byteLength(data: string | Bytes, encoding?: string): number;
+    isBuffer(value: unknown): value is Bytes;
+  };
+
+  interface TextEncoder {
+    encode(text?: string): Uint8Array;
+  }
+  var TextEncoder: new () => TextEncoder;
+  interface TextDecoder {
+    decode(bytes: Uint8Array | Bytes): string;
+  }
+  var TextDecoder: new (encoding?: "utf-8" | "utf8") => TextDecoder;
+
+  interface URL {
+    href: string;
+    protocol: string;
+    username: string;
+    password: string;
+    host: string;
+    hostname: string;
+    port: string;
+    pathname: string;
+    search: string;
+    hash: string;
+    readonly origin: string;
+    readonly searchParams: URLSearchParams;
+    toJSON(): string;
+  }
+  var URL: {
+    new (url: string | URL, base?: string | URL): URL;
+    canParse(url: string | URL, base?: string | URL): boolean;
+    parse(url: string | URL, base?: string | URL): URL | null;
+  };
+
+  interface URLSearchParams extends Iterable<[string, string]> {
+    readonly size: number;
+    get(name: string): string | null;
+    getAll(name: string): string[];
+    has(name: string, value?: string): boolean;
+    set(name: string, value: string): void;
+    append(name: string, value: string): void;
+    delete(name: string, value?: string): void;
+    sort(): void;
+    forEach(visit: (value: string, name: string, all: URLSearchParams) => void): void;
+    keys(): IterableIterator<string>;
+    values(): IterableIterator<string>;
+    entries(): IterableIterator<[string, string]>;
+  }
+  var URLSearchParams: new (from?: string | Record<string, string> | Iterable<readonly string[]>) => URLSearchParams;
+
   function atob(base64: string): string;
   function btoa(text: string): string;
   function structuredClone<T>(value: T): T;

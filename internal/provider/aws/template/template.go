@@ -32,7 +32,7 @@ func Parse(file *source.File) (value.Value, error) {
 		ending := strings.ToLower(path.Ext(file.Name))
 		namedYAML := ending == ".yaml" || ending == ".yml"
 		if err == nil || !namedYAML {
-			return doc, err
+			return keepSpelling(doc), err
 		}
 	}
 	documents, err := codec.ParseYAML(file, codec.YAMLOptions{Tag: longForm})
@@ -42,21 +42,7 @@ func Parse(file *source.File) (value.Value, error) {
 	if len(documents) != 1 || documents[0].Kind() != value.KindObject {
 		return value.Value{}, source.Errorf(file.Span(0, 0), "a CloudFormation template is one document that holds an object")
 	}
-	return documents[0].Map(keepDigits), nil
-}
-
-// keepDigits makes text of what only YAML 1.2 takes for a number. CloudFormation reads
-// YAML 1.1, where the account 012345678901 and the commit 1234e56 are strings.
-func keepDigits(v value.Value) value.Value {
-	if v.Kind() != value.KindNumber {
-		return v
-	}
-	written := v.Span().Text()
-	switch rest := strings.Trim(written, "0123456789"); {
-	case rest == "e" || rest == "E", rest == "" && strings.HasPrefix(written, "0") && strings.ContainsAny(written, "89"):
-		return value.String(written).From(v.Origin)
-	}
-	return v
+	return keepSpelling(documents[0].Map(asYAML11)), nil
 }
 
 func longForm(tag string, v value.Value) (value.Value, error) {

@@ -162,3 +162,19 @@ func Constant(name string) value.Value {
 
 // ConstantNames yields the names of the exported constants.
 func ConstantNames() iter.Seq[string] { return constantTable.Keys() }
+
+// KeepSpelling gives an object from a file the text of each number, such as 1.30, that stands where text belongs.
+func KeepSpelling(o value.Value) {
+	for _, leaf := range o.Leaves() {
+		if schema.AsWritten(leaf).Kind() == leaf.Kind() {
+			continue
+		}
+		// Few objects have one, and only they pay for their schema.
+		t := Generic()
+		if kind := Lookup(o.Get("apiVersion").Str(), o.Get("kind").Str()); kind != nil {
+			t = kind.Type
+		}
+		schema.KeepSpelling(o, t)
+		return
+	}
+}

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/codec"
@@ -9,10 +10,10 @@ import (
 )
 
 // YAML is the dialect in which kubectl reads manifests.
-var YAML = codec.YAMLOptions{Booleans11: true}
+var YAML = codec.YAMLOptions{Booleans11: true, LastKeyWins: true}
 
-// HelmYAML is the dialect in which Helm reads values, and what templates give.
-var HelmYAML = codec.YAMLOptions{Booleans11: true, LastKeyWins: true}
+// HelmYAML is the dialect in which Helm reads values, and what templates give. It uses kubectl's library.
+var HelmYAML = YAML
 
 // maxProblems ends the reading of a file that is plainly no manifest: placing each problem takes a search of its text.
 const maxProblems = 100
@@ -20,17 +21,29 @@ const maxProblems = 100
 // ReadManifest returns the objects in a YAML or JSON file, with Lists taken apart.
 // Each has an apiVersion, a kind and a name or a generateName. With an error, it returns those that do.
 func ReadManifest(file *source.File) ([]value.Value, error) {
+	objects, problems := ReadAndWarn(file)
+	return objects, problems.Err()
+}
+
+// ReadAndWarn is [ReadManifest] that also returns the warnings, such as for a repeated key.
+func ReadAndWarn(file *source.File) ([]value.Value, source.Diagnostics) {
 	var r manifestReader
-	documents, err := ParseManifest(file)
+	var warnings source.Diagnostics
+	documents, err := parseManifest(file, func(d *source.Diagnostic) {
+		if len(warnings) < maxProblems {
+			warnings = append(warnings, d)
+		}
+	})
 	r.problems.Add(err)
 	r.takeAll(documents)
+	r.problems = append(r.problems, warnings...)
 	for _, problem := range r.problems {
 		maskLine(problem.Span)
 		for _, note := range problem.Notes {
 			maskLine(note.Span)
 		}
 	}
-	return r.objects, r.problems.Err()
+	return r.objects, r.problems
 }
 
 // Objects is [ReadManifest] for documents that are parsed already.
@@ -41,16 +54,21 @@ func Objects(documents []value.Value) ([]value.Value, error) {
 }
 
 // ParseManifest returns the documents of a YAML or JSON file, whatever they hold.
-func ParseManifest(file *source.File) ([]value.Value, error) {
+func ParseManifest(file *source.File) ([]value.Value, error) { return parseManifest(file, nil) }
+
+func parseManifest(file *source.File, warn func(*source.Diagnostic)) ([]value.Value, error) {
 	// JSON goes to its own parser under any name, because YAML lacks some of its escapes.
 	document, err := codec.ParseJSON(file)
 	if err == nil {
 		return []value.Value{document}, nil
 	}
-	if strings.HasSuffix(strings.ToLower(file.Name), ".json") {
+	// JSON that only repeats a key is valid, and is read like YAML that does.
+	if strings.HasSuffix(strings.ToLower(file.Name), ".json") && !json.Valid([]byte(strings.TrimPrefix(file.Text, source.BOM))) {
 		return nil, err
 	}
-	return codec.ParseYAML(file, YAML)
+	options := YAML
+	options.Warn = warn
+	return codec.ParseYAML(file, options)
 }
 
 // NamedByServer reports whether an object's metadata asks for a name to be generated.

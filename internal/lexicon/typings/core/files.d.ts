@@ -1,0 +1,27 @@
+// TypeScript cannot type an import by its attributes, so these go by the file's name.
+declare module "*.yaml" { const data: any; export default data; }
+declare module "*.yml" { const data: any; export default data; }
+declare module "*.toml" { const data: any; export default data; }
+declare module "*.txt" { const text: string; export default text; }
+declare module "*.conf" { const text: string; export default text; }
+declare module "*.cfg" { const text: string; export default text; }
+declare module "*.cnf" { const text: string; export default text; }
+declare module "*.ini" { const text: string; export default text; }
+declare module "*.properties" { const text: string; export default text; }
+declare module "*.env" { const text: string; export default text; }
+declare module "*.sh" { const text: string; export default text; }
+declare module "*.py" { const text: string; export default text; }
+declare module "*.sql" { const text: string; export default text; }
+declare module "*.lua" { const text: string; export default text; }
+declare module "*.xml" { const text: string; export default text; }
+declare module "*.html" { const text: string; export default text; }
+declare module "*.css" { const text: string; export default text; }
+declare module "*.md" { const text: string; export default text; }
+declare module "*.csv" { const text: string; export default text; }
+declare module "*.tpl" { const text: string; export default text; }
+declare module "*.tmpl" { const text: string; export default text; }
+declare module "*.pem" { const text: string; export default text; }
+declare module "*.crt" { const text: string; export default text; }
+declare module "*.rego" { const text: string; export default text; }
+declare module "*.hcl" { const text: string; export default text; }
+declare module "*.vcl" { const text: string; export default text; }
