@@ -8,10 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 )
+
+// MaxSourceBytes is what the text files of one build may hold together. All stay in memory, for their origins.
+const MaxSourceBytes = 256 << 20
 
 // A fileSet holds the files that one build has read. Each build makes its own
 // [source.File] of a text, so what one of them masks, no other sees.
@@ -20,6 +24,7 @@ type fileSet struct {
 	byPath map[string]func() (*source.File, error)
 	// others are the paths that were read as bytes.
 	others map[string]bool
+	size   atomic.Int64
 }
 
 // Read loads the file at an absolute path, or its overlay. Every call for one path gives the same file.
@@ -31,13 +36,23 @@ func (p *Project) Read(path string) (*source.File, error) {
 			if text, edited := p.Overlay[path]; edited {
 				return &source.File{Name: p.Name(path), Path: path, Text: text}, nil
 			}
-			return source.Read(path, p.Name(path))
+			if p.files.size.Load() > MaxSourceBytes {
+				return nil, errTooMuchSource
+			}
+			file, err := source.Read(path, p.Name(path))
+			if err == nil && p.files.size.Add(int64(len(file.Text))) > MaxSourceBytes {
+				return nil, errTooMuchSource
+			}
+			return file, err
 		})
 		p.files.byPath[path] = load
 	}
 	p.files.mu.Unlock()
 	return load()
 }
+
+// errTooMuchSource names no file: they are read in parallel, so which one passes the limit is chance.
+var errTooMuchSource = fmt.Errorf("the files of this build pass the limit of %d MiB in all", MaxSourceBytes>>20)
 
 // ReadBytes is [Project.Read] for a file that need not be text.
 func (p *Project) ReadBytes(path string) ([]byte, error) {

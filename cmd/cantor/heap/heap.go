@@ -7,7 +7,6 @@
 package heap
 
 import (
-	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -28,6 +27,7 @@ const (
 
 var (
 	tunedByUser = os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != ""
+	ceiling     = watchCap()
 	// expectsGarbage is set by [ExpectGarbage].
 	expectsGarbage atomic.Bool
 )
@@ -37,7 +37,7 @@ func init() {
 		return
 	}
 	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(firstCollection)
+	debug.SetMemoryLimit(min(firstCollection, ceiling))
 	afterNextCollection()
 }
 
@@ -57,7 +57,7 @@ func setPace() {
 		percent = min(percent, usualPercent)
 	}
 	debug.SetGCPercent(int(max(leastPercent, min(percent, mostPercent))))
-	debug.SetMemoryLimit(math.MaxInt64)
+	debug.SetMemoryLimit(ceiling)
 }
 
 // ExpectGarbage restores Go's usual pace, for a command that builds again and again.

@@ -290,7 +290,7 @@ func (in *Interp) resolveImport(st *syntax.Import, tree *syntax.Module) *Module 
 	panic(fatal{in.failure(err, st.From.Span).diagnostic})
 }
 
-// givesOnlyTypes reports whether st imports names, and no expression uses one. Types leave no trace in a tree.
+// givesOnlyTypes reports whether a name that st imports is written again, and in no expression. Types leave no trace in a tree.
 func givesOnlyTypes(st *syntax.Import, tree *syntax.Module) bool {
 	imported := map[string]bool{}
 	syntax.Inspect(st, func(n syntax.Node) bool {
@@ -299,6 +299,10 @@ func givesOnlyTypes(st *syntax.Import, tree *syntax.Module) bool {
 		}
 		return true
 	})
+	others := tree.File.Text[:st.Start] + tree.File.Text[st.End:]
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(imported)), func(name string) bool { return strings.Contains(others, name) }) {
+		return false
+	}
 	used := false
 	for _, stmt := range tree.Body {
 		syntax.Inspect(stmt, func(n syntax.Node) bool {
@@ -313,7 +317,7 @@ func givesOnlyTypes(st *syntax.Import, tree *syntax.Module) bool {
 			return !used
 		})
 	}
-	return len(imported) > 0 && !used
+	return !used
 }
 
 func (in *Interp) resolve(specifier *syntax.StringLit) *Module {

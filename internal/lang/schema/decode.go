@@ -53,11 +53,16 @@ func (d *decoder) typ(t *Type) {
 	t.Format = text(hasFormat)
 	t.Discriminator = text(hasDiscriminator)
 	t.Tag = text(hasTag)
+	t.Pattern = text(hasPattern)
+	t.Unique = has(isUnique)
 	if has(hasEnum) {
 		t.Enum = list(d, d.str)
 	}
 	if has(hasKeys) {
 		t.Keys = list(d, d.str)
+	}
+	if has(hasRelations) {
+		t.Relations = list(d, func() Relation { return Relation{Kind: RelationKind(d.uint()), Fields: list(d, d.str)} })
 	}
 	if has(hasMin) {
 		t.Min = Limit(d.float())

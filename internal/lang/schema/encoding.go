@@ -28,6 +28,9 @@ const (
 	hasVariants
 	hasDiscriminator
 	hasTag
+	hasPattern
+	isUnique
+	hasRelations
 )
 
 // Markers of a default value.
@@ -84,6 +87,7 @@ func (t *Type) parts() (mask int) {
 	inOrderOfBits := [...]bool{
 		t.Name != "", len(t.Fields) > 0, t.Elem != nil, len(t.Enum) > 0, t.Unordered, t.Min.Set, t.Max.Set,
 		t.Format != "", len(t.Keys) > 0, t.Atomic, t.Open, len(t.Variants) > 0, t.Discriminator != "", t.Tag != "",
+		t.Pattern != "", t.Unique, len(t.Relations) > 0,
 	}
 	for bit, present := range inOrderOfBits {
 		if present {
@@ -96,7 +100,7 @@ func (t *Type) parts() (mask int) {
 func (e *encoder) typ(t *Type) {
 	e.count(int(t.Kind))
 	e.count(t.parts())
-	for _, s := range []string{t.Name, t.Format, t.Discriminator, t.Tag} {
+	for _, s := range []string{t.Name, t.Format, t.Discriminator, t.Tag, t.Pattern} {
 		if s != "" {
 			e.str(s)
 		}
@@ -107,6 +111,16 @@ func (e *encoder) typ(t *Type) {
 		}
 		for _, s := range list {
 			e.str(s)
+		}
+	}
+	if len(t.Relations) > 0 {
+		e.count(len(t.Relations))
+	}
+	for _, r := range t.Relations {
+		e.count(int(r.Kind))
+		e.count(len(r.Fields))
+		for _, name := range r.Fields {
+			e.str(name)
 		}
 	}
 	for _, bound := range []Bound{t.Min, t.Max} {

@@ -57,6 +57,10 @@ type Type struct {
 	Open      bool     // unknown fields are allowed
 	Format    string
 
+	Pattern   string // a regular expression that a string holds a match of
+	Unique    bool   // no element of a list repeats another
+	Relations []Relation
+
 	// Min and Max bound a number's value, a string's length in characters, or
 	// the number of an array's elements.
 	Min, Max Bound

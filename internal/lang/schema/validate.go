@@ -37,6 +37,13 @@ type Options struct {
 	AllowUnknown func(parent value.Path, name string) bool
 	// UnknownHint is shown for an unknown field that resembles no known one.
 	UnknownHint string
+
+	// DoubtRule turns on the warnings for patterns, repeats and relations, and is their rule.
+	DoubtRule string
+	// Inspect says what else is wrong with a value that fits its type, or "". That is such a warning too.
+	Inspect func(value.Value, *Type) string
+	// MayVanish reports a value that may turn out not to be given.
+	MayVanish func(value.Value) bool
 }
 
 // Validate returns every way in which v is not a t. Null counts as not given.
@@ -101,6 +108,7 @@ func (c *validator) check(v value.Value, t *Type) {
 		return
 	}
 	c.around = append(c.around, v.Origin)
+	before := len(c.found)
 	switch {
 	case t.Kind == Union:
 		c.noVariant(t, v)
@@ -117,6 +125,10 @@ func (c *validator) check(v value.Value, t *Type) {
 		c.object(t, v)
 	default:
 		c.scalar(t, v)
+	}
+	// A scalar that is reported already needs no second word.
+	if c.DoubtRule != "" && (v.Container() || len(c.found) == before) {
+		c.doubts(t, v)
 	}
 	c.around = c.around[:len(c.around)-1]
 }

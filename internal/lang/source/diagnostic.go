@@ -28,6 +28,7 @@ type Diagnostic struct {
 	Message  string
 	Hint     string // what to write instead
 	Notes    []Note
+	Rule     string // under which lint lists a warning as a finding, if any
 }
 
 // A Note names another place that has a part in a problem.

@@ -8,6 +8,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/linting"
+	"github.com/cantor-iac/cantor/internal/lexicon/mistake"
 	"github.com/cantor-iac/cantor/internal/project"
 )
 
@@ -23,6 +24,9 @@ type Result struct {
 	Findings []Finding
 	// Notes are about the settings, not about the resources.
 	Notes source.Diagnostics
+
+	// judged holds the warnings of the build that were made findings, or turned off.
+	judged map[*source.Diagnostic]bool
 }
 
 // Rules returns the rules of the lexicons that have any.
@@ -54,6 +58,7 @@ func Run(b *project.Build, advice ...*source.Diagnostic) (*Result, error) {
 	for _, d := range advice {
 		found = append(found, &Finding{Rule: IdleSetting.ID, Severity: d.Severity, Message: d.Message, Hint: d.Hint, Span: d.Span})
 	}
+	found = append(found, result.refusals(b.Warnings, found)...)
 	comments := directives{}
 	seen := map[Finding]bool{} // the members of a composite often share one faulty value
 	for _, f := range found {
@@ -70,13 +75,45 @@ func Run(b *project.Build, advice ...*source.Diagnostic) (*Result, error) {
 	result.Rules = append(result.Rules, policies.rules...)
 	result.Findings = append(result.Findings, policies.findings...)
 	result.Add(policies.problems)
-	result.noteUnknown(s, slices.Concat(Rules(b.Lexicons), policies.rules, []Rule{IdleSetting}))
+	result.noteUnknown(s, slices.Concat(Rules(b.Lexicons), policies.rules, []Rule{IdleSetting, refusedRule}))
 	return result, nil
+}
+
+var refusedRule = Rule{ID: mistake.Rule, Severity: source.Warning, Summary: "The service would refuse this"}
+
+// refusals returns the build's warnings of mistakes as findings, but for those that a rule has found too.
+func (r *Result) refusals(warnings source.Diagnostics, found []*Finding) (more []*Finding) {
+	reported := map[source.Span]bool{}
+	for _, f := range found {
+		reported[f.Span] = reported[f.Span] || f.Severity == source.Error
+	}
+	if r.judged == nil {
+		r.judged = map[*source.Diagnostic]bool{}
+	}
+	for _, d := range warnings {
+		if d.Rule == "" || r.judged[d] {
+			continue
+		}
+		r.judged[d] = true
+		if !reported[d.Span] {
+			more = append(more, &Finding{Rule: d.Rule, Severity: d.Severity, Message: d.Message, Hint: d.Hint, Span: d.Span})
+		}
+	}
+	if len(more) > 0 {
+		r.Rules = append(r.Rules, refusedRule)
+	}
+	return more
 }
 
 // Add lists the errors among problems as findings and the rest as notes, and puts the findings in order.
 func (r *Result) Add(problems source.Diagnostics) {
+	for _, f := range r.refusals(problems, nil) {
+		r.Findings = append(r.Findings, *f)
+	}
 	for _, d := range problems {
+		if d.Rule != "" {
+			continue
+		}
 		if d.Severity != source.Error {
 			r.Notes = append(r.Notes, d)
 			continue

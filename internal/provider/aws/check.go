@@ -8,7 +8,9 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lexicon/mistake"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/aws/refusals"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
 
@@ -46,6 +48,7 @@ func finish(s *template.Stack, c *lexicon.Context, places map[entryKey]source.Sp
 	if c.Validate {
 		check.sections()
 		check.cycles()
+		*found = mistake.Add(*found, refusals.Check(s, check.place))
 		check.limits(c.Profile(name).Get("templateBucket").Defined())
 	}
 }
@@ -65,7 +68,8 @@ func (c checker) place(section, id string) source.Span { return c.places[keyOf(s
 
 func (c checker) resource(m *template.Member) {
 	t := catalog.Lookup(m.Type)
-	if t.Schema == nil && !m.Custom && strings.HasPrefix(m.Type, "AWS::") {
+	// The CDK adds its metadata to every template, and no schema is published for it.
+	if t.Schema == nil && !m.Custom && strings.HasPrefix(m.Type, "AWS::") && m.Type != "AWS::CDK::Metadata" {
 		if _, known := catalog.ClassOf(m.Type); !known {
 			c.Warningf(m.Span, "%s: cantor has no schema for %s, so its properties are not checked", m.Name, m.Type).
 				WithHint(source.DidYouMean(m.Type, catalog.TypeNames()))
@@ -73,6 +77,7 @@ func (c checker) resource(m *template.Member) {
 	}
 	options := schema.Options{
 		Subject: m.Name, Span: m.Span, SkipPaths: m.HeldPaths(), Skip: template.Deferred, LooseScalars: true, FoldEnums: true,
+		DoubtRule: mistake.Rule, MayVanish: refusals.MayVanish,
 		UnknownHint: "if AWS added it after this version of cantor, build with --no-validate",
 		AllowUnknown: func(parent value.Path, key string) bool {
 			// A custom resource hands all its properties on to its provider.

@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -8,8 +9,10 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lexicon/mistake"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/azure/refusals"
 )
 
 func isExpression(v value.Value) bool { return armexpr.Is(v.Str()) }
@@ -65,7 +68,12 @@ func validate(r *lexicon.Resource, t catalog.Type) (found source.Diagnostics) {
 	if armexpr.Get(r.Envelope, "existing").Text() == "true" {
 		return found // it is only referred to, so it has no body
 	}
-	return append(found, validateSchema(r, t)...)
+	// A rule's words are plainer than a schema's pattern, but its bounds are errors, and those must stand.
+	fromSchema := validateSchema(r, t)
+	isDoubt := func(d *source.Diagnostic) bool { return d.Rule != "" }
+	found = append(found, slices.DeleteFunc(slices.Clone(fromSchema), isDoubt)...)
+	found = mistake.Add(found, refusals.Check(r))
+	return mistake.Add(found, slices.DeleteFunc(fromSchema, func(d *source.Diagnostic) bool { return !isDoubt(d) }))
 }
 
 func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
@@ -74,6 +82,7 @@ func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 	other := !strings.EqualFold(version, t.SchemaVersion)
 	options := schema.Options{
 		Subject: r.Name, Span: r.Span, SkipPaths: r.HeldPaths(), Skip: isExpression,
+		DoubtRule:    mistake.Rule,
 		LooseScalars: true, FoldEnums: true, WarnUnknown: other, WarnEnums: other, WarnBounds: other,
 		AllowUnknown: func(parent value.Path, name string) bool {
 			if len(parent) > 0 {

@@ -9,8 +9,10 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/lexicon/mistake"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/refusals"
 )
 
 // check records the secrets of resources, and then finds what is wrong with them.
@@ -28,6 +30,10 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 		found := checkIdentity(r)
 		if c.Validate && !r.Unchecked && found == nil {
 			found = validate(r, shape, c.Config.Get(Name, "allowUnknownFields"))
+			// The finer rules would only repeat what a missing or misspelt field has caused.
+			if found.Err() == nil {
+				found = append(found, refusals.Check(r)...)
+			}
 		}
 		return append(found, checkMarkers(r, c.Owner)...)
 	})
@@ -77,7 +83,7 @@ func hasDerivedName(r *lexicon.Resource) bool {
 	return o != nil && o.How == value.Added && o.Note == derivedNote
 }
 
-// checkIdentity makes sure that r can be addressed. The finer rules for names differ by kind, and are the server's.
+// checkIdentity makes sure that r can be addressed. The finer rules for names are in package refusals.
 func checkIdentity(r *lexicon.Resource) (problems source.Diagnostics) {
 	for _, hold := range r.Holds {
 		switch path := hold.Path.String(); path {
@@ -104,6 +110,7 @@ func validate(r *lexicon.Resource, t *schema.Type, allowed value.Value) source.D
 	kind := r.Body.Get("kind").Str()
 	options := schema.Options{
 		Subject: r.Name, Span: r.Span, SkipPaths: r.HeldPaths(), EmptyEnums: true,
+		DoubtRule: mistake.Rule, Inspect: refusals.Scalar,
 		UnknownHint: "if your cluster is newer than cantor's schemas, list the field under k8s.allowUnknownFields in the config",
 		AllowUnknown: func(parent value.Path, name string) bool {
 			// The config names the end of a path that starts with the kind and skips elements.

@@ -8,6 +8,24 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
 )
 
+// readAsYAML11 applies [asYAML11] in place, except to names: the keys that they refer to stay text too.
+func readAsYAML11(v value.Value) value.Value {
+	for i, item := range v.Items() {
+		v.Items()[i] = readAsYAML11(item)
+	}
+	for i, f := range v.Fields() {
+		arguments := f.Value.Items()
+		switch {
+		case f.Key == "Fn::If" && len(arguments) > 0:
+			readAsYAML11(value.List(arguments[1:]...))
+		case f.Key == "Fn::FindInMap", f.Key == "Ref", f.Key == "DependsOn", f.Key == "Condition" && f.Value.Scalar():
+		default:
+			v.Fields()[i].Value = readAsYAML11(f.Value)
+		}
+	}
+	return asYAML11(v)
+}
+
 // asYAML11 reads a plain scalar as YAML 1.1 does, which is CloudFormation's:
 // https://docs.aws.amazon.com/AWSCloudFormation/latest/UserGuide/template-formats.html
 func asYAML11(v value.Value) value.Value {

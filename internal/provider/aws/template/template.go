@@ -42,7 +42,7 @@ func Parse(file *source.File) (value.Value, error) {
 	if len(documents) != 1 || documents[0].Kind() != value.KindObject {
 		return value.Value{}, source.Errorf(file.Span(0, 0), "a CloudFormation template is one document that holds an object")
 	}
-	return keepSpelling(documents[0].Map(asYAML11)), nil
+	return keepSpelling(readAsYAML11(documents[0])), nil
 }
 
 func longForm(tag string, v value.Value) (value.Value, error) {

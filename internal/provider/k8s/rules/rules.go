@@ -125,6 +125,12 @@ func All() []linting.Rule {
 			Summary:  "A disruption budget allows no eviction, so nodes cannot be drained",
 			Check:    blockedDrains,
 		},
+		{
+			ID:       "K8S025",
+			Severity: source.Warning,
+			Summary:  "A change to a ConfigMap or Secret would roll none of the pods that read it",
+			Check:    unrolledConfig,
+		},
 	}
 }
 

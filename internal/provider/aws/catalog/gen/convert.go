@@ -27,6 +27,9 @@ type node struct {
 	Minimum, Maximum     *float64
 	MinLength, MaxLength *float64
 	MinItems, MaxItems   *float64
+	Pattern              string
+	UniqueItems          bool
+	Dependencies         map[string]json.RawMessage
 }
 
 // typeNames is one name or several.
@@ -79,6 +82,7 @@ func (d *document) convert() *schema.Type {
 		}
 	}
 	root.Name = d.TypeName
+	root.Relations = relationsOf(&d.node)
 	return root
 }
 
@@ -174,6 +178,7 @@ func (d *document) fill(t *schema.Type, n *node) {
 		t.Kind = schema.Array
 		t.Elem = d.typeOf(n.Items)
 		t.Unordered = n.InsertionOrder != nil && !*n.InsertionOrder
+		t.Unique = n.UniqueItems
 		t.Min = bound(n.MinItems)
 		t.Max = bound(n.MaxItems)
 	case slices.Contains(n.Type, "object"), len(n.Type) == 0 && d.objectLike(n):
@@ -225,6 +230,7 @@ func (d *document) fillObject(t *schema.Type, n *node, alternatives []*node) {
 	}
 	t.Kind = schema.Object
 	t.Open = !closed || len(n.PatternProperties) > 0
+	t.Relations = relationsOf(n)
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		p := properties[name]
 		f := schema.Field{Name: name, Type: d.typeOf(p), Default: datum(p.Default)}
@@ -238,6 +244,34 @@ func (d *document) fillObject(t *schema.Type, n *node, alternatives []*node) {
 	}
 }
 
+// relationsOf returns the rules across n's fields that have a simple form: alternatives that each require one field, and dependencies.
+func relationsOf(n *node) (relations []schema.Relation) {
+	if fields := eachRequired(n.AnyOf); fields != nil {
+		relations = append(relations, schema.Relation{Kind: schema.AtLeastOne, Fields: fields})
+	}
+	if fields := eachRequired(n.OneOf); fields != nil {
+		relations = append(relations,
+			schema.Relation{Kind: schema.AtLeastOne, Fields: fields}, schema.Relation{Kind: schema.AtMostOne, Fields: fields})
+	}
+	for _, name := range slices.Sorted(maps.Keys(n.Dependencies)) {
+		var needed []string
+		if json.Unmarshal(n.Dependencies[name], &needed) == nil && len(needed) > 0 {
+			relations = append(relations, schema.Relation{Kind: schema.FirstNeedsRest, Fields: append([]string{name}, needed...)})
+		}
+	}
+	return relations
+}
+
+func eachRequired(alternatives []*node) (fields []string) {
+	for _, a := range alternatives {
+		if len(a.Required) != 1 || slices.Contains(fields, a.Required[0]) {
+			return nil
+		}
+		fields = append(fields, a.Required[0])
+	}
+	return fields
+}
+
 func fillScalar(t *schema.Type, n *node) {
 	t.Kind = map[string]schema.Kind{
 		"string":  schema.String,
@@ -248,6 +282,7 @@ func fillScalar(t *schema.Type, n *node) {
 	t.Min = bound(n.Minimum)
 	t.Max = bound(n.Maximum)
 	if t.Kind == schema.String {
+		t.Pattern = n.Pattern
 		t.Min = bound(n.MinLength)
 		t.Max = bound(n.MaxLength)
 	}

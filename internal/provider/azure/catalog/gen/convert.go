@@ -23,6 +23,7 @@ type property struct {
 type definition struct {
 	Kind                       string `json:"$type"`
 	Name, Value, Discriminator string
+	Pattern                    string
 	Sensitive                  bool
 	Body, ItemType             ref
 	AdditionalProperties       *ref
@@ -72,6 +73,7 @@ func (c *converter) convert(r ref) *schema.Type {
 	switch d.Kind {
 	case "StringType":
 		t.Kind = schema.String
+		t.Pattern = d.Pattern
 	case "StringLiteralType":
 		t.Kind = schema.String
 		t.Enum = []string{d.Value}
