@@ -12,10 +12,11 @@ import (
 // Go cannot recover from a refused allocation: it prints every goroutine and dies. So under a
 // cap on the address space (ulimit -v) the process watches its heap, and ends itself first.
 const (
-	// collectAt and stopAt are shares of the room. The rest is for one large allocation between two looks.
-	collectAt = 0.45
-	stopAt    = 0.65
-	lookEvery = 2 * time.Millisecond
+	// The heap is collected, and then the process is ended, with this much room left. Go takes
+	// address space 64 MiB at a time. Any more would come before a build's own limit, which has a line to name.
+	collectWith = 160 << 20
+	stopWith    = 72 << 20
+	lookEvery   = 2 * time.Millisecond
 )
 
 // watchCap returns the heap size that the collector should keep below.
@@ -33,13 +34,13 @@ func watchCap() int64 {
 	room := float64(limit.Cur) - float64(pages)*float64(os.Getpagesize()) + mapped()
 	go func() {
 		for range time.Tick(lookEvery) {
-			if mapped() > stopAt*room {
+			if mapped() > room-stopWith {
 				fmt.Fprintf(os.Stderr, "error: this needs more memory than the limit of %d MiB allows (ulimit -v)\n", limit.Cur>>20)
 				os.Exit(1)
 			}
 		}
 	}()
-	return int64(collectAt * room)
+	return int64(max(room-collectWith, room/2))
 }
 
 func mapped() float64 {

@@ -81,6 +81,9 @@ func (d *decoder) fail(at int, message string) {
 	d.at = len(d.text)
 }
 
+// DuplicateKey opens the message about a file that repeats a key.
+const DuplicateKey = "duplicate key"
+
 func (d *decoder) expected(what string) {
 	found := "the end of the text"
 	if rest := d.text[d.at:]; strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
@@ -207,7 +210,7 @@ func (d *decoder) object(depth int) *Object {
 	o := &Object{fields: make([]Field, 0, len(d.fields)-base)}
 	for _, f := range d.fields[base:] {
 		if d.file != nil && o.Find(f.Key) >= 0 {
-			d.fail(int(f.KeySpan.Start), fmt.Sprintf("duplicate key %q", f.Key))
+			d.fail(int(f.KeySpan.Start), fmt.Sprintf("%s %q", DuplicateKey, f.Key))
 		}
 		o.Put(f)
 	}

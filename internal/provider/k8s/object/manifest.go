@@ -1,7 +1,6 @@
 package object
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/codec"
@@ -62,8 +61,8 @@ func parseManifest(file *source.File, warn func(*source.Diagnostic)) ([]value.Va
 	if err == nil {
 		return []value.Value{document}, nil
 	}
-	// JSON that only repeats a key is valid, and is read like YAML that does.
-	if strings.HasSuffix(strings.ToLower(file.Name), ".json") && !json.Valid([]byte(strings.TrimPrefix(file.Text, source.BOM))) {
+	// JSON that repeats a key is read like YAML that does.
+	if strings.HasSuffix(strings.ToLower(file.Name), ".json") && !strings.Contains(err.Error(), value.DuplicateKey) {
 		return nil, err
 	}
 	options := YAML
