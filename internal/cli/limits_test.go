@@ -55,7 +55,11 @@ func TestSourcePastALimit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := writeFiles(t, map[string]string{"a.ts": `import { ConfigMap } from "@intentius/chant-lexicon-k8s";` + "\n" + c.text})
-			wantCapped(t, dir, "cantor build --no-validate", 1, `a\.ts:.*(`+c.want+`)`)
+			want := `a\.ts:.*(` + c.want + `)`
+			if name == "hoarded objects" {
+				want += "|ulimit -v" // with Go's own overhead, it reaches the cap and the build's limit at about the same time
+			}
+			wantCapped(t, dir, "cantor build --no-validate", 1, want)
 		})
 	}
 }

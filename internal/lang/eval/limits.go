@@ -23,7 +23,7 @@ const (
 	bytesPerStep = 128
 	// memorySlack is how far a build may pass its memory before that is noticed,
 	// so that one near the limit is not measured at every check.
-	memorySlack = MaxMemory / 16
+	memorySlack = MaxMemory / 4
 )
 
 const (

@@ -59,7 +59,7 @@ func (w pod) configUses() (uses []configUse) {
 // rootsOf returns the places that a value was made from.
 func rootsOf(v value.Value) (roots []source.Span) {
 	v.Origin.Walk(func(o *value.Origin) bool {
-		if o.Detail == nil || o.How == value.External {
+		if o.Detail == nil || o.From == nil && len(o.Inputs) == 0 {
 			roots = append(roots, o.Span)
 		}
 		return true
