@@ -96,7 +96,8 @@ func (c *validator) repeats(items []value.Value) {
 func (c *validator) relation(r Relation, at value.Value) {
 	// What is known only later may turn out to be nothing.
 	given := slices.DeleteFunc(slices.Clone(r.Fields), func(name string) bool {
-		return at.Get(name).Nullish() || c.MayVanish != nil && c.MayVanish(at.Get(name))
+		mayVanish := c.MayVanish != nil && c.MayVanish(at.Get(name))
+		return at.Get(name).Nullish() || mayVanish
 	})
 	missing := slices.DeleteFunc(slices.Clone(r.Fields), func(name string) bool {
 		return !at.Get(name).Nullish() || c.skipped(c.path.Key(name))

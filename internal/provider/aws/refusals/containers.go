@@ -75,7 +75,9 @@ func (c *checker) fargate(p value.Value) {
 func (c *checker) taskService(p value.Value) {
 	c.atMostOne(p, "LaunchType", "CapacityProviderStrategy")
 	task := c.declared(p.Get("TaskDefinition"), "AWS::ECS::TaskDefinition").Get("Properties")
-	if is(task.Get("NetworkMode"), "awsvpc") || is(p.Get("LaunchType"), "FARGATE") && c.lacks(p, "DeploymentController") {
+	inVPC := is(task.Get("NetworkMode"), "awsvpc") || is(p.Get("LaunchType"), "FARGATE")
+	// With an external controller, each task set has its own network.
+	if inVPC && c.lacks(p, "DeploymentController") {
 		c.require(p, "for a task in the NetworkMode awsvpc", "NetworkConfiguration")
 	}
 	containers := task.Get("ContainerDefinitions").Items()

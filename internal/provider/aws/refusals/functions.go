@@ -21,7 +21,10 @@ func mayBeList(v value.Value) bool {
 func mayBeText(v value.Value) bool {
 	function, _ := template.Intrinsic(v)
 	onlyLists := slices.Contains([]string{"Fn::GetAZs", "Fn::Split", "Fn::Cidr"}, function)
-	return !v.Nullish() && (v.Scalar() || function != "" && !onlyLists)
+	if v.Scalar() {
+		return !v.Nullish()
+	}
+	return function != "" && !onlyLists
 }
 
 // functions checks the arguments of every intrinsic function in v.
@@ -55,7 +58,8 @@ func (c *checker) misuse(function string, argument value.Value) string {
 		fits = argument.Kind() == value.KindString || c.macros
 		takes = "the name of a resource or a parameter"
 	case "Fn::If":
-		fits = len(items) == 3 && (items[0].Scalar() || c.macros)
+		isNamed := c.macros || argument.At(value.Path{}.Index(0)).Scalar()
+		fits = len(items) == 3 && isNamed
 		takes = "the name of a condition and two values"
 	case "Fn::Join":
 		fits = len(items) == 2 && items[0].Scalar() && mayBeList(items[1])
@@ -70,13 +74,15 @@ func (c *checker) misuse(function string, argument value.Value) string {
 		fits = mayBeText(argument)
 		takes = "text"
 	case "Fn::GetAZs":
-		fits = argument.Scalar() && !zoneName().MatchString(argument.Str()) || argument.Get("Ref").Defined() || c.macros
+		isRegion := argument.Scalar() && !zoneName().MatchString(argument.Str())
+		fits = isRegion || argument.Get("Ref").Defined() || c.macros
 		takes = "a region, or the empty string"
 	case "Fn::Cidr":
 		fits = len(items) == 2 || len(items) == 3
 		takes = "a range of addresses, a count and a number of bits"
 	case "Fn::Sub":
-		fits = argument.Kind() == value.KindString || len(items) == 2 && items[1].Object() != nil || c.macros
+		hasVariables := len(items) == 2 && items[1].Object() != nil
+		fits = argument.Kind() == value.KindString || hasVariables || c.macros
 		takes = "text, or text and an object of variables"
 	case "Fn::GetAtt":
 		fits = strings.Contains(argument.Str(), ".") || len(items) >= 2 || c.macros
@@ -85,7 +91,8 @@ func (c *checker) misuse(function string, argument value.Value) string {
 		fits = argument.Get("StackName").Defined() && argument.Get("OutputName").Defined()
 		takes = "a StackName and an OutputName"
 	case "Fn::FindInMap":
-		fits = len(items) == 4 || len(items) == 3 && c.mapped(items)
+		found := len(items) == 3 && c.mapped(items)
+		fits = found || len(items) == 4 // the fourth is a default
 		takes = "a mapping and two keys that it has"
 	}
 	if fits {

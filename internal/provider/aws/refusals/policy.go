@@ -161,19 +161,22 @@ func (c *checker) eachText(holder value.Value, key string, valid func(string) bo
 func isAction(action string) bool {
 	service, name, _ := strings.Cut(action, ":")
 	wellFormed := service != "" && name != "" && !strings.Contains(service, "*") && !strings.Contains(name, ":")
-	return action == "*" || wellFormed && !strings.ContainsFunc(action, unicode.IsSpace)
+	wellFormed = wellFormed && !strings.ContainsFunc(action, unicode.IsSpace)
+	return action == "*" || wellFormed
 }
 
 func isResource(resource string) bool {
 	// A wildcard may stand for an ARN's later parts.
-	return resource == "*" || isARN(resource) || strings.HasPrefix(resource, "arn:") && strings.HasSuffix(resource, "*")
+	endsOpen := strings.HasPrefix(resource, "arn:") && strings.HasSuffix(resource, "*")
+	return resource == "*" || isARN(resource) || endsOpen
 }
 
 func isARN(text string) bool { return strings.HasPrefix(text, "arn:") && strings.Count(text, ":") >= 5 }
 
 func (c *checker) principal(s value.Value) {
 	p := s.Get("Principal")
-	if written := text(p); written != "" && written != "*" || p.Kind() == value.KindArray {
+	isOtherText := text(p) != "" && text(p) != "*"
+	if isOtherText || p.Kind() == value.KindArray {
 		c.Field(s, "Principal", `must be "*", or an object with AWS, Service, Federated or CanonicalUser`)
 	}
 	if !isPlain(p) {
@@ -181,7 +184,8 @@ func (c *checker) principal(s value.Value) {
 	}
 	c.onlyKeys(p, "a principal", "AWS", "Service", "Federated", "CanonicalUser")
 	c.eachText(p, "AWS", func(who string) bool {
-		return who == "*" || schema.Matches(`^\d{12}$`, who) || isARN(who) && !strings.Contains(who, "*")
+		isOneARN := isARN(who) && !strings.Contains(who, "*")
+		return who == "*" || isOneARN || schema.Matches(`^\d{12}$`, who)
 	}, `must be "*", an account's ID, or an ARN without wildcards`)
 	c.eachText(p, "Service", func(service string) bool { return strings.Contains(service, ".") },
 		"must be a service's full name, such as lambda.amazonaws.com")

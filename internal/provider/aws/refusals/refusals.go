@@ -52,7 +52,8 @@ func (c *checker) about(subject string, root value.Value, at source.Span) {
 
 func (c *checker) aboutMember(m *template.Member) {
 	c.about(m.Name, m.Body, m.Span)
-	c.partial = len(m.Holds) > 0 || c.macros && template.Transformed(m.Body)
+	fromMacro := c.macros && template.Transformed(m.Body)
+	c.partial = len(m.Holds) > 0 || fromMacro
 }
 
 func (c *checker) entry(section string, entry value.Field, m *template.Member) {

@@ -200,7 +200,8 @@ func (c *checker) serverless(m *template.Member) {
 	}
 	c.aboutMember(m)
 	needs := serverlessNeeds[kind]
-	if kind == "Function" && (c.lacks(m.Body, "PackageType") && c.lacks(m.Body, "ImageUri") || is(m.Body.Get("PackageType"), "Zip")) {
+	isZip := c.lacks(m.Body, "PackageType", "ImageUri") || is(m.Body.Get("PackageType"), "Zip")
+	if kind == "Function" && isZip {
 		needs = []string{"Handler", "Runtime"}
 	}
 	for _, key := range needs {

@@ -169,7 +169,9 @@ func (c *checker) queue(p value.Value) {
 	c.needsARN(redrive, "deadLetterTargetArn", "AWS::SQS::Queue")
 	if dead := c.declared(redrive.Get("deadLetterTargetArn"), "AWS::SQS::Queue"); dead.Defined() {
 		flag := dead.Get("Properties", "FifoQueue")
-		if standard && is(flag, "true") || is(p.Get("FifoQueue"), "true") && !flag.Defined() {
+		onlyThat := standard && is(flag, "true")
+		onlyThis := is(p.Get("FifoQueue"), "true") && !flag.Defined()
+		if onlyThat || onlyThis {
 			c.Field(redrive, "deadLetterTargetArn", "must be a FIFO queue if, and only if, this one is")
 		}
 	}

@@ -41,10 +41,11 @@ func Check(r *lexicon.Resource) source.Diagnostics {
 
 func builtIn(kind object.GroupKind) bool {
 	switch kind.Group {
-	case "", "apps", "batch", "autoscaling", "policy":
+	case "", "apps", "batch", "autoscaling", "policy", rbacGroup:
 		return true
 	}
-	return strings.HasSuffix(kind.Group, ".k8s.io") && strings.Count(kind.Group, ".") == 2 || kind.Group == "rbac.authorization.k8s.io"
+	// A longer group, such as gateway.networking.k8s.io, comes from a CRD.
+	return strings.HasSuffix(kind.Group, ".k8s.io") && strings.Count(kind.Group, ".") == 2
 }
 
 func (c *checker) body(kind string, o value.Value) {

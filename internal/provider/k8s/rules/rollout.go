@@ -22,7 +22,7 @@ type configUse struct {
 	keys []string // nil for all
 }
 
-func (w pod) configUses() (uses []configUse) {
+func configUses(w pod) (uses []configUse) {
 	add := func(kind string, ref value.Value, nameKey string) {
 		if !ref.Get(nameKey).Defined() {
 			return
@@ -35,7 +35,7 @@ func (w pod) configUses() (uses []configUse) {
 		}
 		uses = append(uses, use)
 	}
-	for _, c := range w.containers() {
+	for _, c := range w.Containers() {
 		for _, variable := range c.Get("env").Items() {
 			add("ConfigMap", variable.Get("valueFrom", "configMapKeyRef"), "name")
 			add("Secret", variable.Get("valueFrom", "secretKeyRef"), "name")
@@ -45,7 +45,7 @@ func (w pod) configUses() (uses []configUse) {
 			add("Secret", from.Get("secretRef"), "name")
 		}
 	}
-	for _, volume := range w.spec.Get("volumes").Items() {
+	for _, volume := range w.Spec.Get("volumes").Items() {
 		add("ConfigMap", volume.Get("configMap"), "name")
 		add("Secret", volume.Get("secret"), "secretName")
 		for _, projection := range volume.Get("projected", "sources").Items() {
@@ -59,7 +59,11 @@ func (w pod) configUses() (uses []configUse) {
 // rootsOf returns the places that a value was made from.
 func rootsOf(v value.Value) (roots []source.Span) {
 	v.Origin.Walk(func(o *value.Origin) bool {
-		if o.Detail == nil || o.From == nil && len(o.Inputs) == 0 {
+		buildsOnOthers := o.Detail != nil && len(o.Inputs) > 0
+		if o.Detail != nil && o.From != nil {
+			buildsOnOthers = true
+		}
+		if !buildsOnOthers {
 			roots = append(roots, o.Span)
 		}
 		return true
@@ -67,8 +71,8 @@ func rootsOf(v value.Value) (roots []source.Span) {
 	return roots
 }
 
-// summed returns the places whose values go into a checksum within w's template.
-func (w pod) summed() map[source.Span]bool {
+// summedPlaces returns the places whose values go into a checksum within w's template.
+func summedPlaces(w pod) map[source.Span]bool {
 	places := map[source.Span]bool{}
 	for _, leaf := range w.Body.Get("spec", "template").Leaves() {
 		if leaf.Origin.FromChecksum() {
@@ -81,12 +85,13 @@ func (w pod) summed() map[source.Span]bool {
 }
 
 // rollsOtherwise reports whether w has a controller that restarts it, or a hash whose inputs cannot be seen, as a chart's.
-func (w pod) rollsOtherwise() bool {
+func rollsOtherwise(w pod) bool {
 	for _, f := range slices.Concat(w.Body.Get("metadata", "annotations").Fields(), w.Body.Get("spec", "template", "metadata", "annotations").Fields()) {
 		key := strings.ToLower(f.Key)
 		isHash := strings.Contains(key, "checksum") || strings.Contains(key, "hash")
 		isController := strings.Contains(key, "reloader") || strings.HasPrefix(key, "wave.pusher.com/")
-		if isController || isHash && !f.Value.Origin.FromChecksum() {
+		isOtherHash := isHash && !f.Value.Origin.FromChecksum()
+		if isController || isOtherHash {
 			return true
 		}
 	}
@@ -112,12 +117,12 @@ func unsummedKey(config *lexicon.Resource, use configUse, summed map[source.Span
 func unrolledConfig(p *linting.Pass) {
 	d := directoryOf(p)
 	for _, w := range podsOf(p) {
-		uses := w.configUses()
+		uses := configUses(w)
 		rolls := slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, w.Body.Get("kind").Str())
-		if !rolls || len(uses) == 0 || w.rollsOtherwise() {
+		if !rolls || len(uses) == 0 || rollsOtherwise(w) {
 			continue
 		}
-		summed := w.summed()
+		summed := summedPlaces(w)
 		reported := map[*lexicon.Resource]bool{}
 		for _, use := range uses {
 			config := d.find(w.Resource, use.kind, use.name)
