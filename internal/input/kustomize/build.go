@@ -39,6 +39,9 @@ type built struct {
 func newBuild(t *tree) *build {
 	b := &build{tree: t, byEntity: map[*entity.Entity]*built{}, declared: map[string][]value.Value{}}
 	for _, parsed := range t.files {
+		if !parsed.declares {
+			continue
+		}
 		for _, o := range objectsIn(parsed.documents) {
 			kind := o.Get("kind").Str()
 			b.declared[kind] = append(b.declared[kind], o)

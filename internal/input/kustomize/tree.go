@@ -29,6 +29,7 @@ type tree struct {
 type parsedFile struct {
 	file      *source.File
 	documents []value.Value
+	declares  bool // it is listed as a resource, and not only as a patch or the like
 }
 
 func newTree(c *input.Context, r input.Request, root Root) *tree {
@@ -51,7 +52,7 @@ func (t *tree) parse(path string) ([]value.Value, error) {
 		maskUnparsed(file)
 		return nil, err
 	}
-	t.files[path] = &parsedFile{file, documents}
+	t.files[path] = &parsedFile{file: file, documents: documents}
 	t.hideSecrets(documents)
 	return documents, nil
 }

@@ -30,9 +30,10 @@ func isRemote(reference string) bool { return remotePattern().MatchString(refere
 type role uint8
 
 const (
-	asYAML   role = iota // a file of YAML, or the folder of another kustomization
-	asData               // any file, for a generator
-	asPlugin             // YAML, or a folder that builds some, which configures a built-in plugin
+	asYAML     role = iota // a file of YAML, or the folder of a component
+	asResource             // a file of objects, or the folder of another kustomization
+	asData                 // any file, for a generator
+	asPlugin               // YAML, or a folder that builds some, which configures a built-in plugin
 )
 
 // A vetting checks one kustomization before the engine sees it.
@@ -74,7 +75,9 @@ func (v *vetting) references(k *types.Kustomization) {
 			references[i] = v.local(references[i], r)
 		}
 	}
-	for _, list := range [][]string{k.Resources, k.Bases, k.Components, k.Crds, k.Configurations} {
+	each(k.Resources, asResource)
+	each(k.Bases, asResource)
+	for _, list := range [][]string{k.Components, k.Crds, k.Configurations} {
 		each(list, asYAML)
 	}
 	for _, list := range [][]string{k.Generators, k.Transformers, k.Validators} {
@@ -168,6 +171,9 @@ func (v *vetting) local(reference string, r role) string {
 	default:
 		_, err := v.parse(path)
 		v.problems.Add(err)
+		if err == nil && r == asResource {
+			v.files[path].declares = true
+		}
 		if err == nil && r == asPlugin {
 			v.checkPlugins(written, v.objectsOf([]byte(v.files[path].file.Text)))
 		}
