@@ -50,6 +50,9 @@ func (a *app) showReconciliation(r *engine.Reconciliation, only []string, asJSON
 	if _, applies := proposal.Diff(); !applies && !r.Written {
 		a.warn("a secret beside an edit is masked in the diff, so git apply will not take it: use --write")
 	}
+	if proposal.FromTop() && !r.Written {
+		a.warn("the diff reaches outside this folder: run git apply at the top of the repository, or it skips those files")
+	}
 	view := report.ViewReconciliation(proposal, r.Written)
 	if err := a.answer(asJSON, view, a.outStyle.Reconciliation(view)); err != nil {
 		return err

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/support/git"
 )
 
 // Source can go unread with no error: discovery passes over it, or a checkout lacks it. What it
@@ -143,7 +143,7 @@ const (
 // a sparse checkout, and submodules that were never initialized. It asks git, so it is no part of a build.
 func (b *Build) NotCheckedOut(ctx context.Context) (missing []Unread) {
 	// Outside a checkout, or without git, nothing can have been left out.
-	listing, _ := exec.CommandContext(ctx, "git", "-C", b.Repository, "ls-files", "-z", "-t", "--stage").Output()
+	listing, _ := git.Output(git.Command(ctx, b.Repository, nil, "ls-files", "-z", "-t", "--stage"))
 	// A source that is given a folder reads whatever is in it.
 	listedFolders := map[string]bool{}
 	for _, result := range b.Results {

@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/cantor-iac/cantor/internal/edit"
+	"github.com/cantor-iac/cantor/internal/input"
 )
 
 // nameOtherEnvironments adds to each edit's description the other environments whose build it changes.
@@ -23,6 +26,19 @@ func (s *solver) nameOtherEnvironments(ctx context.Context) {
 	}
 	for r, envs := range affected {
 		r.Description += "; this also changes the build of " + strings.Join(envs, ", ")
+	}
+}
+
+// noteOtherProjects warns of each edit outside the project's folder. The proof has not built whatever else uses that file.
+func (s *solver) noteOtherProjects() {
+	if s.build.ReplacesSource() {
+		return
+	}
+	isOutside := func(e edit.Edit) bool { return !input.Within(s.build.Root, e.Span.File.Path) }
+	for _, r := range s.rows {
+		if r.proven && slices.ContainsFunc(r.candidates[0], isOutside) {
+			r.Description += "; the file lies outside this project, so this also changes any other that uses it"
+		}
 	}
 }
 

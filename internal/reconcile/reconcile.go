@@ -78,6 +78,8 @@ type Proposal struct {
 	Files []*FileChange
 	// Unobserved names the declared resources that could not be read.
 	Unobserved []string
+
+	repository string
 }
 
 // Covers reports whether some row lies at or below entity[.path].
@@ -92,7 +94,7 @@ func Propose(ctx context.Context, b *project.Build, p *plan.Plan, matcher plan.M
 		return nil, err
 	}
 	s := &solver{build: b, before: snapshotOf(b), plan: p, matcher: matcher, editors: &edit.Editors{}}
-	proposal := &Proposal{}
+	proposal := &Proposal{repository: b.Repository}
 	for _, e := range p.Entries {
 		if !e.Declared {
 			continue
@@ -109,6 +111,7 @@ func Propose(ctx context.Context, b *project.Build, p *plan.Plan, matcher plan.M
 	}
 	s.noteSuccessors()
 	s.nameOtherEnvironments(ctx)
+	s.noteOtherProjects()
 	// An interrupted rebuild says nothing about its edits.
 	if err := ctx.Err(); err != nil {
 		return nil, err

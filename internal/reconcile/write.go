@@ -3,12 +3,14 @@ package reconcile
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/cantor-iac/cantor/internal/edit"
+	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/support/atomicfile"
 )
@@ -46,14 +48,29 @@ func (p *Proposal) Write() error {
 func (p *Proposal) Diff() (diff string, applies bool) {
 	applies = true
 	for _, change := range p.Files {
-		text, exact := diffOf(change)
+		name := change.File.Name
+		if p.FromTop() {
+			// With this header, git takes a path from the top wherever it runs.
+			fromTop, _ := filepath.Rel(p.repository, change.File.Path) // both are absolute
+			name = filepath.ToSlash(fromTop)
+			diff += fmt.Sprintf("diff --git a/%s b/%[1]s\n", name)
+		}
+		text, exact := diffOf(change, name)
 		diff += text
 		applies = applies && exact
 	}
 	return diff, applies
 }
 
-func diffOf(c *FileChange) (text string, exact bool) {
+// FromTop reports whether the diff names files from the top of the repository. It does if one lies
+// outside the folder that they are usually named from, because git takes no path with .. in it.
+func (p *Proposal) FromTop() bool {
+	return slices.ContainsFunc(p.Files, func(c *FileChange) bool {
+		return !filepath.IsLocal(filepath.FromSlash(c.File.Name)) && input.Within(p.repository, c.File.Path)
+	})
+}
+
+func diffOf(c *FileChange, name string) (text string, exact bool) {
 	var masks edit.Patch
 	for _, m := range c.File.Span(0, len(c.File.Text)).MaskedWithin() {
 		// A mask has as many lines as its secret, so that line numbers stay true.
@@ -62,8 +79,8 @@ func diffOf(c *FileChange) (text string, exact bool) {
 	maskedOld := (&FileChange{File: c.File, Edits: masks}).Text()
 	maskedNew := (&FileChange{File: c.File, Edits: slices.Concat(masks, c.Edits)}).Text()
 	for context := udiff.DefaultContextLines; context > 0; context-- {
-		text = unified(c.File.Name, maskedOld, maskedNew, context)
-		if text == unified(c.File.Name, c.File.Text, c.Text(), context) {
+		text = unified(name, maskedOld, maskedNew, context)
+		if text == unified(name, c.File.Text, c.Text(), context) {
 			return text, true
 		}
 	}
