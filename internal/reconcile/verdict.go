@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 )
@@ -119,11 +118,11 @@ func (c *comparison) noteMove(at value.Path, old, now value.Value, f *plan.Field
 	result := c.before.results[c.entity]
 	isRecord := result != nil && result.Bookkeeping != nil && result.Bookkeeping(at)
 	onlyDigestDiffers := old.Str() != "" && c.before.digests.Replace(old.Str()) == c.after.digests.Replace(now.Str())
-	// What is never read, such as a chart's hook, has no live value to move away from.
-	isUnread := c.before.resources[c.entity].Handling.Stage >= entity.Filtered
+	declared := c.before.entities[c.entity]
+	isTransient := declared != nil && declared.Transient
 	// A checksum in a name would make it another object.
 	isChecksum := old.Origin.FromChecksum() && !strings.EqualFold(at.Last(), "name")
-	if isRecord || onlyDigestDiffers || isUnread || isChecksum {
+	if isRecord || onlyDigestDiffers || isTransient || isChecksum {
 		c.bookkeeping = append(c.bookkeeping, m)
 	} else {
 		c.moves = append(c.moves, m)

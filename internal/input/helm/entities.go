@@ -45,6 +45,7 @@ func (r *release) entities(c *input.Context) (entities []*entity.Entity) {
 		e.Instance.Call = r.call
 		e.Generated = o.generated
 		e.Release = r.name
+		e.Transient = isHook(o.body) || o.stableName != ""
 		switch {
 		case isHook(o.body) && c.Owner.Stack == "":
 			// Helm runs it, and what it leaves behind is no drift.

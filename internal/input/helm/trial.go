@@ -184,7 +184,7 @@ func (s *search) read(t *trial, run interpretation) bool {
 // strays names the fields that a trial moves to other values than their live ones. A hook has no live self to move from.
 func (s *search) strays(t *trial) (names []string) {
 	for o, now := range t.leaves {
-		if isHook(o.body) || o.stableName != "" || o.entity == nil {
+		if o.entity == nil || o.entity.Transient {
 			continue
 		}
 		goal := s.leavesOf(o)

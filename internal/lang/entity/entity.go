@@ -99,6 +99,8 @@ type Entity struct {
 	// Generated are the paths in native props whose values differ from build to build, such
 	// as a random password's. They are sent on create, and held afterwards.
 	Generated []value.Path
+	// Transient means that it is made anew for each deploy, as a hook is. So it follows any edit, and has no drift to weigh against one.
+	Transient bool
 	Handling  Handling
 	// Release names the package that it came in, such as a chart's release. Hooks order a release alone.
 	Release string
