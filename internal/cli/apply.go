@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -133,7 +134,7 @@ func (a *app) confirm(ctx context.Context, p *plan.Plan, f *applyFlags) error {
 	question := "Apply this plan?"
 	if f.Purpose == engine.ToDestroy {
 		question = "Delete all of this?"
-	} else if !f.Prune && p.Count(plan.Delete) > 0 {
+	} else if slices.ContainsFunc(p.Entries, func(e *plan.Entry) bool { return e.Action == plan.Delete && !e.Writes(f.Prune) }) {
 		question = "Apply this plan, without its deletions (they need --prune)?"
 	}
 	a.say("\n" + question + " [y/N] ")

@@ -12,6 +12,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/reconcile"
 )
 
 // A target is one place to deploy to, what a build declares for it, and the last reading of it.
@@ -98,6 +99,7 @@ func (s *Session) observe(ctx context.Context, targets []*target) error {
 	for _, t := range targets {
 		t.hideSecrets()
 		t.blockUnsupplied()
+		t.adviseOnConflicts()
 		s.leaveToOthers(t)
 		if err := s.narrow(ctx, t); err != nil {
 			return err
@@ -150,6 +152,13 @@ func (t *target) observe(ctx context.Context) error {
 		t.entries[i] = e
 	}
 	return nil
+}
+
+// adviseOnConflicts notes where reconcile is a way out of a conflict, so that it is suggested nowhere else.
+func (t *target) adviseOnConflicts() {
+	for _, e := range t.entries {
+		e.Reconcilable = len(e.Conflicts) > 0 && reconcile.MayResolve(t.build, e)
+	}
 }
 
 // interrupted stands for an observation that was cut short, so that each resource still gets an outcome.

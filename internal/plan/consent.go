@@ -39,7 +39,7 @@ func (c Consent) Withholds(e *Entry) (Outcome, bool) {
 		return e.Skipped(e.Unobserved, e.UnobservedDetail), true
 	case e.Action == Adopt:
 		return e.Skipped(Filtered, "not provably ours, so never deleted"), true
-	case e.Action == Delete && !c.Prune:
+	case e.Action == Delete && !e.Writes(c.Prune):
 		return e.Skipped(Filtered, "no longer declared; --prune deletes it"), true
 	case e.Action == Delete && e.Blocked != "":
 		return e.Skipped(NotPrunable, e.Blocked), true

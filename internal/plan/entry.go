@@ -72,6 +72,10 @@ type Entry struct {
 	HeldBack string `json:"heldBack,omitempty"`
 	// Takes names what the action destroys beside the resource itself, and beside its replaceable children.
 	Takes []string `json:"takes,omitempty"`
+	// Reconcilable means that reconcile could write the live side of every conflict to source. The engine fills it in.
+	Reconcilable bool `json:"-"`
+	// Superseded means that a delete is of an old deployer's record, and goes with a takeover instead of a prune.
+	Superseded bool `json:"superseded,omitempty"`
 	// MovesFrom is the stack of this environment that has the resource until the apply.
 	MovesFrom string `json:"movesFrom,omitempty"`
 	// Refresh means that an apply writes although the action is Noop: it renews
@@ -165,7 +169,7 @@ func (e *Entry) Changes(strict bool) bool {
 // Writes reports whether an apply that is not held up would send anything for e.
 func (e *Entry) Writes(prune bool) bool {
 	if e.Action == Delete {
-		return prune
+		return prune || e.Superseded
 	}
 	return e.Changes(false) || (e.Action == Noop && e.Refresh)
 }

@@ -44,7 +44,8 @@ type Entry struct {
 	Fields           []Field        `json:"fields"`
 	Deltas           []Delta        `json:"deltas,omitempty"`
 
-	Span source.Span `json:"-"`
+	Span         source.Span `json:"-"`
+	Reconcilable bool        `json:"-"`
 }
 
 // Evidence is what an entry's action rests on.
@@ -94,7 +95,7 @@ func View(p *plan.Plan) *Plan {
 			UnobservedReason: e.Unobserved, UnobservedDetail: e.UnobservedDetail,
 			Blocked: e.Blocked, DataLoss: e.DataLoss, Conflicts: e.Conflicts, Notes: e.Notes,
 			Rejected: e.Rejected, HeldBack: e.HeldBack, Takes: e.Takes, Step: e.Step, WaitsFor: e.WaitsFor, Content: e.Content,
-			Fields: make([]Field, len(e.Fields)), Span: e.Span,
+			Fields: make([]Field, len(e.Fields)), Span: e.Span, Reconcilable: e.Reconcilable,
 		}
 		if entry.Ownership == "" {
 			entry.Ownership = plan.UnknownOwner

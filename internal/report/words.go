@@ -97,7 +97,7 @@ func (f Field) Why() string {
 // Remarks returns what the reader must know about e beyond its fields.
 func (e Entry) Remarks() []string {
 	var remarks []string
-	if e.Action == plan.Adopt {
+	if e.Action == plan.Adopt && e.Ownership != plan.Owned {
 		remarks = append(remarks, "marked but not provably ours: it is never deleted")
 	}
 	if e.Blocked != "" {
@@ -112,7 +112,11 @@ func (e Entry) Remarks() []string {
 		remarks = append(remarks, "waits for "+phrase.Few(e.WaitsFor))
 	}
 	if len(e.Conflicts) > 0 {
-		remarks = append(remarks, "conflicts with "+strings.Join(e.Conflicts, ", ")+": apply needs --force-conflicts, or reconcile takes the live value")
+		remark := "conflicts with " + strings.Join(e.Conflicts, ", ") + ": apply needs --force-conflicts"
+		if e.Reconcilable {
+			remark += ", or reconcile takes the live value"
+		}
+		remarks = append(remarks, remark)
 	}
 	if e.Ownership == plan.Foreign && e.Blocked == "" && e.Action == plan.Update {
 		remarks = append(remarks, "exists without our marker")

@@ -112,8 +112,8 @@ func (Source) Answer(ctx context.Context, c *lexicon.Context, questions []input.
 		default:
 			namespace, name, _ := strings.Cut(q.Subject, "/")
 			// Where the release cannot be read, the revision is 1, as it is offline.
-			if deployed, _ := deployer.FindRelease(ctx, client, namespace, name); deployed != nil {
-				answers[i].Value = value.Number(deployed.Revision)
+			if found, _ := deployer.Histories(ctx, client, namespace, name); len(found) > 0 {
+				answers[i].Value = value.Number(found[0].Revision())
 			}
 		}
 	}

@@ -28,6 +28,8 @@ const (
 	ReleaseNamespaceAnnotation = "meta.helm.sh/release-namespace"
 )
 
+const argoTrackingAnnotation = "argocd.argoproj.io/tracking-id"
+
 // A Deployer is the tool that deploys one object.
 type Deployer struct {
 	Tool Tool
@@ -51,6 +53,9 @@ func Of(live value.Value) *Deployer {
 		if slices.ContainsFunc(entriesOf(live), d.Wrote) {
 			return &d
 		}
+	}
+	if object.Annotation(live, argoTrackingAnnotation) != "" {
+		return &Deployer{ArgoCD, writersOf(live, argoTrackingAnnotation)}
 	}
 	if object.Annotation(live, object.LastAppliedAnnotation) != "" {
 		return &Deployer{Kubectl, append(writersOf(live, object.LastAppliedAnnotation), "kubectl-client-side-apply", "kubectl")}
@@ -99,7 +104,7 @@ func (d *Deployer) Stamps(kind object.GroupKind, path value.Path) bool {
 		return key == "kustomize.toolkit.fluxcd.io/name" || key == "kustomize.toolkit.fluxcd.io/namespace"
 	case ArgoCD:
 		return slices.Contains([]string{
-			"app.kubernetes.io/instance", "argocd.argoproj.io/instance", "argocd.argoproj.io/tracking-id", "argocd.argoproj.io/installation-id",
+			"app.kubernetes.io/instance", "argocd.argoproj.io/instance", argoTrackingAnnotation, "argocd.argoproj.io/installation-id",
 		}, key)
 	}
 	return strings.HasPrefix(key, "applyset.kubernetes.io/")

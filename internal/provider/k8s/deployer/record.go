@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/cantor-iac/cantor/internal/lang/codec"
@@ -50,11 +49,11 @@ func (r *Records) LastApplied(ctx context.Context, client *cluster.Client, d *De
 			continue
 		}
 		read, _ := r.releases.LoadOrStore([2]string{namespace, name}, sync.OnceValues(func() ([]value.Value, error) {
-			release, err := FindRelease(ctx, client, namespace, name)
-			if release == nil {
+			found, err := Histories(ctx, client, namespace, name)
+			if len(found) == 0 {
 				return nil, err
 			}
-			return release.objects(ctx, client)
+			return found[0].objectsOf(ctx, client, found[0].deployed())
 		}))
 		objects, err := read.(func() ([]value.Value, error))()
 		if err != nil {
@@ -71,59 +70,17 @@ func (r *Records) LastApplied(ctx context.Context, client *cluster.Client, d *De
 	return value.Value{}, nil
 }
 
-// A Release is the revision of a Helm release that is deployed.
-type Release struct {
-	Revision int
-
-	storage *cluster.Resource
-	key     object.Key
-	current bool
-}
-
-// FindRelease looks in Helm's Secrets, and then in its ConfigMaps. It returns nil if there is no such release.
-func FindRelease(ctx context.Context, client *cluster.Client, namespace, name string) (*Release, error) {
-	for _, storage := range []*cluster.Resource{
-		{GroupKind: object.Secret, APIVersion: "v1", Plural: "secrets", Namespaced: true},
-		{GroupKind: object.GroupKind{Kind: "ConfigMap"}, APIVersion: "v1", Plural: "configmaps", Namespaced: true},
-	} {
-		stored, err := client.List(ctx, storage, cluster.ListOptions{Namespace: namespace, Selector: "owner=helm,name=" + name, MetadataOnly: true})
-		if err != nil {
-			return nil, err
-		}
-		var best *Release
-		for _, o := range stored {
-			r := &Release{storage: storage, key: storage.Key(o), current: object.Label(o, "status") == "deployed"}
-			r.Revision, _ = strconv.Atoi(object.Label(o, "version")) // one without a number comes last
-			if best == nil || r.supersedes(best) {
-				best = r
-			}
-		}
-		if best != nil {
-			return best, nil
-		}
-	}
-	return nil, nil
-}
-
-// supersedes prefers the revision that Helm calls deployed to any that failed, and else the later.
-func (r *Release) supersedes(other *Release) bool {
-	if r.current != other.current {
-		return r.current
-	}
-	return r.Revision > other.Revision
-}
-
 // errMalformed stands for any failure to decode a release. A parser's own message could quote a secret.
 var errMalformed = errors.New("its record is not in a form that cantor knows")
 
-// objects returns those of the release's manifest. Helm stores a release as JSON, packed with gzip, in base64.
-func (r *Release) objects(ctx context.Context, client *cluster.Client) ([]value.Value, error) {
-	stored, err := client.Get(ctx, r.storage, r.key.Namespace, r.key.Name)
+// objectsOf returns those of one revision's manifest. Helm stores a release as JSON, packed with gzip, in base64.
+func (h *History) objectsOf(ctx context.Context, client *cluster.Client, revision value.Value) ([]value.Value, error) {
+	stored, err := client.Get(ctx, h.Storage, object.Meta(revision, "namespace"), object.Meta(revision, "name"))
 	if err != nil {
 		return nil, err
 	}
 	var text io.Reader = bytes.NewBufferString(stored.Get("data", "release").Str())
-	if r.storage.GroupKind == object.Secret {
+	if h.Storage.GroupKind == object.Secret {
 		text = base64.NewDecoder(base64.StdEncoding, text)
 	}
 	unpacked, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, text))

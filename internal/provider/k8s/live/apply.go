@@ -74,6 +74,7 @@ func (s *session) Apply(ctx context.Context, entries []*plan.Entry, options *lex
 	}
 	if !s.Destroy {
 		a.endInstalls(ctx)
+		a.deleteRelics(ctx)
 	}
 	return cmp.Or(a.prune(ctx), ctx.Err())
 }

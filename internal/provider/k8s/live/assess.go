@@ -20,6 +20,8 @@ type verdict struct {
 	conflicts []cluster.Conflict // with managers that are not ours
 	// rehearsed means that the server has accepted the update, in a form that [session.predict] cannot send.
 	rehearsed bool
+	// needsPatch means that an apply alone would not make the change. See patching.go.
+	needsPatch bool
 }
 
 // assess compares t with its live object, and fills in e.
@@ -45,6 +47,7 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 
 	j.view = s.view(t)
 	s.watchDeployer(ctx, j.view)
+	s.meetPredecessor(j.view)
 	e.Fields = j.view.compare()
 	s.Baseline.Accept(e)
 	j.view.keepsRollout = slices.ContainsFunc(e.Fields, acceptsRolloutType)
@@ -56,6 +59,11 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 			s.consult(ctx, j)
 		}
 	}
+	if e.Action != plan.Replace && e.Blocked == "" {
+		s.settleRemovals(ctx, j)
+	}
+	s.judgeCauses(ctx, j)
+	j.view.differences = newPathSet(filter(e.Fields, func(f plan.Field) bool { return f.Kind != plan.Unclaimed }))
 	if e.Action == plan.Update && e.Blocked == "" {
 		s.replaceIfNewRun(ctx, j)
 	}
@@ -73,6 +81,22 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 	j.stale = e.Action == plan.Noop && j.view.isStale(e.Fields)
 	e.Refresh = j.stale
 	return j
+}
+
+// settleRemovals adds what the apply is to remove although server-side apply by itself would not.
+func (s *session) settleRemovals(ctx context.Context, j *verdict) {
+	if j.view.deployer == nil {
+		j.displaceLeftBehind()
+	}
+	if j.view.changesVersion() {
+		s.findLeftovers(ctx, j)
+	}
+	if s.TakeOver {
+		j.planTakeover()
+	}
+	if s.RemoveUnclaimed {
+		j.removeUnclaimed()
+	}
 }
 
 func (t *target) planCreate(e *plan.Entry) {
@@ -106,6 +130,14 @@ func (s *session) consult(ctx context.Context, j *verdict) {
 	v := *j.view
 	body := v.body(j.Fields, false)
 	var err error
+	if v.emptiesObject(j.Fields) {
+		j.needsPatch = true
+		j.rehearsed = true
+		if _, err = s.patch(ctx, &v, j.Fields, true); err != nil {
+			s.heedRefusal(v.target, j.Entry, err)
+		}
+		return
+	}
 	if v.predicted, err = s.predict(ctx, &v, body); err != nil {
 		if err = s.resolveClash(ctx, j, body, err); err == nil {
 			return

@@ -27,7 +27,10 @@ func (s *session) resolveClash(ctx context.Context, j *verdict, body value.Value
 		return refused
 	}
 	removed := filter(j.Fields, func(f plan.Field) bool { return f.Kind == plan.Removed })
-	inherits := slices.ContainsFunc(removed, func(f plan.Field) bool { return v.locate(f.Path).roles()&inherited != 0 })
+	inherits := slices.ContainsFunc(removed, func(f plan.Field) bool {
+		p := v.locate(f.Path)
+		return p.roles()&inherited != 0 || isLeftBehind(p)
+	})
 	suspects := filter(j.Fields, func(f plan.Field) bool {
 		changesSibling := func(change plan.Field) bool {
 			return change.Kind.Updates() && slices.Equal(change.Path[:len(change.Path)-1], f.Path[:len(f.Path)-1])
@@ -55,6 +58,9 @@ func (s *session) resolveClash(ctx context.Context, j *verdict, body value.Value
 		f := &j.Fields[i]
 		if !slices.ContainsFunc(suspects, func(other plan.Field) bool { return slices.Equal(other.Path, f.Path) }) {
 			continue
+		}
+		if s.RemoveUnclaimed {
+			continue // it goes anyway
 		}
 		f.Detail = "invalid beside what source declares: --force-conflicts removes it"
 		v.displaced = append(v.displaced, f.Path)

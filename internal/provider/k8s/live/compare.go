@@ -122,6 +122,8 @@ func (v *view) liveOnly(n plan.Node) plan.Verdict {
 	isScaledByHand := roles == 0 && isScale(n.Path) && v.key.Group == "apps" && !v.autoscaled
 	moves := asked && !stays
 	switch {
+	case isLeftBehind(p) && !isDefault() && !isBlank(n.Live) && !sharesMarkers(n.Path) && (!divisible || n.Path[len(n.Path)-1].Element):
+		return plan.WasOurs
 	case isScaledByHand && !isDefault():
 		return plan.Undecided
 	case roles == 0 && (stays || !asked):
@@ -141,7 +143,9 @@ func (v *view) liveOnly(n plan.Node) plan.Verdict {
 	case moves && roles == ours:
 		return plan.WasOurs // it goes back to its default
 	}
-	hand := slices.IndexFunc(p.claims, func(c claim) bool { return c.byHand })
+	// What Flux or Argo CD set was somebody's decision too, unlike the marks by which they find it.
+	isMark := v.predecessor != nil && v.predecessor.Stamps(v.key.GroupKind, n.Path)
+	hand := slices.IndexFunc(p.claims, func(c claim) bool { return c.byHand || (c.isDeployer && !isMark) })
 	if hand < 0 || isDefault() {
 		return plan.Same
 	}

@@ -23,7 +23,7 @@ func (v *view) conflicts(body value.Value, reported []cluster.Conflict) (conflic
 		return v.likelyConflicts(v.compare())
 	}
 	for _, m := range v.managers {
-		if object.IsToolManager(m.name) || m.fields.Empty() {
+		if object.IsToolManager(m.name) || m.isTakenOver || m.fields.Empty() {
 			continue
 		}
 		overwritten(m.fields, body, v.live, v.predicted, v.shape, nil, func(path value.Path, whole bool) {
@@ -51,7 +51,7 @@ func (v *view) likelyConflicts(fields []plan.Field) (conflicts []cluster.Conflic
 			conflicts = append(conflicts, cluster.Conflict{Manager: unrecordedManager, Field: f.Path.String()})
 		}
 		for _, c := range v.locate(f.Path).claims {
-			if !object.IsToolManager(c.name) {
+			if !object.IsToolManager(c.name) && !c.isTakenOver {
 				conflicts = append(conflicts, cluster.Conflict{Manager: c.name, Field: f.Path.String()})
 			}
 		}
@@ -66,7 +66,7 @@ func needsConsent(c cluster.Conflict) bool {
 }
 
 func isOurBookkeeping(annotation string) bool {
-	return annotation == object.DigestAnnotation || annotation == object.SecretFieldsAnnotation
+	return slices.Contains(ourAnnotations, annotation)
 }
 
 // knowsAll reports whether the managers in conflicts are among those that were
@@ -81,7 +81,7 @@ func (v *view) knowsAll(conflicts []cluster.Conflict) bool {
 	return true
 }
 
-func conflictError(conflicts []cluster.Conflict) error {
+func conflictError(e *plan.Entry, conflicts []cluster.Conflict) error {
 	var parts []string
 	for _, group := range groupBy(conflicts, func(c cluster.Conflict) string { return c.Manager }) {
 		var fields []string
@@ -90,6 +90,9 @@ func conflictError(conflicts []cluster.Conflict) error {
 		}
 		parts = append(parts, fmt.Sprintf("%q owns %s", group[0].Manager, strings.Join(slices.Compact(fields), ", ")))
 	}
-	return refusal("field conflict: " + strings.Join(parts, "; ") +
-		"; keep the live values with cantor reconcile or heldElsewhere, or overwrite them with --force-conflicts")
+	keep := "heldElsewhere"
+	if e.Reconcilable {
+		keep = "cantor reconcile or heldElsewhere"
+	}
+	return refusal("field conflict: " + strings.Join(parts, "; ") + "; keep the live values with " + keep + ", or overwrite them with --force-conflicts")
 }

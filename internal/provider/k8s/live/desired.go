@@ -45,7 +45,7 @@ func (s *session) desire(t *target) {
 		dropNulls(metadata)
 	}
 	dropServerMetadata(t.desired)
-	for _, key := range []string{object.LastAppliedAnnotation, object.DigestAnnotation, object.SecretFieldsAnnotation} {
+	for _, key := range append([]string{object.LastAppliedAnnotation}, ourAnnotations...) {
 		metadata.Get("annotations").Object().Delete(key)
 	}
 	if metadata.Get("name").Str() == "" {
@@ -127,12 +127,17 @@ func (t *target) digestOf(public value.Value) string {
 // sealed returns a copy of the desired body with our bookkeeping.
 func (t *target) sealed() value.Value {
 	body := t.desired.Clone()
-	if t.digest != "" {
-		body.Put(value.Keys("metadata", "annotations", object.DigestAnnotation), value.String(t.digest))
-		if paths := t.secretPaths(); len(paths) > 0 {
-			body.Put(value.Keys("metadata", "annotations", object.SecretFieldsAnnotation), value.String(strings.Join(paths, "\n")))
+	if t.digest == "" {
+		return body
+	}
+	stamp := func(annotation, text string) {
+		if text != "" {
+			body.Put(value.Keys("metadata", "annotations", annotation), value.String(text))
 		}
 	}
+	stamp(object.DigestAnnotation, t.digest)
+	stamp(object.FieldsAnnotation, t.printed())
+	stamp(object.SecretFieldsAnnotation, strings.Join(t.secretPaths(), "\n"))
 	return body
 }
 

@@ -28,8 +28,11 @@ type manager struct {
 	name   string
 	role   role
 	byHand bool
-	fields value.Value
-	entry  value.Value
+	// isDeployer means that it is Helm, Flux or Argo CD, and deployed the object before us.
+	isDeployer  bool
+	isTakenOver bool
+	fields      value.Value
+	entry       value.Value
 }
 
 func isApplyBy(entry value.Value, name string) bool {
@@ -69,8 +72,8 @@ func managersOf(o value.Value, us string, takingOver bool) []manager {
 // handOver returns managedFields as they must be before an apply, or undefined if they already are.
 //
 // What inherited managers own becomes ours, so that what source does not declare
-// is removed, now or later. So do an outdated rollingUpdate and displaced fields. And
-// we let go of held fields, because leaving out a field that we own would reset it.
+// is removed, now or later. So do an outdated rollingUpdate, displaced fields and the
+// hotfixes that source has taken up. And we let go of held fields, because leaving out a field that we own would reset it.
 func (v *view) handOver() value.Value {
 	var released [][]string
 	var keeper value.Value
@@ -87,7 +90,8 @@ func (v *view) handOver() value.Value {
 		}
 	}
 	rollout := v.outdatedRollout()
-	if released == nil && rollout == nil && v.displaced == nil && !slices.ContainsFunc(v.managers, func(m manager) bool { return m.role == inherited }) {
+	losesFields := func(m manager) bool { return m.role == inherited || v.withoutHotfixes(m).Defined() }
+	if released == nil && rollout == nil && v.displaced == nil && !slices.ContainsFunc(v.managers, losesFields) {
 		return value.Value{}
 	}
 	mine := v.newEntry(v.manager)
@@ -98,7 +102,11 @@ func (v *view) handOver() value.Value {
 	}
 	for _, m := range v.managers {
 		if m.role == foreign {
-			entries = append(entries, m.entry.Clone())
+			entry := m.entry.Clone()
+			if rest := v.withoutHotfixes(m); rest.Defined() {
+				entry.Object().Set("fieldsV1", rest)
+			}
+			entries = append(entries, entry)
 			continue
 		}
 		unite(set, m.fields)
@@ -106,6 +114,9 @@ func (v *view) handOver() value.Value {
 		mine.Object().Set("time", m.entry.Get("time"))
 	}
 	for _, path := range v.displaced {
+		if len(v.locate(path).claims) == 0 && !slices.ContainsFunc(path, func(step value.Step) bool { return step.Element }) {
+			set.Put(value.Keys(v.setKeys(set, path)...), value.Record()) // an apply removes only what we own
+		}
 		for _, entry := range entries[1:] {
 			theirs := entry.Get("fieldsV1")
 			keys := v.setKeys(theirs, path)
@@ -129,6 +140,7 @@ func (v *view) handOver() value.Value {
 		set.Put(value.Keys(keys...), value.Record())
 	}
 	mine.Object().Set("fieldsV1", set)
+	entries = slices.DeleteFunc(entries, func(entry value.Value) bool { return entry.Get("fieldsV1").Empty() && !isApplyBy(entry, v.manager) })
 	return value.List(entries...)
 }
 

@@ -43,6 +43,7 @@ type session struct {
 	byKey      map[object.Key]*target
 	named      map[string]*target // by entity
 	candidates []*candidate
+	relics     []*relic
 	// lingering are ours, and an earlier run has begun their deletion.
 	lingering []*candidate
 	// marked are the objects that the plan has read.
@@ -95,6 +96,9 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	if deletes && r.Owner.Stack == "" {
 		return nil, errors.New("deleting on Kubernetes needs a stack, to prove what is ours: set ownership.stack in the config, or pass --stack")
 	}
+	if r.TakeOver && r.Owner.Stack == "" {
+		return nil, errors.New("--take-over needs a stack to move the objects to: set ownership.stack in the config, or pass --stack")
+	}
 	s := &session{Request: r, manager: object.Manager(r.Owner.Stack)}
 	var err error
 	if s.client, err = cluster.Connect(r.Setting(lexiconName, "context")); err != nil {
@@ -128,6 +132,10 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	}
 	s.guard(ctx)
 	if !r.Destroy {
+		s.warnOfPredecessors(ctx)
+		if r.TakeOver {
+			s.findRelics(ctx)
+		}
 		s.foresee(ctx)
 		s.showOrder()
 	}
@@ -160,6 +168,11 @@ func (s *session) slots() (slots []**plan.Entry) {
 	}
 	for _, c := range s.candidates {
 		slots = append(slots, &c.entry)
+	}
+	for _, r := range s.relics {
+		for _, d := range r.revisions {
+			slots = append(slots, &d.entry)
+		}
 	}
 	if s.incomplete != nil {
 		slots = append(slots, &s.incomplete)

@@ -24,15 +24,22 @@ var (
 
 const revisionAnnotation = "deployment.kubernetes.io/revision"
 
+// restartAnnotation is how kubectl rollout restart changes a pod template. To remove it would restart the pods again.
+const restartAnnotation = "kubectl.kubernetes.io/restartedAt"
+
+// ourAnnotations are what an apply notes on an object for later plans.
+var ourAnnotations = []string{object.DigestAnnotation, object.FieldsAnnotation, object.SecretFieldsAnnotation}
+
 // bookkeepingKeys are the labels and annotations that cantor, kubectl or the cluster keep for themselves.
-var bookkeepingKeys = []string{
-	object.DigestAnnotation, object.SecretFieldsAnnotation, object.LastAppliedAnnotation, revisionAnnotation,
-	"deprecated.daemonset.template.generation", "kubernetes.io/metadata.name",
-}
+var bookkeepingKeys = slices.Concat(ourAnnotations, []string{
+	object.LastAppliedAnnotation, revisionAnnotation, "deprecated.daemonset.template.generation", "kubernetes.io/metadata.name",
+})
 
 // isBookkeeping reports whether a field that source does not declare is never worth showing.
 func (v *view) isBookkeeping(path value.Path) bool {
 	switch first := path[0].Key; {
+	case path.Last() == restartAnnotation:
+		return true
 	case first == "status":
 		return v.write.HasStatus
 	case first == "metadata" && len(path) == 2:

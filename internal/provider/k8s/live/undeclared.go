@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -195,10 +196,30 @@ func (s *session) consider(r *cluster.Resource, o value.Value, declared *target)
 		e.Ownership = plan.UnknownOwner
 		e.Notes = []string{"never deleted: " + doubt(o, s.Owner)}
 	}
+	if policy := keepPolicy(o); policy != "" && action == plan.Delete {
+		e.Action = plan.Adopt
+		e.Notes = []string{"never deleted: it has " + policy}
+	}
 	if !listed {
 		e.Ownership = plan.Foreign
 	}
 	s.candidates = append(s.candidates, c)
+}
+
+// keepPolicy returns the annotation by which o asks Helm, Flux or Argo CD never to delete it, or "". Source that comes from them still means it.
+func keepPolicy(o value.Value) string {
+	for _, policy := range [][2]string{
+		{"helm.sh/resource-policy", "keep"},
+		{"kustomize.toolkit.fluxcd.io/prune", "disabled"},
+		{"argocd.argoproj.io/sync-options", "Prune=false"},
+	} {
+		for option := range strings.SplitSeq(cmp.Or(object.Annotation(o, policy[0]), object.Label(o, policy[0])), ",") {
+			if strings.EqualFold(strings.TrimSpace(option), policy[1]) {
+				return policy[0] + ": " + policy[1]
+			}
+		}
+	}
+	return ""
 }
 
 func protection(o value.Value) string {

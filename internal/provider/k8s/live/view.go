@@ -6,6 +6,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/schema"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/deployer"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
@@ -24,7 +25,11 @@ type view struct {
 	outcome value.Value
 	// keepsRollout means that the live strategy is accepted, whatever is declared.
 	keepsRollout bool
-	// displaced are other managers' fields that must go, for the declared ones to be valid.
+	// predecessor is who deployed the object before our stack did, or nil.
+	predecessor *deployer.Deployer
+	// differences are the places where source and the live object disagree.
+	differences pathSet
+	// displaced are the fields that the apply removes although other managers own them.
 	displaced []value.Path
 }
 

@@ -129,7 +129,7 @@ func (a *applier) carryOut(ctx context.Context, t *target) error {
 	case j.Action == plan.Noop && !j.stale:
 		return nil
 	case len(j.conflicts) > 0 && !a.ForceConflicts:
-		return conflictError(j.conflicts)
+		return conflictError(t.entry, j.conflicts)
 	case a.DryRun:
 		return a.rehearse(ctx, t)
 	case j.Action == plan.Create:
@@ -200,6 +200,14 @@ func (a *applier) replace(ctx context.Context, t *target) error {
 func (a *applier) update(ctx context.Context, t *target) error {
 	j := t.verdict
 	v := *j.view
+	if j.needsPatch {
+		patched, err := a.patch(ctx, &v, j.Fields, false)
+		if err != nil {
+			return err
+		}
+		t.after = patched
+		return errLookAgain // the next round claims the fields
+	}
 	version := object.Meta(v.live, "resourceVersion")
 	if managers := v.handOver(); managers.Defined() {
 		patched, err := a.setManagers(ctx, t, v.live, managers)
@@ -212,7 +220,8 @@ func (a *applier) update(ctx context.Context, t *target) error {
 		version = object.Meta(patched, "resourceVersion")
 	}
 	body := v.body(j.Fields, true)
-	if j.Action == plan.Noop {
+	changesContent := func(f plan.Field) bool { return f.Kind.Updates() && f.Path[0].Key != "metadata" }
+	if !slices.ContainsFunc(j.Fields, changesContent) {
 		keepOrder(body, v.live, v.shape)
 	}
 	// An apply would create an object that has been deleted meanwhile. The UID prevents that.
@@ -232,7 +241,7 @@ func (a *applier) update(ctx context.Context, t *target) error {
 			return err
 		}
 		if len(v.conflicts(whole, contested)) > 0 || !v.knowsAll(contested) {
-			return conflictError(contested)
+			return conflictError(t.entry, contested)
 		}
 	}
 	return a.send(ctx, t, body, version, true)

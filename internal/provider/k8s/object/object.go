@@ -17,6 +17,8 @@ const (
 	DigestAnnotation      = "chant.intentius.io/digest"
 	LastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"
 
+	// FieldsAnnotation holds a short hash of each field as it was last applied.
+	FieldsAnnotation = "chant.intentius.io/fields"
 	// SecretFieldsAnnotation lists the paths that held a secret at the last apply,
 	// so that their values stay hidden after source has let go of them.
 	SecretFieldsAnnotation = "chant.intentius.io/secret-fields"
