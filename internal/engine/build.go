@@ -72,9 +72,14 @@ func (e *Engine) load(ctx context.Context, s Source) (*project.Build, error) {
 
 // BuildChecked builds a source and holds it to the project's policies. If only those fail, it returns the build too.
 func (e *Engine) BuildChecked(ctx context.Context, s Source) (*project.Build, error) {
+	s.Decrypt = true
 	b, err := e.Build(ctx, s)
 	if err != nil {
 		return nil, err
+	}
+	// Its output is for a target, so it must hold no stand-in.
+	if err := b.Sealed(); err != nil {
+		return nil, lexicon.Final(err)
 	}
 	return b, e.enforce(b)
 }

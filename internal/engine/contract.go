@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"crypto/pbkdf2"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/support/git"
 )
 
 // A plan that is agreed to now and applied later, from a file or behind a gate, is stored
@@ -112,4 +114,21 @@ func (s *Session) Covers(approved []string, salt string, begun bool) bool {
 	}
 	isUnseen := slices.ContainsFunc(now, func(item string) bool { return !isApproved[item] })
 	return !isUnseen && (begun || len(now) == len(approved))
+}
+
+// Seal returns the commit that a source is checked out at, if any, and a seal of all that it builds. Two
+// sources that do not build have the same seal. It asks no target, and decrypts nothing.
+func (e *Engine) Seal(ctx context.Context, s Source, salt string) (commit, sealed string) {
+	b, err := e.Build(ctx, s)
+	if err != nil {
+		return "", seal("", salt)
+	}
+	hash := sha256.New()
+	for _, output := range b.Outputs {
+		hash.Write([]byte(output.Inputs.Canonical()))
+		for _, r := range output.Resources {
+			hash.Write([]byte(r.Body.Canonical() + r.Envelope.Canonical()))
+		}
+	}
+	return git.Resolve(ctx, b.Repository, "HEAD"), seal(hex.EncodeToString(hash.Sum(nil)), salt)
 }

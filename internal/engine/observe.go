@@ -98,6 +98,7 @@ func (s *Session) observe(ctx context.Context, targets []*target) error {
 	}
 	for _, t := range targets {
 		t.hideSecrets()
+		t.doubtStandIns()
 		t.blockUnsupplied()
 		t.adviseOnConflicts()
 		s.leaveToOthers(t)

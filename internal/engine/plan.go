@@ -97,6 +97,7 @@ func (e *Engine) roots(r Request) ([]Source, error) {
 func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
 	r := &s.request
 	source.Live = true
+	source.Decrypt = r.Purpose != ToDestroy
 	b, err := s.engine.Build(ctx, source)
 	if err != nil {
 		return nil, err
@@ -109,7 +110,7 @@ func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
 	if err := r.checkBuild(b); err != nil {
 		return nil, lexicon.Final(err)
 	}
-	if err := checkBindings(b.Project, b.Outputs, s.engine.diagnose); err != nil {
+	if err := errors.Join(s.checkSealed(b), checkBindings(b.Project, b.Outputs, s.engine.diagnose)); err != nil {
 		return nil, lexicon.Final(err)
 	}
 	var baseline plan.Baseline

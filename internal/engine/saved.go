@@ -57,6 +57,11 @@ func (s *Session) Save(path string) error {
 	if s.Plan.Unreachable() {
 		return errors.New("the plan is not saved, because a target could not be reached")
 	}
+	for _, root := range s.Roots {
+		if err := root.Build.Sealed(); err != nil {
+			return fmt.Errorf("the plan is not saved, because %w", err)
+		}
+	}
 	saved := SavedPlan{Version: savedVersion, Request: s.savedRequest(), Plan: s.Plan, Salt: rand.Text()}
 	saved.Seals = s.seals(saved.Salt)
 	data, err := json.MarshalIndent(saved, "", "  ")

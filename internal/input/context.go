@@ -43,6 +43,9 @@ type Files interface {
 	// ReadStream loads what can be read only once, a pipe or [StandardInput], to be shown as name.
 	// A rebuild gets the same text.
 	ReadStream(path, name string) (*source.File, error)
+	// Unseal returns the documents of a file with what SOPS has encrypted in them as secrets.
+	// file is nil for an object that a tool has rewritten since it was encrypted.
+	Unseal(file *source.File, documents []value.Value) []value.Value
 	// Name returns how a file is shown.
 	Name(path string) string
 }

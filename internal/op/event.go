@@ -80,6 +80,9 @@ func (e Event) String() string {
 	case RunStarted:
 		return "started run " + e.Run + " of " + e.Op
 	case StepStarted:
+		if e.Message != "" {
+			return fmt.Sprintf("%s started, attempt %d: %s", step, e.Attempt, e.Message)
+		}
 		if e.Attempt > 1 {
 			return fmt.Sprintf("%s started, attempt %d", step, e.Attempt)
 		}

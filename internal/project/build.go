@@ -80,7 +80,7 @@ func BuildText(options Options, config value.Value, text string) (*Build, error)
 }
 
 func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
-	p.interrupted = ctx.Err
+	p.ctx = ctx
 	b := &Build{Project: p, Context: p.NewContext(), Files: files, templates: map[string][]*source.File{}}
 	exported, problems := p.entities(p.Dir, files)
 	problems = append(problems, b.readSources(ctx, exported)...)
@@ -101,6 +101,7 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 	for _, r := range resources {
 		p.Secrets.MaskCopies(r.Body)
 	}
+	problems = append(problems, b.checkStandIns()...)
 	// In a part of the build, anything might look unexported.
 	if readAll && p.Only == "" {
 		problems = slices.Concat(problems, p.unexported(), p.unusedProperties())

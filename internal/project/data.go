@@ -12,18 +12,27 @@ import (
 )
 
 // dataFormats are the parsers of the files that source imports as data, by extension.
-var dataFormats = map[string]func(*source.File) (value.Value, error){
-	".json": codec.ParseJSON,
+var dataFormats = map[string]parser{
+	".json": importJSON,
 	".yaml": importYAML,
 	".yml":  importYAML,
 	".toml": importTOML,
 }
 
+// A parser gives the value that a file is imported as.
+type parser func(*Project, *source.File) (value.Value, error)
+
+func importJSON(p *Project, file *source.File) (value.Value, error) {
+	data, err := codec.ParseJSON(file)
+	return p.Unseal(file, []value.Value{data})[0], err
+}
+
 func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // importYAML gives a file's one document, or a list if it has several.
-func importYAML(file *source.File) (value.Value, error) {
+func importYAML(p *Project, file *source.File) (value.Value, error) {
 	documents, err := codec.ParseYAML(file, codec.YAMLOptions{})
+	documents = p.Unseal(file, documents)
 	top := value.Written(file.Span(0, 0))
 	switch len(documents) {
 	case 0:
@@ -35,7 +44,7 @@ func importYAML(file *source.File) (value.Value, error) {
 }
 
 // importTOML gives dates and times as the text that was written.
-func importTOML(file *source.File) (value.Value, error) {
+func importTOML(_ *Project, file *source.File) (value.Value, error) {
 	data, err := codec.ParseTOML(file)
 	return data.Map(func(leaf value.Value) value.Value {
 		if date, ok := leaf.Data.(codec.TOMLDate); ok {
@@ -46,19 +55,19 @@ func importTOML(file *source.File) (value.Value, error) {
 }
 
 // importText gives all of a file as one literal, which reconcile can replace like any other.
-func importText(file *source.File) (value.Value, error) {
+func importText(p *Project, file *source.File) (value.Value, error) {
 	// The same file may be imported as data too, and is then edited in another way.
 	verbatim := &source.File{Name: file.Name, Path: file.Path, Text: file.Text, Verbatim: true}
 	all := verbatim.Span(verbatim.LineStart(1), len(file.Text))
-	return value.String(all.Text()).From(value.Written(all)), nil
+	return p.unsealText(file, value.String(all.Text()).From(value.Written(all))), nil
 }
 
 // dataModule returns a module whose default export is a file's data, and whose other exports are its keys.
-func (l *loader) dataModule(path string, parse func(*source.File) (value.Value, error)) *eval.Module {
+func (l *loader) dataModule(path string, parse parser) *eval.Module {
 	var data value.Value
 	file, err := l.project.Read(path)
 	if err == nil {
-		data, err = parse(file)
+		data, err = parse(l.project, file)
 	}
 	return eval.Native(l.project.Name(path), func(key string) (value.Value, error) {
 		if key == "default" || err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/project/sops"
 )
 
 // MaxSourceBytes is what the text files of one build may hold together. All stay in memory, for their origins.
@@ -24,6 +25,8 @@ type fileSet struct {
 	byPath map[string]func() (*source.File, error)
 	// others are the paths that were read as bytes.
 	others map[string]bool
+	// sealed holds an error for each file that could not be decrypted.
+	sealed []error
 	size   atomic.Int64
 }
 
@@ -83,10 +86,11 @@ func (p *Project) FilesRead() []string {
 	return slices.Compact(paths)
 }
 
-// streams keep the text of what can be read only once.
+// streams keep the text of what can be read only once, or takes a program to read.
 type streams struct {
 	mu    sync.Mutex
 	texts map[string]string
+	sops  sops.Program
 }
 
 // ReadStream loads a pipe or [input.StandardInput], to be shown as name. A rebuild gets the same text.

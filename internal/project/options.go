@@ -33,6 +33,10 @@ type Options struct {
 	ParamsFile string
 	AllowEnv   []string
 	NoValidate bool
+	// Decrypt lets the build run sops. Without it, and wherever that fails, encrypted values have stand-ins.
+	Decrypt bool
+	// WithoutSecrets gives a stand-in to a required parameter that has no value and goes into a secret.
+	WithoutSecrets bool
 	// ReadUnread also builds what discovery passes over, to learn what that declares.
 	ReadUnread bool
 	// Variables take the place of environment variables, and source may read them.

@@ -34,9 +34,17 @@ func (p *Project) ResolveParams() error {
 	}
 	params := &value.Object{}
 	for _, f := range declared.Fields() {
-		v, err := checkParam(f, p.chooseParam(f.Value, given.Get(f.Key)))
+		chosen := p.chooseParam(f.Value, given.Get(f.Key))
+		origin := value.Outside(f.Span(), "the build parameter "+f.Key, f.Value.Get("default").Span())
+		v, err := checkParam(f, chosen)
+		if err != nil && chosen.Nullish() {
+			if standIn, allowed := p.standInFor(f, err); allowed {
+				v, err = standIn, nil
+				p.Secrets.AddStandIn(v.From(origin))
+			}
+		}
 		problems.Add(err)
-		params.Set(f.Key, v.From(value.Outside(f.Span(), "the build parameter "+f.Key, f.Value.Get("default").Span())))
+		params.Set(f.Key, v.From(origin))
 	}
 	if problems == nil {
 		p.params = params

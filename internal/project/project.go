@@ -47,10 +47,11 @@ type Project struct {
 	// exportedProperties are the exports that are neither resources nor plain data.
 	exportedProperties []value.Field
 
-	loader *loader
-	params *value.Object
-	// interrupted is the Err of the context of the build in progress.
-	interrupted func() error
+	loader     *loader
+	params     *value.Object
+	unsupplied []unsupplied
+	// ctx is that of the build in progress. The interpreter calls back without one.
+	ctx context.Context //nolint:containedctx // a project serves one build
 }
 
 func newProject(options Options) *Project {
@@ -63,11 +64,11 @@ func newProject(options Options) *Project {
 		Environment: options.Env,
 		Secrets:     &secret.Set{},
 		files:       &fileSet{byPath: map[string]func() (*source.File, error){}, others: map[string]bool{}},
-		interrupted: context.Background().Err,
+		ctx:         context.Background(),
 	}
 	p.loader = newLoader(p)
 	p.Interp = eval.New(eval.Host{
-		Interrupted: func() error { return p.interrupted() },
+		Interrupted: func() error { return p.ctx.Err() },
 		Import:      p.loader.resolve,
 		Secret:      p.Secrets.Add,
 		ImportText:  p.loader.resolveText,

@@ -12,6 +12,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/project/sops"
 )
 
 // shownUsers is how many other users of a shared value a refusal names.
@@ -179,6 +180,12 @@ func rebuild(ctx context.Context, options project.Options, edits edit.Patch) (*s
 
 // judge rebuilds with edits in place, and compares the result with the first build and with live.
 func (s *solver) judge(ctx context.Context, edits edit.Patch) verdict {
+	for _, change := range edits.Files() {
+		// Its checksum covers even the values that it keeps in the clear.
+		if sops.IsEncrypted(change.File.Text) {
+			return verdict{broken: change.File.Name + " is encrypted; edit it with sops"}
+		}
+	}
 	after, err := rebuild(ctx, s.build.Again(), edits)
 	if err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")

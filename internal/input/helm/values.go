@@ -79,6 +79,10 @@ func (r *release) readValuesFile(c *input.Context, arg value.Value) error {
 	if err != nil {
 		return source.Errorf(file.Span(0, 0), "Helm cannot read these values: %v", err)
 	}
+	if len(documents) == 1 && documents[0].Get("sops").Defined() {
+		documents = c.Unseal(file, documents)
+		data = documents[0].Any().(map[string]any)
+	}
 	r.values = loader.MergeMaps(r.values, data)
 	if len(documents) == 0 {
 		documents = append(documents, value.Record())

@@ -90,7 +90,7 @@ func (Source) Read(ctx context.Context, c *input.Context, r input.Request) (*inp
 		}
 		objects, found := object.ReadAndWarn(file)
 		problems = append(problems, found...)
-		for _, o := range objects {
+		for _, o := range c.Unseal(file, objects) {
 			catalog.KeepSpelling(o)
 			result.Entities = append(result.Entities, Entity(o, o.Span()))
 		}

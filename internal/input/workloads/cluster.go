@@ -74,7 +74,7 @@ func (c *Cluster) SecretExists(ctx context.Context, of *workload.Spec, secret wo
 	} else if *secret.Cluster == "" {
 		return false, nil
 	}
-	found, err := c.read(ctx, core("Secret", "secrets"), c.namespaceOf(of), *secret.Cluster, "")
+	found, err := c.read(ctx, core("Secret", "secrets"), c.namespaceOf(of), secretName(*secret.Cluster), "")
 	return len(found) > 0, err
 }
 

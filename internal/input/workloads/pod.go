@@ -2,10 +2,16 @@ package workloads
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/workload"
@@ -46,6 +52,20 @@ func (p *pod) addEnv(ctx context.Context, peers workload.Directory, offline bool
 	}
 }
 
+var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// secretName returns the Secret that holds a cluster secret. A name that no Secret can have, such as
+// team/api/key, keeps its letters and gains a hash, so that it cannot meet team-api/key.
+func secretName(name string) string {
+	if name == "" || len(validation.IsDNS1123Subdomain(name)) == 0 {
+		return name
+	}
+	const longest = 200
+	words := unfitForName.ReplaceAllString(strings.ToLower(name), "-")
+	sum := sha256.Sum256([]byte(name))
+	return strings.TrimPrefix(fmt.Sprintf("%s-%x", strings.Trim(words[:min(len(words), longest)], "-"), sum[:4]), "-")
+}
+
 func (p *pod) addSecrets() {
 	for i, s := range p.Secrets {
 		if s.Cluster == nil {
@@ -53,6 +73,9 @@ func (p *pod) addSecrets() {
 			continue
 		}
 		name := p.text(*s.Cluster, "secrets", i, "source", "cluster", "name")
+		if mapped := secretName(*s.Cluster); mapped != *s.Cluster {
+			name = p.computed(value.String(mapped), "secrets", i, "source", "cluster", "name")
+		}
 		if s.EnvVar != nil {
 			p.env = append(p.env, object("name", p.text(*s.EnvVar, "secrets", i, "target", "env_var", "name"),
 				"valueFrom", object("secretKeyRef", object("name", name, "key", secretKey))))
@@ -180,6 +203,11 @@ func (p *pod) template() value.Value {
 		terms := object("nodeSelectorTerms", []value.Value{object("matchExpressions", carried)})
 		spec.Object().Set("tolerations", value.List(carried...))
 		spec.Object().Set("affinity", object("nodeAffinity", object("requiredDuringSchedulingIgnoredDuringExecution", terms)))
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.Annotations)) {
+		steersPlacement := strings.HasPrefix(key, "yah.node-selector") || strings.HasPrefix(key, "yah.placement.")
+		isHonoured := key == workload.AnnotationTaint || key == workload.AnnotationMemoryRequest
+		p.lacks(steersPlacement && !isHonoured, at("annotations", key), "the pods may run on any node")
 	}
 	labels := p.labels(true)
 	labels.Set(tenantLabel, p.text(p.Tenant, "tenant"))

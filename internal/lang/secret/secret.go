@@ -31,6 +31,8 @@ const (
 type Set struct {
 	mu     sync.RWMutex
 	stores [tiers]store
+	// standIns take the place of secrets that are not known.
+	standIns store
 	// outside holds the notes of the parameters and variables that went into a secret.
 	outside map[string]bool
 }
@@ -40,6 +42,28 @@ func (s *Set) Add(v value.Value) { s.addLeaves(known, v) }
 
 // AddLive is [Set.Add] for a value that was read from a target.
 func (s *Set) AddLive(v value.Value) { s.addLeaves(live, v) }
+
+// AddStandIn records that a scalar only takes the place of a secret that is not known.
+func (s *Set) AddStandIn(v value.Value) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.standIns.add(v, false)
+}
+
+// IsStandIn reports whether any leaf of v was made from a stand-in, so that its true value is not known.
+func (s *Set) IsStandIn(v value.Value) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if len(s.standIns.leaves) == 0 {
+		return false
+	}
+	for _, leaf := range v.Leaves() {
+		if s.standIns.derived(leaf.Origin) || s.standIns.isQuotedIn(leaf.Str()) {
+			return true
+		}
+	}
+	return false
+}
 
 // AddText records a secret that no source wrote.
 func (s *Set) AddText(text string) {
@@ -113,18 +137,7 @@ func (s *Set) holds(v value.Value, upTo tier) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for t := range upTo + 1 {
-		if s.stores[t].derived(v.Origin) || s.quotedIn(t, v.Str()) {
-			return true
-		}
-	}
-	return false
-}
-
-// quotedIn reports whether text repeats a secret of a tier, other than a word that source uses as a name.
-func (s *Set) quotedIn(t tier, text string) bool {
-	st := &s.stores[t]
-	for ; len(text) >= minInValue && len(st.texts) > 0; text = text[1:] {
-		if size := st.longestAt(text, minInValue); size > 0 && !st.words[text[:size]] {
+		if s.stores[t].derived(v.Origin) || s.stores[t].isQuotedIn(v.Str()) {
 			return true
 		}
 	}
@@ -148,7 +161,7 @@ func (s *Set) MaskCopies(v value.Value) {
 	if len(s.stores[known].texts)+len(s.stores[guessed].texts) == 0 {
 		return
 	}
-	repeats := func(text string) bool { return s.quotedIn(known, text) || s.quotedIn(guessed, text) }
+	repeats := func(text string) bool { return s.stores[known].isQuotedIn(text) || s.stores[guessed].isQuotedIn(text) }
 	for _, leaf := range v.Leaves() {
 		if !repeats(leaf.Str()) {
 			continue

@@ -105,6 +105,16 @@ func (s *store) longestAt(text string, least int) (size int) {
 	return size
 }
 
+// isQuotedIn reports whether text repeats a secret, other than a word that source uses as a name.
+func (s *store) isQuotedIn(text string) bool {
+	for ; len(text) >= minInValue && len(s.texts) > 0; text = text[1:] {
+		if size := s.longestAt(text, minInValue); size > 0 && !s.words[text[:size]] {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *store) noteWord(text string, mayBeName bool) {
 	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && isWord(string(decoded)) {
 		text = string(decoded)

@@ -2,12 +2,14 @@ package durable
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -49,6 +51,8 @@ type Executor struct {
 	Wait, NoWorker bool
 
 	clients map[string]client.Client
+	// verified is the last source that this checkout was found to have.
+	verified *atomic.Pointer[step.Source]
 }
 
 // Close ends the connections.
@@ -66,6 +70,7 @@ func (x *Executor) client(ctx context.Context, o *op.Op) (client.Client, error) 
 			return nil, err
 		} else if x.clients == nil {
 			x.clients = map[string]client.Client{}
+			x.verified = &atomic.Pointer[step.Source]{}
 		}
 		x.clients[namespace] = c
 	}
@@ -161,6 +166,9 @@ func (x *Executor) unfinished(ctx context.Context, c client.Client, o *op.Op, fo
 func (x *Executor) start(ctx context.Context, c client.Client, o *op.Op, by string) (*record, error) {
 	in := x.input(ctx, c, o)
 	in.By = by
+	if _, steps, err := x.Load(o.Name, x.Env); err == nil {
+		in.Source = steps.Source(ctx, rand.Text())
+	}
 	started, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID: workflowID(o.Name), TaskQueue: x.queue(o), StaticSummary: o.Overview, WorkflowExecutionErrorWhenAlreadyStarted: true,
 	}, workflowType, in)

@@ -26,11 +26,13 @@ type record struct {
 	// signalled means that the gate has its signal, which no worker has taken in yet.
 	signalled   bool
 	cancelledBy string
+	// scheduled holds the start of the step that each activity is for, by the ID of the entry that scheduled it.
+	scheduled map[int64]op.Event
 }
 
 // read returns a run of an Op, the last if runID is empty, or nil if there is none.
 func read(ctx context.Context, c client.Client, name, runID string) (*record, error) {
-	r := &record{Run: op.NewRun(), open: true}
+	r := &record{Run: op.NewRun(), open: true, scheduled: map[int64]op.Event{}}
 	r.Op, r.Executor, r.Status = name, "temporal", op.Running
 	for events := c.GetWorkflowHistory(ctx, workflowID(name), runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); r.length++ {
 		event, err := events.Next()
@@ -72,6 +74,10 @@ func (r *record) take(event *history.HistoryEvent) error {
 		}
 		r.Add(e)
 		r.signalled = false
+	case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:
+		r.noteScheduled(event)
+	case enums.EVENT_TYPE_ACTIVITY_TASK_STARTED:
+		r.addHandovers(event)
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED:
 		r.signalled = r.signalled || r.Gate != nil && r.Gate.Name == event.GetWorkflowExecutionSignaledEventAttributes().GetSignalName()
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCEL_REQUESTED:
@@ -88,6 +94,33 @@ func (r *record) take(event *history.HistoryEvent) error {
 		end(op.Event{Type: op.RunCompleted})
 	}
 	return nil
+}
+
+func (r *record) noteScheduled(event *history.HistoryEvent) {
+	attributes := event.GetActivityTaskScheduledEventAttributes()
+	var asked request
+	if attributes.GetActivityType().GetName() != stepActivity || converter.GetDefaultDataConverter().FromPayloads(attributes.GetInput(), &asked) != nil {
+		return
+	}
+	for _, e := range slices.Backward(r.Events) {
+		if e.Type == op.StepStarted && e.Step == asked.Step {
+			r.scheduled[event.GetEventId()] = e
+			return
+		}
+	}
+}
+
+// addHandovers logs each start of a step that the server gave to another worker. The workflow
+// never hears of those: the history has only their number, once the last of them has ended.
+func (r *record) addHandovers(event *history.HistoryEvent) {
+	attributes := event.GetActivityTaskStartedEventAttributes()
+	start, isStep := r.scheduled[attributes.GetScheduledEventId()]
+	for again := int32(1); isStep && again < attributes.GetAttempt(); again++ {
+		start.Time = event.GetEventTime().AsTime()
+		start.Attempt++
+		start.Message = "its worker was lost"
+		r.Add(start)
+	}
 }
 
 // Runs returns the last runs of an Op, newest first.

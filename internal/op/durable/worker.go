@@ -133,6 +133,9 @@ func (x *Executor) serve(parent context.Context, r request, role string, do func
 		err = &op.Failure{Message: identity(role) + " cannot load the Op: " + err.Error(), Final: true}
 	case o.Fingerprint() != r.Fingerprint:
 		err = &op.Failure{Message: "the checkout of " + identity(role) + " has another version of the Op than the run", Final: true}
+	case !x.hasSource(ctx, steps, r):
+		err = &op.Failure{Final: true, Message: identity(role) + " has another commit, or builds other resources, than the run was started with: " +
+			"update its checkout and its variables, or stop it so that the run does the work itself"}
 	default:
 		if s := o.Step(r.Step); role == "worker" {
 			x.Say("%s: %s: %s", o.Name, s.Phase, s.Name)
@@ -145,6 +148,21 @@ func (x *Executor) serve(parent context.Context, r request, role string, do func
 		return errors.New("the worker was stopped")
 	}
 	return err
+}
+
+// hasSource reports whether this checkout is the one that a run was started from. It looks once for each run.
+func (x *Executor) hasSource(ctx context.Context, steps *step.Runner, r request) bool {
+	if r.Source.Seal == "" {
+		return true
+	}
+	if known := x.verified.Load(); known != nil && *known == r.Source {
+		return true
+	}
+	if !steps.Source(ctx, r.Source.Salt).Matches(r.Source) {
+		return false
+	}
+	x.verified.Store(&r.Source)
+	return true
 }
 
 // attributes registers the search attributes of o, and returns those that can be set.

@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/cantor-iac/cantor/internal/op"
+	"github.com/cantor-iac/cantor/internal/op/step"
 )
 
 // Names on the server. Histories hold them, so they never change.
@@ -45,6 +46,8 @@ type input struct {
 	By      string `json:"by,omitempty"`
 	// Params is the hash that the task queue's name has too.
 	Params string `json:"params,omitempty"`
+	// Source stands for what the run's own checkout builds. It is zero for a scheduled run, which takes the worker's.
+	Source step.Source `json:"source,omitzero"`
 	// Attributes are the search attributes that the namespace has.
 	Attributes []string `json:"attributes,omitempty"`
 	Scheduled  bool     `json:"scheduled,omitempty"`
@@ -58,6 +61,8 @@ type request struct {
 	Step        string   `json:"step"`
 	Guarded     []string `json:"guarded,omitempty"`
 	Call        op.Call  `json:"call"`
+	// Source is what the worker's checkout must build. It is zero once the run itself may have changed that.
+	Source step.Source `json:"source,omitzero"`
 }
 
 // runOp is the workflow.
@@ -116,6 +121,9 @@ func (*host) Together(ctx workflow.Context, calls []func(workflow.Context)) {
 
 // Record writes the event as a memo, so that history can be read with no worker running.
 func (h *host) Record(ctx workflow.Context, e op.Event) error {
+	if e.Type == op.StepCompleted && step.MayChangeSource(e.Name) {
+		h.Source = step.Source{}
+	}
 	attributes := map[string]string{}
 	switch e.Type {
 	case op.RunStarted:
@@ -143,7 +151,11 @@ func (h *host) Record(ctx workflow.Context, e op.Event) error {
 
 // execute runs an activity. The flow repeats a step that fails; the server only replaces a worker that is lost.
 func (h *host) execute(ctx workflow.Context, activity string, s *op.Step, limit time.Duration, r request, result any) error {
-	r.Op, r.Env, r.Fingerprint, r.Step = h.Op.Name, h.Env, h.Op.Fingerprint(), s.ID
+	r.Op = h.Op.Name
+	r.Env = h.Env
+	r.Fingerprint = h.Op.Fingerprint()
+	r.Step = s.ID
+	r.Source = h.Source
 	err := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary: s.Phase + ": " + s.Name, StartToCloseTimeout: limit + slack, HeartbeatTimeout: heartbeatTimeout, WaitForCancellation: true,
 		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, BackoffCoefficient: 1, MaximumAttempts: maxHandovers},
@@ -173,6 +185,8 @@ func (h *host) Preview(ctx workflow.Context, gate *op.Step, guarded []string, ca
 	if len(guarded) > 0 {
 		err = h.execute(ctx, previewActivity, gate, limit, request{Guarded: guarded, Call: call}, &q)
 	}
+	// From here on a change of source is the gate's to notice.
+	h.Source = step.Source{}
 	// Whoever signalled before now has not seen this plan.
 	for early := workflow.GetSignalChannel(ctx, gate.Name); early.Len() > 0; {
 		early.ReceiveAsync(nil)

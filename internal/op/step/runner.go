@@ -61,6 +61,7 @@ func NewRunner(p *project.Project, options project.Options, actor string, displa
 	r := &Runner{Options: options, Root: p.Root, Env: p.Environment, Actor: actor, Display: display}
 	r.source = sync.OnceValue(func() *engine.Engine {
 		e := &engine.Engine{}
+		options.Decrypt = true
 		_, _ = e.Build(context.Background(), engine.Source{Options: options}) // one that fails has still found its secrets
 		return e
 	})

@@ -59,6 +59,8 @@ func (v *view) declared(n plan.Node) plan.Verdict {
 		return plan.Same
 	case n.Live.Nullish():
 		return v.notLive(n)
+	case !n.Declared.Container() && v.secrets.IsStandIn(n.Declared):
+		return plan.Unknowable
 	case v.predicted.Defined() && (!n.Declared.Container() || writtenWhole(n.Type, n.Declared)):
 		// The server, or a webhook, may turn what is declared into what is live.
 		if p := v.locate(n.Path); value.Equal(p.predicted, p.live) && value.Equal(p.live, n.Live) {

@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/schema"
@@ -37,12 +38,21 @@ func writeTable(name string, rows [][]string) error {
 	return os.WriteFile(name, []byte(schema.NewTable(rows)), 0o644)
 }
 
+// addedClasses are those that the project format's tables lack.
+var addedClasses = [][]string{
+	{"ExternalSecret", "K8s::ExternalSecrets::ExternalSecret", "external-secrets.io/v1", "ExternalSecret"},
+	{"SecretStore", "K8s::ExternalSecrets::SecretStore", "external-secrets.io/v1", "SecretStore"},
+	{"ClusterSecretStore", "K8s::ExternalSecrets::ClusterSecretStore", "external-secrets.io/v1", "ClusterSecretStore"},
+	{"SealedSecret", "K8s::Bitnami::SealedSecret", "bitnami.com/v1alpha1", "SealedSecret"},
+}
+
 func writeNames(dir string) error {
 	names, err := os.ReadFile(filepath.Join(dir, "names-k8s.tsv"))
 	if err != nil {
 		return err
 	}
-	var classes, constants, groups [][]string
+	classes := slices.Clone(addedClasses)
+	var constants, groups [][]string
 	for _, line := range strings.Split(strings.TrimRight(string(names), "\n"), "\n")[1:] {
 		row := schema.Row(line)
 		class := []string{row.Key(), row.Column(2)}
