@@ -24,7 +24,7 @@ type parser func(*Project, *source.File) (value.Value, error)
 
 func importJSON(p *Project, file *source.File) (value.Value, error) {
 	data, err := codec.ParseJSON(file)
-	return p.Unseal(file, []value.Value{data})[0], err
+	return p.unseal(file, []value.Value{data})[0], err
 }
 
 func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
@@ -32,7 +32,7 @@ func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)
 // importYAML gives a file's one document, or a list if it has several.
 func importYAML(p *Project, file *source.File) (value.Value, error) {
 	documents, err := codec.ParseYAML(file, codec.YAMLOptions{})
-	documents = p.Unseal(file, documents)
+	documents = p.unseal(file, documents)
 	top := value.Written(file.Span(0, 0))
 	switch len(documents) {
 	case 0:

@@ -27,7 +27,9 @@ type fileSet struct {
 	others map[string]bool
 	// sealed holds an error for each file that could not be decrypted.
 	sealed []error
-	size   atomic.Int64
+	// hasSealed is set with the first of those, and isSwayed once source has decided something by a stand-in.
+	hasSealed, isSwayed atomic.Bool
+	size                atomic.Int64
 }
 
 // Read loads the file at an absolute path, or its overlay. Every call for one path gives the same file.

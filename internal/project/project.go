@@ -71,6 +71,7 @@ func newProject(options Options) *Project {
 		Interrupted: func() error { return p.ctx.Err() },
 		Import:      p.loader.resolve,
 		Secret:      p.Secrets.Add,
+		Weighed:     p.weigh,
 		ImportText:  p.loader.resolveText,
 		Lenient:     options.NoValidate,
 		Getenv:      p.getenv,

@@ -3,6 +3,7 @@ package project
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -15,6 +16,19 @@ var errNotAsked = errors.New("this command decrypts nothing")
 // Unseal returns the documents of a file with what SOPS has encrypted in them as secrets. Any
 // other documents stay as they are. file is nil for an object that a tool has rewritten since.
 func (p *Project) Unseal(file *source.File, documents []value.Value) []value.Value {
+	opened := p.unseal(file, documents)
+	p.relyOn(opened...)
+	return opened
+}
+
+// relyOn notes stand-ins whose effect cannot be followed, as that of a chart's values cannot.
+func (p *Project) relyOn(values ...value.Value) {
+	if p.files.hasSealed.Load() && slices.ContainsFunc(values, p.Secrets.IsStandIn) {
+		p.files.isSwayed.Store(true)
+	}
+}
+
+func (p *Project) unseal(file *source.File, documents []value.Value) []value.Value {
 	first := slices.IndexFunc(documents, sops.IsDocument)
 	if first < 0 {
 		return documents
@@ -67,6 +81,7 @@ func (p *Project) secretOf(name string, failure error) func(value.Value) {
 		p.files.mu.Lock()
 		p.files.sealed = append(p.files.sealed, fmt.Errorf("%s could not be decrypted: %w", name, failure))
 		p.files.mu.Unlock()
+		p.files.hasSealed.Store(true)
 	}
 	return func(v value.Value) {
 		p.Secrets.Add(v)
@@ -76,11 +91,37 @@ func (p *Project) secretOf(name string, failure error) func(value.Value) {
 	}
 }
 
-// Sealed returns why some of the build's secrets are only stand-ins, or nil. Such a build must never be applied.
-func (p *Project) Sealed() error {
-	p.files.mu.Lock()
-	defer p.files.mu.Unlock()
-	return errors.Join(p.files.sealed...)
+// weigh notes if a decision of source rests on a stand-in.
+func (p *Project) weigh(v value.Value) {
+	if v.Scalar() {
+		p.relyOn(v)
+	}
+}
+
+// Sealed returns why the build rests on stand-ins for secrets, or nil. Such a build must never be applied.
+// A file that it makes no use of, such as another environment's, needs no key.
+func (b *Build) Sealed() error {
+	if !b.files.hasSealed.Load() || !b.usesStandIn() {
+		return nil
+	}
+	b.files.mu.Lock()
+	defer b.files.mu.Unlock()
+	return errors.Join(b.files.sealed...)
+}
+
+func (b *Build) usesStandIn() bool {
+	var emitted []value.Value
+	for _, output := range b.Outputs {
+		emitted = append(emitted, output.Document, output.Inputs)
+		emitted = slices.AppendSeq(emitted, maps.Values(output.Files))
+	}
+	for _, r := range b.Resources() {
+		emitted = append(emitted, r.Body)
+		for _, hold := range r.Holds {
+			emitted = append(emitted, hold.Initial)
+		}
+	}
+	return b.files.isSwayed.Load() || slices.ContainsFunc(emitted, b.Secrets.IsStandIn)
 }
 
 // standInFor returns a value for a required parameter that has none, if the options allow that.

@@ -120,6 +120,7 @@ func (r *reader) read(ctx context.Context, request input.Request) []*entity.Enti
 	if !r.wants(s.Lexicon()) && !request.CommandLine {
 		return nil
 	}
+	r.relyOn(request.Args)
 	result, problems := s.Read(ctx, r.context, request)
 	r.problems = append(r.problems, problems...)
 	if result == nil {

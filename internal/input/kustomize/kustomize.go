@@ -118,6 +118,8 @@ func Build(ctx context.Context, c *input.Context, r input.Request, root Root) (*
 			t.problems.Add(t.locate(err))
 			continue
 		}
+		// The engine has rewritten the file, so an encrypted object is opened by itself, as Flux does it.
+		o = c.Unseal(nil, []value.Value{o})[0]
 		digest := digestOf(res)
 		if digest != "" {
 			result.Digests = append(result.Digests, digest)

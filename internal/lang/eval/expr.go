@@ -309,7 +309,7 @@ func (in *Interp) conditional(e *syntax.Conditional, s *scope) value.Value {
 	test := in.eval(e.Test, s)
 	branch := e.Else
 	other := e.Then
-	if truthy(test) {
+	if in.holds(test) {
 		branch, other = other, branch
 	}
 	v := in.eval(branch, s)

@@ -35,6 +35,9 @@ type Host struct {
 	Env func() string
 	// Secret, if it is set, hears of each value that source marks with secret().
 	Secret func(value.Value)
+	// Weighed, if it is set, hears of the values that shape the result without showing in its
+	// origins: conditions, keys, and what a number or a boolean is worked out from.
+	Weighed func(value.Value)
 }
 
 // An Interp holds the state of one build. It is not safe for concurrent use.
@@ -218,11 +221,27 @@ func (in *Interp) keySpan(s source.Span) *source.Span {
 func (in *Interp) computed(data any, at source.Span, inputs ...value.Value) value.Value {
 	switch data.(type) {
 	case bool, float64:
+		in.weigh(inputs...)
 		if !slices.ContainsFunc(inputs, func(v value.Value) bool { return v.Origin.Open() }) {
 			return value.Value{Data: data, Origin: in.origin(value.Calculated(at))}
 		}
 	}
 	return in.derived(data, value.Computed, at, slices.Clone(inputs))
+}
+
+func (in *Interp) weigh(values ...value.Value) {
+	if in.host.Weighed == nil {
+		return
+	}
+	for _, v := range values {
+		in.host.Weighed(v)
+	}
+}
+
+// holds reports whether a condition is met.
+func (in *Interp) holds(condition value.Value) bool {
+	in.weigh(condition)
+	return truthy(condition)
 }
 
 func (in *Interp) derived(data any, how value.How, at source.Span, inputs []value.Value) value.Value {

@@ -182,7 +182,7 @@ func (c *call) visit(size int, how walk, each func(i int, item, result value.Val
 func (c *call) search(how walk, wanted bool) (at int, found value.Value) {
 	at = -1
 	c.visit(c.size(), how, func(i int, item, result value.Value) bool {
-		if truthy(result) == wanted {
+		if c.holds(result) == wanted {
 			at = i
 			found = item
 		}
@@ -386,7 +386,7 @@ func readingMethods() functions {
 		"filter": func(c *call) any {
 			var kept []value.Value
 			c.visit(c.size(), walk{}, func(_ int, item, result value.Value) bool {
-				if truthy(result) {
+				if c.holds(result) {
 					kept = append(kept, item)
 				}
 				return true

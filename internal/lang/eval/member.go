@@ -104,6 +104,7 @@ func lacking(v value.Value, key string) value.Value {
 
 func (in *Interp) index(v, key value.Value, at source.Span) value.Value {
 	in.at = at
+	in.weigh(key)
 	if n, ok := key.Data.(float64); ok && n >= 0 && n == float64(int32(n)) && v.Kind() == value.KindArray {
 		return element(v, int(n))
 	}

@@ -72,6 +72,9 @@ func (in *Interp) binary(e *syntax.Binary, s *scope) value.Value {
 	case syntax.Comma:
 		return in.eval(e.Y, s)
 	case syntax.And, syntax.Or, syntax.Nullish:
+		if e.Op != syntax.Nullish {
+			in.weigh(left)
+		}
 		if settles(e.Op, left) {
 			if left.Origin != nil && left.Origin.How == value.External && left.Kind() == value.KindString {
 				return left.From(value.Wrap(value.Chosen, left.Origin.Span, value.Detail{From: left.Origin, Passed: e.Y.Pos()}))

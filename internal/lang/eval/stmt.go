@@ -77,7 +77,7 @@ func (in *Interp) statement(stmt syntax.Stmt, s *scope, labels []string) (flow, 
 		}
 		return returning, in.eval(st.X, s)
 	case *syntax.If:
-		if truthy(in.eval(st.Test, s)) {
+		if in.holds(in.eval(st.Test, s)) {
 			return in.exec(st.Then, s, nil)
 		}
 		if st.Else != nil {
@@ -90,7 +90,7 @@ func (in *Interp) statement(stmt syntax.Stmt, s *scope, labels []string) (flow, 
 	case *syntax.ForEach:
 		return in.forEach(st, s, labels)
 	case *syntax.While:
-		for first := st.Do; first || truthy(in.evalAndDrop(st.Test, s)); first = false {
+		for first := st.Do; first || in.holds(in.evalAndDrop(st.Test, s)); first = false {
 			if f, result, done := in.round(st.Body, s, labels); done {
 				return f, result
 			}
@@ -144,7 +144,7 @@ func (in *Interp) forLoop(st *syntax.For, s *scope, labels []string) (flow, valu
 		in.exec(st.Init, s, nil)
 		s = &scope{parent: s.parent, vars: slices.Clone(s.vars)}
 	}
-	for st.Test == nil || truthy(in.evalAndDrop(st.Test, s)) {
+	for st.Test == nil || in.holds(in.evalAndDrop(st.Test, s)) {
 		if f, result, done := in.round(st.Body, s, labels); done {
 			return f, result
 		}
@@ -203,6 +203,7 @@ func (in *Interp) remainingKeys(v value.Value) iter.Seq[value.Value] {
 
 func (in *Interp) switchOn(st *syntax.Switch, s *scope) (flow, value.Value) {
 	tag := in.eval(st.Tag, s)
+	in.weigh(tag)
 	s = &scope{parent: s}
 	for _, c := range st.Cases {
 		in.hoistFunctions(c.Body, s)

@@ -62,6 +62,8 @@ func group(program string) string {
 		return "kubernetes"
 	case "moto_server":
 		return "moto"
+	case "age-keygen":
+		return "sops"
 	case "node", "npm", "tsc":
 		return "typescript"
 	}

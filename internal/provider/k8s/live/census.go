@@ -142,12 +142,12 @@ func (c *census) contents(d *deletion) (objects []value.Value, unread []string) 
 	return objects, unread
 }
 
-// failedStores names the kinds that store data, and whose list failed around d for want of anything but permission.
+// failedKinds names the kinds whose list failed around d for want of anything but permission.
 // Credentials that reach only some kinds are usual, and must still be able to prune.
-func (c *census) failedStores(d *deletion) (plurals []string) {
+func (c *census) failedKinds(d *deletion) (plurals []string) {
 	for _, l := range c.lists {
 		err := l.errIn(d.key.Namespace)
-		if err != nil && !cluster.IsDenied(err) && storesData(l.resource.GroupKind, value.Value{}) {
+		if err != nil && !cluster.IsDenied(err) {
 			plurals = append(plurals, l.resource.Plural)
 		}
 	}

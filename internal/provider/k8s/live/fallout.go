@@ -58,7 +58,7 @@ func (s *session) whyItStays(o value.Value, doomed map[string]bool) string {
 		return ""
 	case isApplied:
 		return "kept" // it is ours, and its own deletion is withheld
-	case HasAuthor(o):
+	case HasAuthor(o), !o.Get("metadata", "managedFields").Defined(): // without those, anybody may have made it
 		return "foreign"
 	}
 	return ""
@@ -113,8 +113,8 @@ func (s *session) falloutOf(d *deletion, around *census, doomed map[string]bool)
 			return fallout{forbids: obstacle}
 		}
 	}
-	if failed := around.failedStores(d); len(failed) > 0 {
-		return fallout{forbids: "may own what stores data: could not read " + phrase.Few(failed)}
+	if failed := around.failedKinds(d); len(failed) > 0 {
+		return fallout{forbids: "may own objects that must stay: could not read " + phrase.Few(failed)}
 	}
 	return s.weigh(s.lineage.dependents(uidOf(d.live), doomed), "owns", doomed)
 }
