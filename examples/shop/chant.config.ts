@@ -1,5 +1,6 @@
 export default {
   lexicons: ["k8s"],
   sourceDir: "src",
-  ownership: { stack: "shop", env: "dev" },
+  environments: ["staging", "prod"],
+  ownership: { stack: "shop", env: "staging" },
 };

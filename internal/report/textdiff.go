@@ -29,7 +29,7 @@ const (
 
 // isLong reports whether v would be cut, or hard to read, on one line.
 func isLong(v value.Value) bool {
-	const mostLineBreaks = 3
+	const mostLineBreaks = 1
 	return v.Defined() && (len(v.JSON()) > shownValueBytes || strings.Count(v.Str(), "\n") > mostLineBreaks)
 }
 

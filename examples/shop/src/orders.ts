@@ -1,44 +1,55 @@
-import { heldElsewhere } from "@intentius/chant";
-import { ConfigMap, Deployment, HorizontalPodAutoscaler } from "@intentius/chant-lexicon-k8s";
-import { namespace, registry } from "./shared";
+import { checksum, heldElsewhere } from "@intentius/chant";
+import { ConfigMap, Deployment, HorizontalPodAutoscaler, Service } from "@intentius/chant-lexicon-k8s";
+import { database, migration } from "./database";
+import conf from "./orders.conf" with { type: "text" };
+import { settings } from "./settings";
+import { namespace, registry, securityContext } from "./shared";
 
 const app = { "app.kubernetes.io/name": "orders" };
 
-export const settings = new ConfigMap({
+export const ordersConfig = new ConfigMap({
   metadata: { namespace },
-  data: { CURRENCY: "EUR", LOG_LEVEL: "info" },
+  data: { "orders.conf": conf },
 });
 
-export const orders = new Deployment({
-  metadata: { namespace, labels: app },
-  spec: {
-    replicas: heldElsewhere({ by: "hpa", reason: "follows the load", initial: 2 }),
-    selector: { matchLabels: app },
-    template: {
-      metadata: { labels: app },
-      spec: {
-        containers: [
-          {
-            name: "orders",
-            image: `${registry}/orders:2.0.1`,
-            envFrom: [{ configMapRef: { name: settings.name } }],
-            resources: {
-              requests: { cpu: "100m", memory: "128Mi" },
-              limits: { cpu: "500m", memory: "256Mi" },
+export const orders = new Deployment(
+  {
+    metadata: { namespace, labels: app },
+    spec: {
+      replicas: heldElsewhere({ by: "hpa", reason: "follows the load", initial: 2 }),
+      selector: { matchLabels: app },
+      template: {
+        metadata: {
+          labels: app,
+          annotations: { "checksum/config": checksum(ordersConfig), "checksum/database": checksum(database) },
+        },
+        spec: {
+          containers: [
+            {
+              name: "orders",
+              image: `${registry}/orders:${settings.version}`,
+              envFrom: [{ secretRef: { name: database.name } }],
+              volumeMounts: [{ name: "config", mountPath: "/etc/orders" }],
+              resources: {
+                requests: { cpu: "100m", memory: "128Mi" },
+                limits: { cpu: "500m", memory: settings.ordersMemory },
+              },
+              livenessProbe: { httpGet: { path: "/healthz", port: 8080 } },
+              readinessProbe: { httpGet: { path: "/readyz", port: 8080 } },
+              securityContext,
             },
-            livenessProbe: { httpGet: { path: "/healthz", port: 8080 } },
-            readinessProbe: { httpGet: { path: "/readyz", port: 8080 } },
-            securityContext: {
-              runAsNonRoot: true,
-              readOnlyRootFilesystem: true,
-              allowPrivilegeEscalation: false,
-              capabilities: { drop: ["ALL"] },
-            },
-          },
-        ],
+          ],
+          volumes: [{ name: "config", configMap: { name: ordersConfig.name } }],
+        },
       },
     },
   },
+  { DependsOn: [migration] },
+);
+
+export const ordersService = new Service({
+  metadata: { namespace, name: "orders" },
+  spec: { selector: app, ports: [{ name: "http", port: 80, targetPort: 8080 }] },
 });
 
 export const ordersScaler = new HorizontalPodAutoscaler({

@@ -1,21 +1,15 @@
 import { WebApp } from "@intentius/chant-lexicon-k8s";
-import { namespace, registry } from "./shared";
-
-const version = "1.4.2";
+import { settings } from "./settings";
+import { namespace, registry, securityContext } from "./shared";
 
 export const web = WebApp({
   name: "web",
   namespace,
-  image: `${registry}/web:${version}`,
+  image: `${registry}/web:${settings.version}`,
   port: 8080,
-  replicas: 3,
+  replicas: settings.webReplicas,
   minAvailable: 1,
-  ingressHost: "shop.example.com",
+  ingressHost: settings.host,
   ingressTlsSecret: "shop-tls",
-  securityContext: {
-    runAsNonRoot: true,
-    readOnlyRootFilesystem: true,
-    allowPrivilegeEscalation: false,
-    capabilities: { drop: ["ALL"] },
-  },
+  securityContext,
 });

@@ -6,7 +6,7 @@
 //	json file path want      require the JSON at a path, such as entries[name=web].fields[0].kind;
 //	                         file may be stdout, path may end in .length, and want may be (none)
 //	replace file old new     edit a file; old must be there
-//	copydir from to          copy a folder, such as $REPO/examples/shop
+//	copydir from to          copy a folder, such as $REPO/examples/webapp
 //
 // UPDATE_SCRIPTS=1 rewrites the files that a failing cmp expects.
 package clitest
@@ -64,6 +64,7 @@ func Run(t *testing.T, params testscript.Params) {
 		env.Setenv("REPO", testenv.Root())
 		env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 		env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+		env.Setenv("PATH", env.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Join(testenv.Root(), ".tools", "bin"))
 		if setup != nil {
 			return setup(env)
 		}

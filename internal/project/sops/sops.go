@@ -129,7 +129,7 @@ func Open(document, plain value.Value, found func(value.Value)) value.Value {
 func open(node, plain value.Value, found func(value.Value)) value.Value {
 	switch {
 	case isCipher(node):
-		if !plain.Scalar() {
+		if !plain.Defined() || plain.Container() {
 			plain = standIn(node)
 		}
 		plain = plain.From(node.Origin)

@@ -1,6 +1,7 @@
 package k8s_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +32,7 @@ func TestBuild(t *testing.T) { clitest.Run(t, testscript.Params{Dir: "testdata/b
 //	helm args…                 likewise
 //	live args… template        print a JSONPath template of an object
 //	await pattern args…        run kubectl until its output matches
+//	kubelet NAMESPACE          run the pods there from now on; see kubetest.RunPods
 //	capture NAME               keep the last output in a variable
 //	wire                       print the requests that cantor has sent since the last wire; the DELETE of a lock is RELEASE
 //	fault, before, webhook     see faults_test.go
@@ -60,6 +62,7 @@ func runScripts(t *testing.T, server *kubetest.Cluster, dir string) {
 			"helm":    staged((*stage).helm),
 			"live":    staged((*stage).live),
 			"await":   staged((*stage).await),
+			"kubelet": staged((*stage).kubelet),
 			"wire":    staged((*stage).wire),
 			"fault":   staged((*stage).fault),
 			"before":  staged((*stage).before),
@@ -104,6 +107,12 @@ func (s *stage) helm(ts *testscript.TestScript, args []string) {
 	ts.Check(ts.Exec(program, append(args, "--kubeconfig", s.server.Kubeconfig)...))
 }
 
+func (s *stage) kubelet(ts *testscript.TestScript, args []string) {
+	ctx, stop := context.WithCancel(context.Background())
+	ts.Defer(stop)
+	go s.server.RunPods(ctx, args[0])
+}
+
 func (s *stage) live(ts *testscript.TestScript, args []string) {
 	last := len(args) - 1
 	s.kubectl(ts, append([]string{"get", "--show-managed-fields", "-o", "jsonpath=" + args[last]}, args[:last]...))
@@ -134,7 +143,12 @@ func summarized(summarize func(io.Writer, value.Value), command ...string) func(
 	return func(ts *testscript.TestScript, negated bool, args []string) {
 		var stdout, stderr strings.Builder
 		cmd := exec.Command("cantor", append(append([]string{command[0], "--json"}, command[1:]...), args...)...)
-		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = ts.MkAbs("."), []string{"KUBECONFIG=" + ts.Getenv("KUBECONFIG"), "PATH=" + ts.Getenv("PATH")}, &stdout, &stderr
+		cmd.Dir = ts.MkAbs(".")
+		cmd.Stdout = &stdout
+		cmd.Stderr = &stderr
+		for _, name := range []string{"KUBECONFIG", "PATH", "HOME", "SOPS_AGE_KEY_FILE"} {
+			cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
+		}
 		err := cmd.Run()
 		if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 			ts.Check(err)

@@ -15,7 +15,7 @@ const reuseVariable = "CANTOR_TEST_KUBECONFIG"
 
 // controllers are those whose children and bookkeeping a plan meets in a real cluster.
 const controllers = "namespace,garbagecollector,deployment,replicaset,horizontalpodautoscaling," +
-	"endpoint,endpointslice,root-ca-cert-publisher,persistentvolume-binder,pvc-protection,pv-protection"
+	"job,ttl-after-finished,endpoint,endpointslice,root-ca-cert-publisher,persistentvolume-binder,pvc-protection,pv-protection"
 
 var shared struct {
 	once    sync.Once

@@ -1,0 +1,5 @@
+export default {
+  lexicons: ["k8s"],
+  sourceDir: "src",
+  ownership: { stack: "shop", env: "dev" },
+};
