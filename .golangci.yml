@@ -36,6 +36,7 @@ linters:
           allow:
             - github.com/cantor-iac/cantor/internal/support
             - github.com/cantor-iac/cantor/internal/lang
+            - github.com/cantor-iac/cantor/internal/plan
         edit:
           list-mode: lax
           files: ["**/internal/edit/*.go", "**/internal/edit/**/*.go", "!$test"]

@@ -94,7 +94,7 @@ func (y *yamlEditor) replaceWithScalar(n *yamlNode, v value.Value) Patch {
 		return Patch{{Span: y.file.Span(after, after), Text: " " + text}, y.removal(span)}
 	case n.isOmitted():
 		text = " " + text
-	case n.Style&yaml.TaggedStyle != 0 && !(n.Tag == "!!str" && v.Kind() == value.KindString):
+	case n.Style&yaml.TaggedStyle != 0 && (n.Tag != "!!str" || v.Kind() != value.KindString):
 		// The tag would give the new value the old type.
 		span.Start = n.Span.Start
 		if n.Anchor != "" {

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -59,7 +58,7 @@ func scripts(t *testing.T, dir string, setups ...setup) {
 	clitest.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", dir),
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"aws": awstest.Command, "arm": armscript.Command, "until": until, "serve": serve, "secure": secure,
+			"aws": awstest.Command, "arm": armscript.Command, "serve": serve, "secure": secure,
 		},
 		Setup: func(env *testscript.Env) error {
 			for _, role := range []string{"AUTHOR", "COMMITTER"} {
@@ -152,18 +151,6 @@ func (s *devServer) stop() {
 		_ = s.process.Process.Kill()
 		_ = s.process.Wait()
 	}
-}
-
-// until is "until pattern program args…": it repeats a program until its output matches.
-func until(ts *testscript.TestScript, _ bool, args []string) {
-	pattern, err := regexp.Compile("(?m)" + args[0])
-	ts.Check(err)
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
-		if _ = ts.Exec(args[1], args[2:]...); pattern.MatchString(ts.ReadFile("stdout")) {
-			return
-		}
-	}
-	ts.Fatalf("the output never matched %s", args[0])
 }
 
 // serve is "serve file": it puts in place of SERVER in a file a site that fails its first request.

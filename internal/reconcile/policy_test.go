@@ -18,15 +18,15 @@ func TestPolicy(t *testing.T) {
 	kind := func(k plan.Kind) change { return func(c *circumstances) { c.field.Kind = k } }
 	origin := func(k provenance.Kind) change { return func(c *circumstances) { c.origin.Kind = k } }
 	var (
-		secret       change = func(c *circumstances) { c.field.Secret = true }
-		causeUnknown change = func(c *circumstances) { c.field.Cause = plan.CauseUnknown }
-		reordered    change = func(c *circumstances) { c.field.Reordered = true }
-		onlyLive     change = func(c *circumstances) { c.field.Declared = value.Value{} }
-		container    change = func(c *circumstances) { c.field.Declared = value.Record() }
-		named        change = func(c *circumstances) { c.named = true }
-		declares     change = func(c *circumstances) { c.declares = true }
-		ours         change = func(c *circumstances) { c.addedByCantor = true }
-		proposer     change = func(c *circumstances) { c.hasProposer = true }
+		secret       = func(c *circumstances) { c.field.Secret = true }
+		causeUnknown = func(c *circumstances) { c.field.Cause = plan.CauseUnknown }
+		reordered    = func(c *circumstances) { c.field.Reordered = true }
+		onlyLive     = func(c *circumstances) { c.field.Declared = value.Value{} }
+		container    = func(c *circumstances) { c.field.Declared = value.Record() }
+		named        = func(c *circumstances) { c.named = true }
+		declares     = func(c *circumstances) { c.declares = true }
+		ours         = func(c *circumstances) { c.addedByCantor = true }
+		proposer     = func(c *circumstances) { c.hasProposer = true }
 	)
 	for _, test := range []struct {
 		name    string

@@ -6,6 +6,7 @@
 //	json file path want      require the JSON at a path, such as entries[name=web].fields[0].kind;
 //	                         file may be stdout, path may end in .length, and want may be (none)
 //	replace file old new     edit a file; old must be there
+//	until pattern program…   run a program until its output matches
 //	copydir from to          copy a folder, such as $REPO/examples/webapp
 //
 // UPDATE_SCRIPTS=1 rewrites the files that a failing cmp expects.
@@ -17,9 +18,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -55,7 +58,7 @@ func Run(t *testing.T, params testscript.Params) {
 	}
 	params.UpdateScripts = os.Getenv("UPDATE_SCRIPTS") != ""
 	commands := map[string]func(*testscript.TestScript, bool, []string){
-		"exit": requireExit, "json": requireJSON, "replace": replace, "copydir": copyDir,
+		"exit": requireExit, "json": requireJSON, "replace": replace, "copydir": copyDir, "until": until,
 	}
 	maps.Copy(commands, params.Cmds)
 	params.Cmds = commands
@@ -147,6 +150,19 @@ func replace(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("%s does not hold %q", args[0], args[1])
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o644))
+}
+
+func until(ts *testscript.TestScript, negated bool, args []string) {
+	const patience = 2 * time.Minute
+	usage(ts, !negated && len(args) >= 2, "until pattern program args…")
+	pattern, err := regexp.Compile("(?m)" + args[0])
+	ts.Check(err)
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
+		if _ = ts.Exec(args[1], args[2:]...); pattern.MatchString(ts.ReadFile("stdout")) {
+			return
+		}
+	}
+	ts.Fatalf("the output never matched %s", args[0])
 }
 
 func copyDir(ts *testscript.TestScript, negated bool, args []string) {

@@ -76,22 +76,23 @@ func (v *vetting) references(k *types.Kustomization) {
 		}
 	}
 	each(k.Resources, asResource)
-	each(k.Bases, asResource)
+	each(k.Bases, asResource) //nolint:staticcheck // kustomize still reads the deprecated fields
 	for _, list := range [][]string{k.Components, k.Crds, k.Configurations} {
 		each(list, asYAML)
 	}
 	for _, list := range [][]string{k.Generators, k.Transformers, k.Validators} {
 		each(list, asPlugin)
 	}
-	for _, patches := range [][]types.Patch{k.Patches, k.PatchesJson6902} {
+	for _, patches := range [][]types.Patch{k.Patches, k.PatchesJson6902} { //nolint:staticcheck // likewise
 		for i := range patches {
 			patches[i].Path = v.local(patches[i].Path, asYAML)
 			v.checkInline(patches[i].Patch)
 		}
 	}
-	for i, patch := range k.PatchesStrategicMerge {
+	merges := k.PatchesStrategicMerge //nolint:staticcheck // likewise
+	for i, patch := range merges {
 		if !v.checkInline(string(patch)) {
-			k.PatchesStrategicMerge[i] = types.PatchStrategicMerge(v.local(string(patch), asYAML))
+			merges[i] = types.PatchStrategicMerge(v.local(string(patch), asYAML))
 		}
 	}
 	for i := range k.Replacements {

@@ -51,7 +51,7 @@ func (c *checker) misuse(function string, argument value.Value) string {
 		return ""
 	}
 	items := argument.Items()
-	fits := true
+	var fits bool
 	takes := ""
 	switch function {
 	case "Ref":
@@ -150,7 +150,7 @@ func (c *checker) unsubstituted(holder value.Value, f value.Field) {
 func (c *checker) condition(v value.Value) {
 	function, argument := template.Intrinsic(v)
 	items := argument.Items()
-	fits := true
+	var fits bool
 	switch function {
 	case "Fn::And", "Fn::Or":
 		fits = len(items) >= 2 && len(items) <= 10

@@ -21,7 +21,7 @@ func (s *session) awaitTurn(ctx context.Context) {
 		if !announced {
 			announced = true
 			since := aws.ToTime(cmp.Or(stack.DeletionTime, stack.LastUpdatedTime, stack.CreationTime))
-			s.Request.Progress("waiting: stack %s has been %s since %s", s.binding.stack, stack.StackStatus, since.UTC().Format(time.RFC3339))
+			s.Progress("waiting: stack %s has been %s since %s", s.binding.stack, stack.StackStatus, since.UTC().Format(time.RFC3339))
 		}
 		if pause.wait(ctx) != nil {
 			return

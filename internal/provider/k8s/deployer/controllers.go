@@ -70,5 +70,5 @@ func (c Controller) Warning(ctx context.Context, client *cluster.Client, api *cl
 		tool = ArgoCD
 		stop = fmt.Sprintf("argocd app delete %s --cascade=false, which leaves its objects in place", name)
 	}
-	return fmt.Sprintf("%s %s these objects, as its %s, and would take them back; stop it first: %s", tool, certainty, strings.TrimSpace(c.Key.String()), stop)
+	return fmt.Sprintf("%s %s these objects, as its %s, and would take them back; stop it first: %s", tool, certainty, strings.TrimSpace(c.String()), stop)
 }

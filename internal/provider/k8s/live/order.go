@@ -180,8 +180,10 @@ func (s *session) showOrder() {
 		return
 	}
 	ends := map[*turn]int{}
-	var step func(t *target) int
-	var end func(past *turn) int
+	var (
+		step func(t *target) int
+		end  func(past *turn) int
+	)
 	end = func(past *turn) int {
 		if _, known := ends[past]; !known && past != nil {
 			ends[past] = 0

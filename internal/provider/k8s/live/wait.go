@@ -151,7 +151,7 @@ func (a *applier) announce(ctx context.Context, watched []*target) {
 		if len(watched) > mostAnnounced {
 			why += fmt.Sprintf(" (%d objects are not ready)", len(watched))
 		}
-		a.ApplyOptions.Progress("waiting for %s: %s", t.key, why)
+		a.Progress("waiting for %s: %s", t.key, why)
 	}
 }
 
@@ -185,7 +185,7 @@ func (a *applier) awaitDeleted(ctx context.Context, deleted []*candidate, linger
 	defer cancel()
 	cluster.Each(deleted, func(_ int, c *candidate) {
 		if c.key.GroupKind == object.Namespace || object.Terminating(c.live) {
-			a.ApplyOptions.Progress("waiting for %s to be gone", c.key)
+			a.Progress("waiting for %s to be gone", c.key)
 		}
 		if err := a.awaitGone(ctx, c.resource, c.live); err != nil {
 			lingers(c, err)

@@ -99,7 +99,7 @@ func (a *applier) reassess(ctx context.Context, t *target) (err error) {
 	a.recordSecrets(t.live)
 	agreed := t.entry
 	t.verdict = a.assess(ctx, t, &plan.Entry{Name: agreed.Name, ID: agreed.ID, Ref: agreed.Ref})
-	now := t.verdict.Entry.Clone()
+	now := t.verdict.Clone()
 	if outcome, withheld := a.Withholds(now); withheld {
 		return refusal(movedLead + outcome.Detail)
 	}
