@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -148,7 +149,7 @@ func (s *stage) webhook(ts *testscript.TestScript, args []string) {
 	s.await(ts, []string{"sidecar", "create", "deployment", "probe", "--image", "probe", "-n", args[0], "--dry-run=server", "-o", "json"})
 }
 
-// admit refuses Secrets, quoting their data. It gives Deployments a sidecar, and their image a mirror.
+// admit refuses Secrets, quoting their data. It gives Deployments a sidecar and their image a mirror, and sorts their variables.
 func admit(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	review, _ := value.DecodeJSON(body)
@@ -160,6 +161,10 @@ func admit(w http.ResponseWriter, r *http.Request) {
 		const at = "/spec/template/spec/containers/"
 		image := "mirror.test/" + strings.TrimPrefix(containers[0].Get("image").Str(), "mirror.test/")
 		patch := []any{map[string]any{"op": "replace", "path": at + "0/image", "value": image}}
+		if env := slices.Clone(containers[0].Get("env").Items()); env != nil {
+			slices.SortFunc(env, func(a, b value.Value) int { return strings.Compare(a.Get("name").Str(), b.Get("name").Str()) })
+			patch = append(patch, map[string]any{"op": "replace", "path": at + "0/env", "value": value.List(env...)})
+		}
 		if len(containers) == 1 {
 			patch = append(patch, map[string]any{"op": "add", "path": at + "-", "value": map[string]any{"name": "sidecar", "image": "sidecar"}})
 		}
