@@ -32,7 +32,8 @@ reads no live system.`,
 		explanation, err := report.Explain(b, strings.Join(args, ""))
 		if err != nil {
 			return err
-		} else if *asJSON {
+		}
+		if *asJSON {
 			return report.WriteJSON(a.stdout, explanation)
 		}
 		return a.print(a.outStyle.Explanation(explanation))

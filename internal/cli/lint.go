@@ -41,7 +41,8 @@ error. Set severities under lint.rules in the config, or turn a rule off in plac
 		}
 		if !slices.Contains(formats, *format) {
 			return fmt.Errorf("unknown format %q: use stylish, json or sarif", *format)
-		} else if !*list {
+		}
+		if !*list {
 			return a.lint(cmd.Context(), what, *format)
 		}
 		var text strings.Builder

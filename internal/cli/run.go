@@ -57,7 +57,8 @@ func (a *app) operation(cmd *cobra.Command, do func(*operation, context.Context,
 		o.actor = cmp.Or(o.actor, actor())
 		if !o.temporal && o.profile != "" {
 			return errors.New("--profile needs --temporal")
-		} else if !o.temporal {
+		}
+		if !o.temporal {
 			params, err := op.HashParams(o.project)
 			if err != nil {
 				return err
@@ -163,8 +164,10 @@ func (o *operation) run(ctx context.Context, args []string) error {
 	name := args[0]
 	if (o.wait || o.noWorker) && !o.temporal {
 		return errors.New("--wait and --no-worker need --temporal")
-	} else if o.components {
-		if name = op.ComponentPrefix + name; o.project.CheckSelected() != nil {
+	}
+	if o.components {
+		name = op.ComponentPrefix + name
+		if o.project.CheckSelected() != nil {
 			return fmt.Errorf("%w (pass --env)", o.project.CheckSelected())
 		}
 	}

@@ -46,19 +46,27 @@ func (o *operation) runs(ctx context.Context, name string, limit int) (string, [
 			return name, runs, err
 		}
 	}
-	kept, newest := "", []*op.Run(nil)
+	kept := ""
+	var newest []*op.Run
 	for i, candidate := range candidates {
 		runs, err := o.executor.Runs(ctx, candidate, limit)
 		if err != nil {
 			return "", nil, err
 		}
-		if len(runs) > 0 && (i == 0 || runs[0].Reached(name)) && (newest == nil || runs[0].Updated.After(newest[0].Updated)) {
-			kept, newest = candidate, runs
+		if len(runs) == 0 {
+			continue
+		}
+		hasDeployedIt := i == 0 || runs[0].Reached(name)
+		isNewest := newest == nil || runs[0].Updated.After(newest[0].Updated)
+		if hasDeployedIt && isNewest {
+			kept = candidate
+			newest = runs
 		}
 	}
 	if newest != nil {
 		return kept, newest, nil
-	} else if o.components {
+	}
+	if o.components {
 		name = candidates[0]
 	}
 	_, err := definition(o.project, name)
@@ -97,18 +105,24 @@ func (o *operation) list(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	listed, rows := []listedOp{}, [][]string{{"NAME", "LAST RUN", "DEPENDS ON", "OVERVIEW"}}
+	listed := []listedOp{}
+	rows := [][]string{{"NAME", "LAST RUN", "DEPENDS ON", "OVERVIEW"}}
 	for _, item := range declared {
 		_, runs, err := o.runs(ctx, item.Name, 1)
 		if err != nil {
 			return err
-		} else if item.Status = neverRun; len(runs) > 0 {
-			if item.Status, item.Updated = runs[0].Status, runs[0].Updated; runs[0].Gate != nil {
+		}
+		item.Status = neverRun
+		if len(runs) > 0 {
+			item.Status = runs[0].Status
+			item.Updated = runs[0].Updated
+			if runs[0].Gate != nil {
 				item.Gate = runs[0].Gate.Name
 			}
 		}
 		state := strings.TrimSuffix(string(item.Status)+" at "+item.Gate, " at ")
-		listed, rows = append(listed, item), append(rows, []string{item.Name, state, strings.Join(item.Depends, ", "), item.Overview})
+		listed = append(listed, item)
+		rows = append(rows, []string{item.Name, state, strings.Join(item.Depends, ", "), item.Overview})
 	}
 	if o.json {
 		return report.WriteJSON(o.stdout, listed)
@@ -136,16 +150,19 @@ func (o *operation) log(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	events, rows := []op.Event{}, [][]string{}
+	events := []op.Event{}
+	rows := [][]string{}
 	for _, run := range slices.Backward(runs) {
 		for _, e := range run.Events {
 			e.Run = run.ID
-			events, rows = append(events, e), append(rows, []string{e.Time.Format(time.RFC3339), e.String()})
+			events = append(events, e)
+			rows = append(rows, []string{e.Time.Format(time.RFC3339), e.String()})
 		}
 	}
 	if o.json {
 		return report.WriteJSON(o.stdout, events)
-	} else if len(runs) == 0 {
+	}
+	if len(runs) == 0 {
 		return o.print(name + " has not been run.\n")
 	}
 	return o.print(report.Table(rows))
@@ -165,9 +182,11 @@ func (o *operation) change(ctx context.Context, name string, do func(name string
 		return err
 	}
 	run, err := do(name)
-	if err != nil && len(runs) == 0 && !o.temporal && o.project.Config.Get("temporal").Defined() {
+	mayBeOnTemporal := len(runs) == 0 && !o.temporal && o.project.Config.Get("temporal").Defined()
+	if err != nil && mayBeOnTemporal {
 		return fmt.Errorf("%w (a run on Temporal needs --temporal)", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return o.conclude(run)

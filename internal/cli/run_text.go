@@ -65,7 +65,9 @@ func runSummary(r *op.Run, flags ...string) string {
 	default:
 		lines = append(lines, fmt.Sprintf("%s %s.", name, r.Status))
 	}
-	if !r.Ended() && r.Status != op.Running && len(r.Events) > 0 && r.Events[0].Params != "" {
+	isPaused := !r.Ended() && r.Status != op.Running
+	hasParams := len(r.Events) > 0 && r.Events[0].Params != ""
+	if isPaused && hasParams {
 		lines = append(lines, "Give cantor run the same --param and --params-file as before, or a new run starts without them.")
 	}
 	text := ""

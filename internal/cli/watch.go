@@ -62,7 +62,8 @@ func (c *buildCommand) fingerprint(root string, others []string) string {
 	_ = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && d.IsDir() && slices.Contains([]string{"node_modules", ".git", ".chant"}, d.Name()) {
 			return fs.SkipDir
-		} else if ext := filepath.Ext(path); ext == ".ts" || ext == ".toml" || filepath.Base(path) == "chant.config.json" {
+		}
+		if ext := filepath.Ext(path); ext == ".ts" || ext == ".toml" || filepath.Base(path) == "chant.config.json" {
 			add(path)
 		}
 		return nil

@@ -23,7 +23,8 @@ func checkBindings(p *project.Project, used []*lexicon.Output, warn func(source.
 		bindable, ok := l.(lexicon.Bindable)
 		_, isFallback := l.(lexicon.Fallback)
 		isUsed := slices.ContainsFunc(used, func(o *lexicon.Output) bool { return o.Lexicon == l.Name() })
-		if ok && (isUsed || (isFallback && len(used) == 0)) {
+		isReached := isUsed || (isFallback && len(used) == 0)
+		if ok && isReached {
 			problems = append(problems, checkBinding(p, l.Name(), bindable.Binding())...)
 		}
 	}

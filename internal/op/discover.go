@@ -72,7 +72,7 @@ func files(root string) (paths []string, err error) {
 			return err
 		case d.Type().IsRegular() && strings.HasSuffix(path, suffix):
 			paths = append(paths, path)
-		case d.IsDir() && path != root && (d.Name() == "node_modules" || d.Name() == "dist" || strings.HasPrefix(d.Name(), ".")):
+		case d.IsDir() && path != root && holdsNoSource(d.Name()):
 			return fs.SkipDir
 		}
 		return nil
@@ -91,7 +91,8 @@ func Order[T any](noun string, items []T, describe func(T) (name string, depends
 			_, _, other := describe(first)
 			return nil, source.Errorf(at, "duplicate %s name %q", noun, name).WithNote(other, "the other is here")
 		}
-		byName[name], names = item, append(names, name)
+		byName[name] = item
+		names = append(names, name)
 	}
 	slices.Sort(names)
 
@@ -102,18 +103,21 @@ func Order[T any](noun string, items []T, describe func(T) (name string, depends
 		_, depends, at := describe(byName[name])
 		if i := slices.Index(trail, name); i >= 0 {
 			return source.Errorf(at, "%ss depend on each other in a cycle: %s -> %s", noun, strings.Join(trail[i:], " -> "), name)
-		} else if done[name] {
+		}
+		if done[name] {
 			return nil
 		}
 		for _, earlier := range depends {
 			if _, known := byName[earlier]; !known {
 				return source.Errorf(at, "the %s %s depends on the unknown %s %q", noun, name, noun, earlier).
 					WithHint(source.DidYouMean(earlier, slices.Values(names)))
-			} else if err := visit(earlier, append(trail, name)); err != nil {
+			}
+			if err := visit(earlier, append(trail, name)); err != nil {
 				return err
 			}
 		}
-		ordered, done[name] = append(ordered, byName[name]), true
+		ordered = append(ordered, byName[name])
+		done[name] = true
 		return nil
 	}
 	for _, name := range names {
@@ -128,7 +132,8 @@ func Order[T any](noun string, items []T, describe func(T) (name string, depends
 func Find(found []Found, name string) (Found, error) {
 	var names []string
 	for _, f := range found {
-		if names = append(names, f.Name); f.Name == name {
+		names = append(names, f.Name)
+		if f.Name == name {
 			return f, nil
 		}
 	}
@@ -141,3 +146,7 @@ func Find(found []Found, name string) (Found, error) {
 
 // ComponentPrefix begins the name of the Op that deploys a component.
 const ComponentPrefix = "component:"
+
+func holdsNoSource(folder string) bool {
+	return folder == "node_modules" || folder == "dist" || strings.HasPrefix(folder, ".")
+}

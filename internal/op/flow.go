@@ -79,7 +79,8 @@ func Execute[C any](c C, host Host[C], o *Op, run *Run) error {
 	}
 	if err == nil {
 		return f.record(c, &Step{}, Event{Type: RunCompleted})
-	} else if failed(err) {
+	}
+	if failed(err) {
 		return f.record(c, &Step{}, Event{Type: RunFailed, Message: err.Error()})
 	}
 	return err
@@ -90,7 +91,10 @@ func failed(err error) bool { return errors.As(err, new(*Failure)) }
 func (f *flow[C]) record(c C, s *Step, e Event) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	e.Step, e.Phase, e.Name, e.Fingerprint = s.ID, s.Phase, s.Name, s.Fingerprint
+	e.Step = s.ID
+	e.Phase = s.Phase
+	e.Name = s.Name
+	e.Fingerprint = s.Fingerprint
 	if e.Time.IsZero() {
 		e.Time = f.host.Now(c)
 	}
@@ -169,7 +173,8 @@ func (f *flow[C]) call(s *Step) (call Call, gates []string) {
 	call = Call{Run: f.run.ID, Again: f.run.progress(s.ID).begun, Values: map[string]map[string]string{}}
 	for _, p := range f.run.Steps {
 		if digest, guards := p.digests[s.ID]; guards {
-			call.Approved, gates = append(call.Approved, digest), append(gates, p.ID)
+			call.Approved = append(call.Approved, digest)
+			gates = append(gates, p.ID)
 		}
 		if len(p.values) > 0 {
 			call.Values[p.ID] = p.values
@@ -204,7 +209,8 @@ func (f *flow[C]) activity(c C, s *Step) error {
 		case failure.Final || attempt >= s.Retry.Attempts:
 			return f.fail(c, s, failure.Message)
 		}
-		now, wait := f.host.Now(c), s.Retry.WaitAfter(attempt)
+		now := f.host.Now(c)
+		wait := s.Retry.WaitAfter(attempt)
 		if err := f.record(c, s, Event{Time: now, Type: StepRetrying, Attempt: attempt, Message: failure.Message, Deadline: now.Add(wait)}); err != nil {
 			return err
 		} else if err := f.host.Sleep(c, wait); err != nil {
@@ -223,7 +229,8 @@ func (f *flow[C]) gate(c C, s *Step) error {
 		question, err := f.host.Preview(c, s, guarded, call)
 		if failed(err) {
 			return f.fail(c, s, err.Error())
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		e := Event{Type: GateWaiting, Message: s.Description, Question: question, Deadline: f.host.Now(c).Add(s.Retry.Timeout)}
@@ -239,7 +246,8 @@ func (f *flow[C]) gate(c C, s *Step) error {
 	by, err := f.host.Await(c, s, f.run.Gate.Deadline)
 	if errors.Is(err, ErrExpired) {
 		return f.fail(c, s, fmt.Sprintf("the gate timed out: nobody approved within %s", s.Retry.Timeout))
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return f.record(c, s, Event{Type: GateApproved, By: by})
@@ -248,7 +256,8 @@ func (f *flow[C]) gate(c C, s *Step) error {
 // guarded returns the unfinished steps that apply a plan between a gate and the next. Gates in a row guard the same steps.
 // Of those, one is pending if another step comes first, and the gate has not yet had a plan of it.
 func (f *flow[C]) guarded(gate *Step) (ids, pending []string) {
-	order, inRow := f.op.Root.inOrder(), true
+	order := f.op.Root.inOrder()
+	inRow := true
 	for _, s := range order[slices.Index(order, gate)+1:] {
 		switch {
 		case s.Unit != gate.Unit || lane(s) != lane(gate):

@@ -124,7 +124,8 @@ func (p *Parser) Activity(v value.Value, fn string, args value.Value, profile st
 	if !known {
 		p.Errorf(v.Get("profile"), "unknown profile %q: use %s", profile, strings.Join(slices.Sorted(maps.Keys(profiles())), ", "))
 	}
-	retry.Timeout, retry.Wait = p.duration(v.Get("timeout"), retry.Timeout), p.duration(v.Get("retry", "wait"), retry.Wait)
+	retry.Timeout = p.duration(v.Get("timeout"), retry.Timeout)
+	retry.Wait = p.duration(v.Get("retry", "wait"), retry.Wait)
 	// It goes into the outline, from which Temporal takes its own limit.
 	if ms := args.Get("timeoutMs").Num(); ms > 0 {
 		retry.Timeout = time.Duration(min(ms, float64(maxDuration.Milliseconds()))) * time.Millisecond
@@ -163,7 +164,8 @@ func (p *Parser) duration(v value.Value, usual time.Duration) time.Duration {
 			sum = 0
 			break
 		}
-		sum, rest = sum+time.Duration(n)*unit, next
+		sum = sum + time.Duration(n)*unit
+		rest = next
 	}
 	if sum == 0 {
 		p.Problems.Errorf(p.SpanOf(v), "%s is not a duration between 1ms and 3650d", v.JSON()).WithHint(`write whole numbers with ms, s, m, h or d, as in "1h30m"`)
@@ -180,7 +182,8 @@ func (p *Parser) number(phase *Step, concurrent bool) {
 	within := strings.TrimPrefix(phase.Phase+"/"+phase.Name, "/")
 	for prefix, steps := range map[string][]*Step{"": phase.Steps, "f": phase.OnFailure} {
 		for i, s := range steps {
-			s.ID, s.Phase = strings.TrimPrefix(phase.ID+"."+prefix+strconv.Itoa(i+1), "."), within
+			s.ID = strings.TrimPrefix(phase.ID+"."+prefix+strconv.Itoa(i+1), ".")
+			s.Phase = within
 			s.Unit = cmp.Or(s.Unit, phase.Unit)
 			s.Fingerprint = plan.Hash(s.Phase, string(s.Kind), s.Name, storable(s.Args).JSON())
 			if s.Kind == Gate && concurrent {

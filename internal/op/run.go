@@ -103,15 +103,26 @@ func (r *Run) progress(id string) *Progress {
 
 // Add takes in the next event.
 func (r *Run) Add(e Event) {
-	r.Events, r.Updated, r.Status, r.Gate = append(r.Events, e), e.Time, Running, nil
+	r.Events = append(r.Events, e)
+	r.Updated = e.Time
+	r.Status = Running
+	r.Gate = nil
 	p := r.progress(e.Step)
 	if p.ID == "" && e.Step != "" {
 		r.Steps = append(r.Steps, p)
 	}
-	p.ID, p.Phase, p.Name, p.fingerprint = e.Step, e.Phase, e.Name, e.Fingerprint
+	p.ID = e.Step
+	p.Phase = e.Phase
+	p.Name = e.Name
+	p.fingerprint = e.Fingerprint
 	switch e.Type {
 	case RunStarted:
-		r.ID, r.Op, r.Env, r.Executor, r.Started, r.Fingerprint = e.Run, e.Op, e.Env, e.Executor, e.Time, e.Fingerprint
+		r.ID = e.Run
+		r.Op = e.Op
+		r.Env = e.Env
+		r.Executor = e.Executor
+		r.Started = e.Time
+		r.Fingerprint = e.Fingerprint
 	case RunResumed:
 		r.Fingerprint = e.Fingerprint
 	case RunInterrupted:
@@ -124,22 +135,32 @@ func (r *Run) Add(e Event) {
 	case RunCancelled:
 		r.Stop(Cancelled)
 	case StepStarted:
-		p.Status, p.Attempts, p.begun = Running, e.Attempt, true
+		p.Status = Running
+		p.Attempts = e.Attempt
+		p.begun = true
 	case StepRetrying:
-		p.Error, p.failures = e.Message, e.Attempt
+		p.Error = e.Message
+		p.failures = e.Attempt
 	case StepFailed:
-		p.Status, p.Error = Failed, e.Message
+		p.Status = Failed
+		p.Error = e.Message
 	case StepCompleted:
-		p.Status, p.Error, p.values = Completed, "", e.Values
+		p.Status = Completed
+		p.Error = ""
+		p.values = e.Values
 		maps.Copy(r.Outcomes, e.Outcomes)
 	case GateWaiting:
-		p.Status, p.digests = Waiting, e.Digests
-		r.Status, r.Gate = Waiting, &Ask{Step: e.Step, Name: e.Name, Description: e.Message, Deadline: e.Deadline, Plan: e.Plan}
+		p.Status = Waiting
+		p.digests = e.Digests
+		r.Status = Waiting
+		r.Gate = &Ask{Step: e.Step, Name: e.Name, Description: e.Message, Deadline: e.Deadline, Plan: e.Plan}
 	case GateApproved:
-		p.Status, r.Status = Completed, Approved
+		p.Status = Completed
+		r.Status = Approved
 		r.Approvals = append(r.Approvals, Approval{e.Name, e.By, e.Time})
 	case PlanChanged:
-		p.Status, p.begun = Waiting, false
+		p.Status = Waiting
+		p.begun = false
 		for _, gate := range e.Gates {
 			r.progress(gate).Status = Waiting
 		}
@@ -148,7 +169,8 @@ func (r *Run) Add(e Event) {
 
 // Stop gives a status to the run, and to the steps that it leaves unfinished.
 func (r *Run) Stop(status Status) {
-	r.Status, r.Gate = status, nil
+	r.Status = status
+	r.Gate = nil
 	for _, p := range r.Steps {
 		if p.Status == Running || p.Status == Waiting && status == Cancelled {
 			p.Status = status

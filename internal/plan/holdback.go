@@ -109,7 +109,8 @@ func literalsIn(v value.Value, old string) (literals []source.Span) {
 		}
 		leaf.Origin.Resolved().Walk(func(o *value.Origin) bool {
 			isWritten := o.How == value.Literal || o.How == value.TemplateText
-			if isWritten && o.Span.Own() && (old == "" || !strings.Contains(old, strings.Trim(o.Span.Text(), "\"'`"))) {
+			isNew := func() bool { return old == "" || !strings.Contains(old, strings.Trim(o.Span.Text(), "\"'`")) }
+			if isWritten && o.Span.Own() && isNew() {
 				literals = append(literals, o.Span)
 			}
 			return o.How != value.Added

@@ -88,7 +88,8 @@ func (l *loader) coreModule(sub string, at source.Span) *eval.Module {
 		return eval.Native(corePackage+"/params", func(name string) (value.Value, error) {
 			if name != "params" {
 				return value.Value{}, nil
-			} else if l.project.params == nil {
+			}
+			if l.project.params == nil {
 				return value.Value{}, errors.New("build parameters cannot be read by the config that declares them")
 			}
 			return value.Value{Data: l.project.params}, nil

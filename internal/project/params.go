@@ -39,7 +39,8 @@ func (p *Project) ResolveParams() error {
 		v, err := checkParam(f, chosen)
 		if err != nil && chosen.Nullish() {
 			if standIn, allowed := p.standInFor(f, err); allowed {
-				v, err = standIn, nil
+				v = standIn
+				err = nil
 				p.Secrets.AddStandIn(v.From(origin))
 			}
 		}

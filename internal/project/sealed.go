@@ -63,7 +63,8 @@ func (p *Project) unsealText(file *source.File, text value.Value) value.Value {
 	if !sops.IsEncrypted(file.Text) {
 		return text
 	}
-	plain, err := "", errNotAsked
+	plain := ""
+	err := errNotAsked
 	if p.Decrypt {
 		plain, err = p.streams.sops.Text(p.ctx, file)
 	}

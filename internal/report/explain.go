@@ -51,7 +51,8 @@ func Explain(b *project.Build, subject string) (*Explanation, error) {
 					}
 					if len(path) == 0 {
 						continue
-					} else if !value.Within(path.String(), wanted) && !value.Within(path.Positional(), wanted) {
+					}
+					if !value.Within(path.String(), wanted) && !value.Within(path.Positional(), wanted) {
 						paths = append(paths, path.String())
 						continue
 					}
@@ -92,7 +93,9 @@ func otherSections(b *project.Build, output *lexicon.Output) (entries []*lexicon
 			r := &lexicon.Resource{Name: f.Key, Span: f.Span()}
 			for _, e := range b.Entities {
 				if e.Instance.Class.Role == entity.Marker && (e.Name == f.Key || e.Props.Get("name").Str() == f.Key) {
-					r.Name, r.Span, r.Call = e.Name, e.Instance.Site(), e.Instance.Call
+					r.Name = e.Name
+					r.Span = e.Instance.Site()
+					r.Call = e.Instance.Call
 				}
 			}
 			r.Body = f.Value.Map(func(leaf value.Value) value.Value {

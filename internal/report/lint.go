@@ -20,7 +20,8 @@ func (s Style) Lint(r *lint.Result) string {
 	var b strings.Builder
 	file := ""
 	for _, f := range r.Findings {
-		at, place := position(f.Span), ""
+		at := position(f.Span)
+		place := ""
 		if at.File != "" {
 			place = fmt.Sprintf("%s:%d:%d  ", at.File, at.Line, at.Column)
 		}
@@ -69,7 +70,8 @@ func LintJSON(r *lint.Result) []LintFinding {
 func SARIF(r *lint.Result, name func(*source.File) string) any {
 	type object = map[string]any
 	levels := []string{source.Error: "error", source.Warning: "warning", source.Info: "note"}
-	rules, results := []object{}, []object{}
+	rules := []object{}
+	results := []object{}
 	var ids []string
 	for _, rule := range r.Rules {
 		if !slices.Contains(ids, rule.ID) {
@@ -86,7 +88,8 @@ func SARIF(r *lint.Result, name func(*source.File) string) any {
 		}
 		result := object{"ruleId": f.Rule, "ruleIndex": slices.Index(ids, f.Rule), "level": levels[f.Severity], "message": object{"text": text}}
 		if !f.Span.IsZero() {
-			start, end := f.Span.Position(), f.Span.File.Span(int(f.Span.End), int(f.Span.End)).Position()
+			start := f.Span.Position()
+			end := f.Span.File.Span(int(f.Span.End), int(f.Span.End)).Position()
 			result["locations"] = []object{{"physicalLocation": object{
 				"artifactLocation": object{"uri": (&url.URL{Path: name(f.Span.File)}).String()},
 				"region":           object{"startLine": start.Line, "startColumn": start.Column, "endLine": end.Line, "endColumn": end.Column},

@@ -64,14 +64,21 @@ func draw(entries []Entry, g *graph.Graph) picture {
 	}
 	links := slices.DeleteFunc(g.Links(), func(e graph.Edge) bool { return byName[e.From] == nil || byName[e.To] == nil })
 	for _, e := range links {
-		from, to := byName[e.From], byName[e.To]
-		from.targets, from.linked, to.linked = append(from.targets, to), true, true
+		from := byName[e.From]
+		to := byName[e.To]
+		from.targets = append(from.targets, to)
+		from.linked = true
+		to.linked = true
 	}
 	slices.SortStableFunc(p.Boxes, func(a, b *box) int { return cmp.Compare(cmp.Or(a.group, a.Name), cmp.Or(b.group, b.Name)) })
 	p.place()
 	for _, e := range links {
-		from, to := byName[e.From], byName[e.To]
-		x1, y1, x2, y2 := from.X+boxWidth, from.Y+boxHeight/2, to.X, to.Y+boxHeight/2
+		from := byName[e.From]
+		to := byName[e.To]
+		x1 := from.X + boxWidth
+		y1 := from.Y + boxHeight/2
+		x2 := to.X
+		y2 := to.Y + boxHeight/2
 		p.Lines = append(p.Lines, line{fmt.Sprintf("M%d %d C%d %d %d %d %d %d", x1, y1, x1+40, y1, x2-40, y2, x2, y2), e.From + "." + e.ViaAttr + " → " + e.To})
 	}
 	return p
@@ -83,10 +90,13 @@ func (p *picture) place() {
 		deepest = max(deepest, b.measure())
 	}
 	put := func(b *box, column, row int) {
-		b.X, b.Y = margin+column*stepX, margin+row*stepY
-		p.Width, p.Height = max(p.Width, b.X+boxWidth+margin), max(p.Height, b.Y+boxHeight+margin)
+		b.X = margin + column*stepX
+		b.Y = margin + row*stepY
+		p.Width = max(p.Width, b.X+boxWidth+margin)
+		p.Height = max(p.Height, b.Y+boxHeight+margin)
 	}
-	rows, loose := make([]int, deepest+1), 0
+	rows := make([]int, deepest+1)
+	loose := 0
 	for _, b := range p.Boxes {
 		if b.linked {
 			put(b, deepest-b.depth, rows[b.depth])

@@ -84,7 +84,8 @@ func usage(ts *testscript.TestScript, ok bool, form string) {
 
 func requireExit(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, !negated && len(args) >= 2, "exit N program args…")
-	status, err := 0, ts.Exec(args[1], args[2:]...)
+	status := 0
+	err := ts.Exec(args[1], args[2:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		status = exit.ExitCode()
 	} else {
@@ -99,7 +100,8 @@ func requireJSON(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, len(args) == 3, "json file path want")
 	v, err := value.DecodeJSON([]byte(ts.ReadFile(args[0])))
 	ts.Check(err)
-	found, got := Select(v, args[1]), "(none)"
+	found := Select(v, args[1])
+	got := "(none)"
 	if found.Defined() {
 		got = found.JSON()
 	}
@@ -121,11 +123,13 @@ func Select(v value.Value, path string) value.Value {
 			path = path[end:]
 			continue
 		}
-		end, depth := 1, 1
+		end := 1
+		depth := 1
 		for ; end < len(path) && depth > 0; end++ {
 			depth += strings.Count(path[end:end+1], "[") - strings.Count(path[end:end+1], "]")
 		}
-		v, path = selectElement(v, path[1:end-1]), path[end:]
+		v = selectElement(v, path[1:end-1])
+		path = path[end:]
 	}
 	return v
 }
@@ -158,7 +162,8 @@ func until(ts *testscript.TestScript, negated bool, args []string) {
 	pattern, err := regexp.Compile("(?m)" + args[0])
 	ts.Check(err)
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
-		if _ = ts.Exec(args[1], args[2:]...); pattern.MatchString(ts.ReadFile("stdout")) {
+		_ = ts.Exec(args[1], args[2:]...)
+		if pattern.MatchString(ts.ReadFile("stdout")) {
 			return
 		}
 	}

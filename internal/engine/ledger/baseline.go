@@ -108,7 +108,8 @@ func Baseline(ctx context.Context, dir string, owner plan.Owner, warn func(forma
 	if noCheckout != nil || CheckName("environment", env) != nil {
 		return baseline, nil //nolint:nilerr // neither can have a baseline
 	}
-	if l.Warn = warn; l.isPartialClone() {
+	l.Warn = warn
+	if l.isPartialClone() {
 		l.Fetch(ctx)
 	}
 	path := env + "/" + baselineFile
@@ -135,7 +136,8 @@ func (l *Ledger) Accept(ctx context.Context, p *plan.Plan, stack string, now tim
 	var fresh []deviation
 	for _, e := range p.Entries {
 		for _, f := range e.Fields {
-			if !f.Acceptable() || f.Kind == plan.Accepted || f.Cause == plan.CauseSource || !f.Live.Defined() {
+			isNewDeviation := f.Kind != plan.Accepted && f.Cause != plan.CauseSource && f.Live.Defined()
+			if !f.Acceptable() || !isNewDeviation {
 				continue
 			}
 			record := value.Of(texts("path", f.Path.String(), ownerKey, stack, "recordedAt", Timestamp(now)))

@@ -164,7 +164,8 @@ func (l *Ledger) ReadAt(ctx context.Context, commit, path string) ([]byte, error
 	}
 	var mode, kind, id string
 	var size int64
-	if _, _ = fmt.Sscan(entry, &mode, &kind, &id, &size); size > maxFileSize { // a folder has no size, and fails below
+	_, _ = fmt.Sscan(entry, &mode, &kind, &id, &size)
+	if size > maxFileSize { // a folder has no size, and fails below
 		return nil, tooLarge(path)
 	}
 	content, err := l.run(ctx, nil, nil, "cat-file", "blob", commit+":"+path)

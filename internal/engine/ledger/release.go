@@ -73,12 +73,14 @@ func (l *Ledger) Releases(ctx context.Context, env string) (map[string]Release, 
 	if err != nil {
 		return nil, err
 	}
-	current, number := map[string]Release{}, 0
+	current := map[string]Release{}
+	number := 0
 	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte(source.BOM))) {
 		var r Release
 		if number++; len(bytes.TrimSpace(line)) == 0 {
 			continue
-		} else if err := json.Unmarshal(line, &r); err != nil || r.check() != nil {
+		}
+		if err := json.Unmarshal(line, &r); err != nil || r.check() != nil {
 			l.warn("%s:%d on %s is not a release record, and is skipped", file, number, Branch)
 		} else if !r.before(current[r.Component]) {
 			current[r.Component] = r

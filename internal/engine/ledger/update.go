@@ -60,7 +60,8 @@ func (l *Ledger) attempt(ctx context.Context, path, message string, change func(
 	content, err := change(old)
 	if err != nil {
 		return err
-	} else if len(content) > maxFileSize {
+	}
+	if len(content) > maxFileSize {
 		return tooLarge(path)
 	}
 	commit, err := l.commit(ctx, message, map[string][]byte{path: content}, base)
@@ -72,7 +73,8 @@ func (l *Ledger) attempt(ctx context.Context, path, message string, change func(
 			// The remote has it. If a local writer has moved the ref meanwhile, the next write joins the two.
 			_, _ = l.git(ctx, "update-ref", localRef, commit, t.local)
 			return nil
-		} else if errors.Is(offline, errRace) {
+		}
+		if errors.Is(offline, errRace) {
 			return offline
 		}
 	}
@@ -156,7 +158,9 @@ func (l *Ledger) combine(ctx context.Context, local, remote string) (string, err
 		return content
 	}
 	for _, path := range paths {
-		was, ours, theirs := read(base, path), read(local, path), read(remote, path)
+		was := read(base, path)
+		ours := read(local, path)
+		theirs := read(remote, path)
 		if err == nil && !bytes.Equal(ours, was) && !bytes.Equal(ours, theirs) {
 			merged[path], err = mergeFile(path, was, ours, theirs)
 		}

@@ -54,7 +54,8 @@ func (s settings) zones(ctx context.Context) (zones []string, err error) {
 		answer, err := getJSON(ctx, endpoint, fmt.Sprint("/zones?per_page=50&page=", page), token)
 		if err != nil {
 			return nil, err
-		} else if !answer.Get("success").True() {
+		}
+		if !answer.Get("success").True() {
 			return nil, errors.New("the list of zones from Cloudflare reports no success")
 		}
 		for _, zone := range answer.Get("result").Items() {
@@ -97,7 +98,8 @@ func getJSON(ctx context.Context, endpoint, path, token string) (value.Value, er
 	response, err := (&bounded.Client{Sender: http.DefaultClient, Usual: timeout}).Do(request)
 	if bounded.Passed(err) != nil {
 		return value.Value{}, fmt.Errorf("%s: %w", request.URL.Host, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return value.Value{}, err
 	}
 	defer response.Body.Close()

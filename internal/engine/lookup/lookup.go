@@ -47,7 +47,8 @@ func (*lookups) ImageExists(ctx context.Context, image workload.Image) (bool, er
 	reference, err := name.ParseReference(image.String())
 	if malformed := image.Pinned() && len(image.Digest) != len(workload.UnpinnedDigest) || image.Repository != strings.ToLower(image.Repository); malformed {
 		return false, nil // no registry can hold it
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	_, err = bounded.Call(ctx, timeout, func(ctx context.Context) (any, error) {

@@ -67,7 +67,8 @@ func filesBelow(dir string, recurse bool, take func(relative string, isFolder bo
 		if taken {
 			found = append(found, relative)
 		}
-		if entry.IsDir() && (taken || isHidden || !recurse) {
+		isPassedOver := taken || isHidden || !recurse
+		if entry.IsDir() && isPassedOver {
 			return fs.SkipDir
 		}
 		return nil

@@ -36,8 +36,10 @@ func (r *release) entities(c *input.Context) (entities []*entity.Entity) {
 		if o.fromTemplate() {
 			site = lineOf(o.template.File, "kind: "+key.Kind)
 		}
+		namesNoNamespace := key.Namespace != "" && object.Meta(o.body, "namespace") == ""
+		isForLiveRelease := c.Facts != nil && r.Args.Get("namespace").Str() != ""
 		// Helm puts an object that names no namespace into the release's, but does not write that into its output.
-		if key.Namespace != "" && object.Meta(o.body, "namespace") == "" && c.Facts != nil && r.Args.Get("namespace").Str() != "" {
+		if namesNoNamespace && isForLiveRelease {
 			o.props.Get("metadata").Object().Set("namespace", value.String(r.namespace).From(value.AddedFor(r.Span.Or(site), "the release's namespace")))
 		}
 		e := manifests.Entity(o.props, site)

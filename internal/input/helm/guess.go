@@ -120,7 +120,9 @@ func (s *search) typed(key value.Path, text string, live value.Value) (values []
 	if live.Kind() != value.KindString && live.Text() == text && kind != value.KindString {
 		kind = live.Kind()
 	}
-	if n, err := strconv.ParseFloat(text, 64); kind == value.KindNumber && err == nil && value.FormatNumber(n) == text && !math.IsInf(n, 0) && !math.IsNaN(n) {
+	n, err := strconv.ParseFloat(text, 64)
+	readsBackAsNumber := err == nil && value.FormatNumber(n) == text && !math.IsInf(n, 0) && !math.IsNaN(n)
+	if kind == value.KindNumber && readsBackAsNumber {
 		values = append(values, value.Number(n))
 	}
 	if kind == value.KindBool && (text == "true" || text == "false") {
@@ -217,7 +219,8 @@ func (s *search) removal(key value.Path) assignment {
 	_, inList := listAround(key)
 	layers := slices.DeleteFunc(slices.Concat(s.given, s.tracing().defaults), func(l layer) bool { return !l.At(key).Defined() })
 	target := s.target(key)
-	if inList || len(layers) == 1 && target != nil && target.At(key).Defined() {
+	isInOnlyLayer := len(layers) == 1 && target != nil && target.At(key).Defined()
+	if inList || isInOnlyLayer {
 		return assignment{key: key}
 	}
 	return assignment{key, value.Of(nil)}

@@ -124,7 +124,8 @@ func (p *proposal) interfering(all []input.Change) []input.Change {
 	var outermost value.Path
 	for _, c := range all {
 		list := shifted(c)
-		if c.Entity == p.Entity && list != nil && liesIn(p.Change, list) && (outermost == nil || len(list) < len(outermost)) {
+		holdsChange := c.Entity == p.Entity && list != nil && liesIn(p.Change, list)
+		if holdsChange && (outermost == nil || len(list) < len(outermost)) {
 			outermost = list
 		}
 	}

@@ -71,7 +71,8 @@ func (c *Cluster) namespaceOf(s *workload.Spec) string { return cmp.Or(Namespace
 func (c *Cluster) SecretExists(ctx context.Context, of *workload.Spec, secret workload.Secret) (bool, error) {
 	if secret.Cluster == nil {
 		return false, errors.New("a local_file secret lies on the machine that runs the workload, where cantor cannot look")
-	} else if *secret.Cluster == "" {
+	}
+	if *secret.Cluster == "" {
 		return false, nil
 	}
 	found, err := c.read(ctx, core("Secret", "secrets"), c.namespaceOf(of), secretName(*secret.Cluster), "")

@@ -30,7 +30,8 @@ func entitiesOf(ctx context.Context, c *input.Context, files []*source.File) ([]
 	var problems source.Diagnostics
 	for _, file := range files {
 		u, found := read(file)
-		if problems = append(problems, found...); u != nil {
+		problems = append(problems, found...)
+		if u != nil {
 			m.units = append(m.units, u)
 		}
 	}
@@ -47,7 +48,8 @@ func entitiesOf(ctx context.Context, c *input.Context, files []*source.File) ([]
 			e := &entity.Entity{Name: camel(strings.TrimPrefix(Namespace(u.Spec)+"-"+u.Name, "-")) + made.member, Props: props}
 			e.Instance = &entity.Instance{Class: c.Class(lexiconName, made.class), Props: props, Span: u.span("name"), Entities: []*entity.Entity{e}}
 			e.Lexicon = e.Instance.Class.Lexicon
-			entities, byUnit[u] = append(entities, e), append(byUnit[u], e)
+			entities = append(entities, e)
+			byUnit[u] = append(byUnit[u], e)
 		}
 		problems = append(problems, u.problems...)
 	}
@@ -70,7 +72,8 @@ func runsPods(class string) bool {
 
 // fill gives origin o, in place, to every node that has none.
 func fill(v value.Value, o *value.Origin) value.Value {
-	items, fields := v.Items(), v.Fields()
+	items := v.Items()
+	fields := v.Fields()
 	for i := range items {
 		items[i] = fill(items[i], o)
 	}
@@ -94,7 +97,8 @@ func (m *mesh) manifests(ctx context.Context, u *unit) []manifest {
 
 // index finds workloads by identity, and those that would share a Service.
 func (m *mesh) index() {
-	path, services := at("expose", "mesh", "identity"), map[[2]string]*unit{}
+	path := at("expose", "mesh", "identity")
+	services := map[[2]string]*unit{}
 	for _, u := range m.units {
 		identity := u.Expose.Mesh.Identity
 		service := [2]string{Namespace(u.Spec), ServiceName(identity)}
@@ -106,13 +110,15 @@ func (m *mesh) index() {
 		} else if len(service[1]) > maxServiceName {
 			u.fail(path, "its Service would be %s, which is longer than %d bytes", service[1], maxServiceName)
 		}
-		m.byIdentity[identity], services[service] = u, u
+		m.byIdentity[identity] = u
+		services[service] = u
 	}
 }
 
 func (m *mesh) checkCycles() {
 	var trail []string
-	onTrail, done := map[*unit]int{}, map[*unit]bool{}
+	onTrail := map[*unit]int{}
+	done := map[*unit]bool{}
 	var visit func(u *unit)
 	visit = func(u *unit) {
 		trail = append(trail, u.Expose.Mesh.Identity)
@@ -124,7 +130,9 @@ func (m *mesh) checkCycles() {
 				visit(next)
 			}
 		}
-		trail, onTrail[u], done[u] = trail[:len(trail)-1], 0, true
+		trail = trail[:len(trail)-1]
+		onTrail[u] = 0
+		done[u] = true
 	}
 	for _, u := range m.units {
 		if !done[u] {

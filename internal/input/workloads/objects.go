@@ -40,7 +40,8 @@ func (u *unit) manifest(class string, name, spec value.Value) manifest {
 // runners returns what runs the pod, after the claims that it needs.
 func (p *pod) runners(volumeSize value.Value) []manifest {
 	claimSpec := object("accessModes", []any{"ReadWriteOnce"}, "resources", object("requests", object("storage", volumeSize)))
-	archetype, policy := p.EffectiveArchetype(), p.RestartPolicy
+	archetype := p.EffectiveArchetype()
+	policy := p.RestartPolicy
 	var manifests []manifest
 	var templates []value.Value
 	for _, volume := range p.claims {
@@ -51,15 +52,19 @@ func (p *pod) runners(volumeSize value.Value) []manifest {
 		name := value.String(p.Name + "-" + volume.Str()).From(volume.Origin)
 		claim := p.manifest("PersistentVolumeClaim", name, claimSpec)
 		claim.member = camel("-"+volume.Str()) + "Claim"
-		manifests, p.volumes = append(manifests, claim), append(p.volumes, object("name", volume, "persistentVolumeClaim", object("claimName", name)))
+		manifests = append(manifests, claim)
+		p.volumes = append(p.volumes, object("name", volume, "persistentVolumeClaim", object("claimName", name)))
 	}
-	template, replicas := p.template(), number(p.unit, p.Replicas, "replicas")
+	template := p.template()
+	replicas := number(p.unit, p.Replicas, "replicas")
 	p.lacks(policy.When == workload.RestartOnFailure, at("restart_policy", "on_failure", "backoff"), "the kubelet spaces out restarts in its own way")
 	if archetype == workload.Job {
 		p.lacks(policy.When == workload.RestartAlways, at("restart_policy"), "a Job is restarted only after a failure")
-		restart, limit := "OnFailure", only(policy.When == workload.RestartOnFailure, number(p.unit, policy.MaxAttempts, "restart_policy", "on_failure", "max_attempts"))
+		restart := "OnFailure"
+		limit := only(policy.When == workload.RestartOnFailure, number(p.unit, policy.MaxAttempts, "restart_policy", "on_failure", "max_attempts"))
 		if policy.When == workload.RestartNever {
-			restart, limit = "Never", value.Number(0)
+			restart = "Never"
+			limit = value.Number(0)
 		}
 		template.Get("spec").Object().Set("restartPolicy", p.computed(value.String(restart), "restart_policy"))
 		return append(manifests, p.manifest("Job", p.name(), object("parallelism", replicas, "backoffLimit", limit, "template", template)))
@@ -118,14 +123,16 @@ func (u *unit) networkPolicy() manifest {
 		return object("namespaceSelector", object(), "podSelector", object("matchLabels", object(labels...)))
 	}
 	var peers []value.Value
-	tenant, tiered := u.text(u.Tenant, "tenant"), false
+	tenant := u.text(u.Tenant, "tenant")
+	tiered := false
 	for i, allow := range u.Expose.Mesh.AllowFrom {
 		path := at("expose", "mesh", "allow_from", i)
 		if other := allow.CrossTenant; other != nil {
 			part := func(text, key string) value.Value { return u.text(text, append(path, "cross_tenant", key)...) }
 			peers = append(peers, from(tenantLabel, part(other.Tenant, "tenant"), namespaceLabel, part(other.Namespace, "namespace"), nameLabel, part(other.Name, "name")))
 		} else {
-			peers, tiered = append(peers, from(tenantLabel, tenant, tierLabel, u.text(*allow.Tier, append(path, "tier")...))), true
+			peers = append(peers, from(tenantLabel, tenant, tierLabel, u.text(*allow.Tier, append(path, "tier")...)))
+			tiered = true
 		}
 	}
 	if !tiered {

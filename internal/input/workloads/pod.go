@@ -100,7 +100,8 @@ func (p *pod) addVolumes() {
 		default:
 			name = p.computed(value.String(strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(*v.Named))), append(path, "named", "name")...)
 			if !claimed[name.Str()] {
-				claimed[name.Str()], p.claims = true, append(p.claims, name)
+				claimed[name.Str()] = true
+				p.claims = append(p.claims, name)
 			}
 		}
 		p.mounts = append(p.mounts, object("name", name, "mountPath", p.text(v.Target, "volumes", i, "target"),
@@ -138,12 +139,15 @@ func (u *unit) probe() value.Value {
 	if h == nil {
 		return value.Value{}
 	}
-	kind, action := "exec", object("command", u.arguments(h.Exec, "healthcheck", "probe", "exec", "argv"))
+	kind := "exec"
+	action := object("command", u.arguments(h.Exec, "healthcheck", "probe", "exec", "argv"))
 	if get := h.HTTPGet; get != nil {
-		kind, action = "httpGet", object("path", u.text(get.Path, "healthcheck", "probe", "http_get", "path"), "port", number(u, get.Port, "healthcheck", "probe", "http_get", "port"))
+		kind = "httpGet"
+		action = object("path", u.text(get.Path, "healthcheck", "probe", "http_get", "path"), "port", number(u, get.Port, "healthcheck", "probe", "http_get", "port"))
 		u.lacks(get.ExpectStatus != nil, at("healthcheck", "probe", "http_get", "expect_status"), "any status from 200 to 399 passes")
 	} else if h.TCPPort != nil {
-		kind, action = "tcpSocket", object("port", number(u, *h.TCPPort, "healthcheck", "probe", "tcp_connect", "port"))
+		kind = "tcpSocket"
+		action = object("port", number(u, *h.TCPPort, "healthcheck", "probe", "tcp_connect", "port"))
 	}
 	return object(kind, action,
 		"initialDelaySeconds", only(h.InitialDelay > 0, u.seconds(h.InitialDelay, 0, "healthcheck", "initial_delay")),

@@ -52,7 +52,8 @@ func (l *locator) before(line, column int) bool {
 
 // span returns the whole span of a scalar or an alias, and the start of a container.
 func (l *locator) span(n *yaml.Node) source.Span {
-	if n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && n.Anchor == "" {
+	isUnwritten := n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && n.Anchor == ""
+	if isUnwritten {
 		// The parser may place a missing value past the next token.
 		return l.file.Span(l.lastEnd, l.lastEnd)
 	}

@@ -64,7 +64,8 @@ func ParseYAML(file *source.File, options YAMLOptions) ([]value.Value, error) {
 }
 
 func syntaxError(file *source.File, err error) error {
-	line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+	line := 1
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
 		_, message, _ = strings.Cut(message, ": ")
 	}
@@ -106,7 +107,8 @@ func unseenCause(file *source.File, line int) string {
 	for text := range strings.Lines(file.Text[file.LineStart(line-1):file.LineStart(line+1)]) {
 		if strings.HasPrefix(strings.TrimLeft(text, " "), "\t") {
 			return "a line here starts with a tab: indent with spaces"
-		} else if strings.Contains(text, "\u00a0") {
+		}
+		if strings.Contains(text, "\u00a0") {
 			return "a line here has a no-break space (U+00A0), as text copied from a web page may: make it a plain one"
 		}
 	}
@@ -124,7 +126,8 @@ func (r *yamlReader) node(n *yaml.Node, depth int) (v value.Value, err error) {
 	span := r.span(n)
 	if depth > value.MaxDepth {
 		return v, tooDeep(span)
-	} else if r.values++; r.values > maxValues {
+	}
+	if r.values++; r.values > maxValues {
 		return v, tooMany(span)
 	}
 	custom := n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") && n.Tag != "!"
@@ -211,7 +214,8 @@ func (r *yamlReader) mapping(n *yaml.Node, depth int) (value.Value, error) {
 	o := value.NewObject(make([]value.Field, 0, len(n.Content)/2))
 	inherited := map[string]bool{}
 	for i := 0; i < len(n.Content); i += 2 {
-		key, span := n.Content[i], r.span(n.Content[i])
+		key := n.Content[i]
+		span := r.span(n.Content[i])
 		if key.Kind == yaml.AliasNode {
 			key = key.Alias
 		} else if key.Anchor != "" {

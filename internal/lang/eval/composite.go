@@ -83,7 +83,8 @@ func defineComposite(c *call) any {
 func (in *Interp) checkProps(name string, known *value.Object, props value.Value, at source.Span) {
 	var problems source.Diagnostics
 	for _, f := range props.Fields() {
-		if known.Find(f.Key) >= 0 || !f.Value.Defined() || f.KeySpan != nil && f.KeySpan.File.Builtin {
+		isFromLibrary := f.KeySpan != nil && f.KeySpan.File.Builtin
+		if known.Find(f.Key) >= 0 || !f.Value.Defined() || isFromLibrary {
 			continue
 		}
 		// TypeScript lets an object made elsewhere hold more than is asked for, so there only a likely slip is an error.

@@ -153,7 +153,8 @@ func parseNumber(text string) float64 {
 	if text == "" {
 		return 0
 	}
-	if len(text) > 2 && text[0] == '0' && strings.ContainsRune("xXoObB", rune(text[1])) && !strings.Contains(text, "_") {
+	namesItsBase := len(text) > 2 && text[0] == '0' && strings.ContainsRune("xXoObB", rune(text[1]))
+	if namesItsBase && !strings.Contains(text, "_") {
 		const pastAnyFloat = 1100 // digits, even in binary
 		if whole, ok := new(big.Int).SetString(text[:min(len(text), pastAnyFloat)], 0); ok {
 			n, _ := whole.Float64()
@@ -206,7 +207,9 @@ func (in *Interp) integer(v value.Value) int {
 
 // arrayIndex reports whether key is an index written in the usual way.
 func arrayIndex(key string) (int, bool) {
-	if key == "" || key[0] < '0' || key[0] > '9' || key[0] == '0' && len(key) > 1 {
+	startsWithDigit := key != "" && key[0] >= '0' && key[0] <= '9'
+	hasLeadingZero := len(key) > 1 && key[0] == '0'
+	if !startsWithDigit || hasLeadingZero {
 		return 0, false
 	}
 	i, err := strconv.Atoi(key)

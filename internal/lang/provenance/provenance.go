@@ -91,7 +91,8 @@ func note(origin *value.Origin) (text string) {
 func (o *Origin) readParameters(origin *value.Origin) {
 	var call *value.Call
 	origin.Walk(func(n *value.Origin) bool {
-		if !n.IsParameter() || n.Call.Parent != nil || call != nil && n.Call != call {
+		isOfOutermostCall := n.IsParameter() && n.Call.Parent == nil && (call == nil || n.Call == call)
+		if !isOfOutermostCall {
 			return n.Open()
 		}
 		defaulted := n.From == nil || n.From.How == value.Defaulted || n.From.How == value.Missing

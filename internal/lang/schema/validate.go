@@ -100,7 +100,8 @@ func (c *validator) skipped(path value.Path) bool {
 func (c *validator) deferred(v value.Value) bool { return c.Skip != nil && c.Skip(v) }
 
 func (c *validator) check(v value.Value, t *Type) {
-	if t == nil || t.Kind == Any || v.Nullish() || c.deferred(v) || c.skipped(c.path) {
+	takesAnything := t == nil || t.Kind == Any
+	if takesAnything || v.Nullish() || c.deferred(v) || c.skipped(c.path) {
 		return
 	}
 	t = t.For(v)

@@ -49,9 +49,11 @@ func MaskLikely(within source.Span) {
 // secretValues returns the tokens, other than keys, that are passed or assigned to a name that suggests a secret or is in used.
 func secretValues(tokens []source.Span, used map[string]bool) (values []source.Span) {
 	type level struct{ inherited, secret bool }
-	levels, previous := []level{{}}, ""
+	levels := []level{{}}
+	previous := ""
 	for i, token := range tokens {
-		text, now := token.Text(), &levels[len(levels)-1]
+		text := token.Text()
+		now := &levels[len(levels)-1]
 		switch text {
 		case "(", "[", "{":
 			secret := now.secret || text == "(" && Likely(previous, "text")

@@ -89,7 +89,8 @@ func writeAt(b *strings.Builder, span Span, label, message string) {
 		fmt.Fprintf(b, "%s: %s\n", label, message)
 		return
 	}
-	number, excerpt := strconv.Itoa(span.Position().Line), span.Excerpt()
+	number := strconv.Itoa(span.Position().Line)
+	excerpt := span.Excerpt()
 	fmt.Fprintf(b, "%s: %s: %s\n", span, label, message)
 	fmt.Fprintf(b, "  %s | %s\n  %*s | %s\n", number, excerpt.Line(), len(number), "", excerpt.Caret())
 }

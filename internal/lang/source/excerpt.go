@@ -77,7 +77,8 @@ func (s Span) Excerpt() Excerpt {
 	if s.IsZero() {
 		return Excerpt{}
 	}
-	f, line := s.File, s.Position().Line
+	f := s.File
+	line := s.Position().Line
 	start := f.LineStart(line)
 	end := start + len(strings.TrimRight(f.Text[start:f.LineStart(line+1)], "\r\n"))
 	from := min(max(int(s.Start), start), end)

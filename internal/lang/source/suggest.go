@@ -8,7 +8,8 @@ import (
 
 // Nearest returns the candidate that name most likely misspells, or "".
 func Nearest(name string, candidates iter.Seq[string]) string {
-	best, least := "", min(len(name)/3+1, 4)+1
+	best := ""
+	least := min(len(name)/3+1, 4) + 1
 	if len(name) <= 2 {
 		least = 1
 	}
@@ -18,7 +19,8 @@ func Nearest(name string, candidates iter.Seq[string]) string {
 			continue
 		}
 		if d := editDistance(folded, strings.ToLower(c)); d < least {
-			best, least = c, d
+			best = c
+			least = d
 		}
 	}
 	return best
@@ -34,7 +36,9 @@ func DidYouMean(name string, candidates iter.Seq[string]) string {
 
 // editDistance counts insertions, deletions, substitutions and swaps of neighbours.
 func editDistance(a, b string) int {
-	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	previous := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}
@@ -47,7 +51,8 @@ func editDistance(a, b string) int {
 				cost = 0
 			}
 			row[j] = min(previous[j]+1, row[j-1]+1, previous[j-1]+cost)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+			isSwap := i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]
+			if isSwap {
 				row[j] = min(row[j], older[j-2]+1)
 			}
 		}

@@ -140,7 +140,9 @@ func Wrap(how How, span source.Span, detail Detail) *Origin {
 		o.open = o.open || in.Origin.Open()
 	}
 	if weight > maxWeight && how != Parameter {
-		o.How, both.detail, weight = Computed, Detail{Inputs: o.roots()}, 1
+		o.How = Computed
+		both.detail = Detail{Inputs: o.roots()}
+		weight = 1
 	}
 	o.weight = uint16(min(weight, maxWeight))
 	return o

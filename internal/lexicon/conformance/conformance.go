@@ -167,7 +167,8 @@ func (t *trial) finish(r *run, status int) value.Value {
 	if t.await(r); status != anyStatus && t.status != status {
 		t.Fatalf("exit status %d, want %d", t.status, status)
 	}
-	if t.last = (value.Value{}); r.stdout.Len() > 0 {
+	t.last = (value.Value{})
+	if r.stdout.Len() > 0 {
 		var err error
 		t.last, err = value.DecodeJSON(r.stdout.Bytes())
 		t.must(err)

@@ -145,7 +145,8 @@ func stall(w http.ResponseWriter, r *http.Request, next http.Handler, when momen
 
 // weather runs work in a storm, and returns when the last request has ended.
 func (t *trial) weather(s *storm, work func()) {
-	if s.met = map[string]int{}; s.stallAt > 0 {
+	s.met = map[string]int{}
+	if s.stallAt > 0 {
 		t.env = []string{bounded.Variable + "=1s"}
 	}
 	remove := t.Intercept(s.handle)

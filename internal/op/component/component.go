@@ -51,7 +51,8 @@ func Discover(p *project.Project) ([]*Component, error) {
 		problems.Add(err)
 		for _, export := range exports {
 			v := export.Value
-			if v.Get("name").Str() == "" || v.Get("dependsOn").Kind() != value.KindArray || v.Get("deploy").Kind() != value.KindArray || seen[v.Object()] {
+			isComponent := v.Get("name").Str() != "" && v.Get("dependsOn").Kind() == value.KindArray && v.Get("deploy").Kind() == value.KindArray
+			if !isComponent || seen[v.Object()] {
 				continue
 			}
 			seen[v.Object()] = true
@@ -70,7 +71,8 @@ func parse(p *op.Parser, props value.Value) *Component {
 	enabled := props.Get("enabled")
 	c := &Component{Name: props.Get("name").Str(), LiveNames: props.Get("liveNames").Strings(), Enabled: enabled.Nullish() || enabled.True(), props: props, span: p.Site}
 	for _, name := range props.Get("dependsOn").Items() {
-		if c.DependsOn = append(c.DependsOn, name.Str()); name.Str() == "" {
+		c.DependsOn = append(c.DependsOn, name.Str())
+		if name.Str() == "" {
 			p.Errorf(name, "dependsOn lists the names of components")
 		}
 	}
@@ -88,7 +90,8 @@ func Select(components []*Component, name string) ([]*Component, error) {
 	var names []string
 	var chosen []*Component
 	for _, c := range components {
-		if names = append(names, c.Name); c.Enabled && (name == All || name == c.Name) {
+		names = append(names, c.Name)
+		if c.Enabled && (name == All || name == c.Name) {
 			chosen = append(chosen, c)
 		}
 	}

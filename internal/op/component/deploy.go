@@ -60,7 +60,8 @@ func (c *Component) steps(p *op.Parser, parent value.Value, key string) (steps [
 }
 
 func (c *Component) activity(p *op.Parser, v value.Value) *op.Step {
-	kind, profile := p.Name(v, "kind", "a step of a component"), "longInfra"
+	kind := p.Name(v, "kind", "a step of a component")
+	profile := "longInfra"
 	args := value.Record(slices.DeleteFunc(slices.Clone(v.Fields()), func(f value.Field) bool {
 		return slices.Contains([]string{"kind", "profile", "timeout", "retry", "outcomeAttribute"}, f.Key)
 	})...)
@@ -102,7 +103,8 @@ func wire(p *op.Parser, unit *op.Step, components []*Component) {
 				return outputOf(p, reference, components), true
 			}
 			phase, path, dotted := strings.Cut(strings.TrimPrefix(v.Str(), "@"), ".")
-			if !strings.HasPrefix(v.Str(), "@") || !dotted || key == "cmd" || key == "reason" || key == "noRollback" {
+			isFreeText := key == "cmd" || key == "reason" || key == "noRollback"
+			if !strings.HasPrefix(v.Str(), "@") || !dotted || isFreeText {
 				return v, false
 			}
 			for _, earlier := range slices.Backward(all[1:i]) {

@@ -92,7 +92,8 @@ func recordedRows(env string, components []*Component, releases map[string]ledge
 		row := &Row{Component: name, Env: env, Reconciliation: Unrecorded, Detail: "no release is recorded"}
 		if r, ok := releases[name]; ok {
 			row.Recorded = &Recorded{r.Digest, r.GitSHA, r.RunID, r.Timestamp, r.Actor}
-			row.Reconciliation, row.Detail = Unknown, "recorded; --live compares it with the live system"
+			row.Reconciliation = Unknown
+			row.Detail = "recorded; --live compares it with the live system"
 		}
 		rows = append(rows, row)
 	}
@@ -189,7 +190,8 @@ func (c *Component) named(sourcePlan func() (*plan.Plan, error)) (entries []*pla
 }
 
 func (row *Row) unread(reason plan.Reason, detail string) {
-	row.Reconciliation, row.Unobserved = Unknown, &Unobserved{reason, detail}
+	row.Reconciliation = Unknown
+	row.Unobserved = &Unobserved{reason, detail}
 	row.Detail = fmt.Sprintf("it could not be read (%s): %s", reason, detail)
 }
 
@@ -221,12 +223,14 @@ func (row *Row) judge(entries []*plan.Entry) {
 	case row.Recorded == nil:
 		row.Detail = "it is not live, and no release is recorded"
 	case !*row.Live:
-		row.Reconciliation, row.Detail = Stale, "a release is recorded, and nothing of it is live"
+		row.Reconciliation = Stale
+		row.Detail = "a release is recorded, and nothing of it is live"
 	case len(changed) > 0:
 		row.Reconciliation = Drifted
 		row.Detail = "an apply would change " + phrase.Count(len(changed), "resource") + ": " + strings.Join(changed[:min(len(changed), 3)], ", ")
 	default:
-		row.Reconciliation, row.Detail = Reconciled, "it is recorded, live and as declared"
+		row.Reconciliation = Reconciled
+		row.Detail = "it is recorded, live and as declared"
 	}
 }
 

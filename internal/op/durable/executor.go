@@ -68,7 +68,8 @@ func (x *Executor) client(ctx context.Context, o *op.Op) (client.Client, error) 
 		c, err := x.Profile.dial(ctx, namespace)
 		if err != nil {
 			return nil, err
-		} else if x.clients == nil {
+		}
+		if x.clients == nil {
 			x.clients = map[string]client.Client{}
 			x.verified = &atomic.Pointer[step.Source]{}
 		}
@@ -125,12 +126,16 @@ func (x *Executor) Run(ctx context.Context, o *op.Op, by string) (*op.Run, error
 	if err != nil {
 		return nil, err
 	}
-	stopped := func(r *record) bool { return !r.open || !x.Wait && r.Gate != nil && time.Now().Before(r.Gate.Deadline) }
+	stopped := func(r *record) bool {
+		isAtGate := r.Gate != nil && time.Now().Before(r.Gate.Deadline)
+		return !r.open || (isAtGate && !x.Wait)
+	}
 	if r, err = x.follow(ctx, c, r, shown, stopped); ctx.Err() != nil && r.open {
 		x.Say("interrupted: the run stays on Temporal, and goes on when it has a worker")
 		r.Stop(op.Interrupted)
 		return r.Run, nil
-	} else if err == nil && !r.open {
+	}
+	if err == nil && !r.open {
 		err = os.Remove(note)
 	}
 	return r.Run, err
@@ -142,19 +147,23 @@ func (x *Executor) unfinished(ctx context.Context, c client.Client, o *op.Op, fo
 	if err != nil || r == nil {
 		return nil, err
 	}
-	mine, same := r.ID == followed, r.Fingerprint == o.Fingerprint() && r.queue == x.queue(o)
+	mine := r.ID == followed
+	same := r.Fingerprint == o.Fingerprint() && r.queue == x.queue(o)
 	if !r.open {
+		isOursToReport := mine && same && r.Env == x.Env
 		// A worker finished it after the approval. Locally this command would have done that, so it reports the end.
-		if mine && same && r.Env == x.Env && r.Status != op.Cancelled {
+		if isOursToReport && r.Status != op.Cancelled {
 			return r, nil
 		}
 		return nil, nil
 	}
 	busy := r.Gate == nil && served(ctx, c, r.queue)
+	// Once a run has been approved, any checkout may go on with it.
+	isAnothers := !mine && r.Status != op.Approved && len(r.Approvals) == 0
 	switch err := r.CheckEnv(x.Env); {
 	case err != nil:
 		return nil, err
-	case busy && (!same || !mine && r.Status != op.Approved && len(r.Approvals) == 0):
+	case busy && (!same || isAnothers):
 		return nil, fmt.Errorf("%s %w", o.Name, local.ErrRunning)
 	case !same:
 		x.Show(op.Event{Type: op.RunCancelled, Message: op.Superseded})
@@ -174,11 +183,13 @@ func (x *Executor) start(ctx context.Context, c client.Client, o *op.Op, by stri
 	}, workflowType, in)
 	if errors.As(err, new(*serviceerror.WorkflowExecutionAlreadyStarted)) {
 		return nil, fmt.Errorf("%s %w", o.Name, local.ErrRunning)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", o.Name, err)
 	}
 	r := &record{Run: op.NewRun(), queue: x.queue(o), open: true}
-	r.ID, r.Op = started.GetRunID(), o.Name
+	r.ID = started.GetRunID()
+	r.Op = o.Name
 	return r, nil
 }
 
@@ -204,7 +215,8 @@ func departed(worker string) bool {
 
 // follow shows a run's events, from one on, until it has stopped. If its queue has no worker, this process becomes one.
 func (x *Executor) follow(ctx context.Context, c client.Client, r *record, shown int, stopped func(*record) bool) (*record, error) {
-	began, staffed := time.Now(), x.NoWorker
+	began := time.Now()
+	staffed := x.NoWorker
 	fatal := make(chan error, 1)
 	for pause := shortestPoll; ; pause = min(pause*3/2, longestPoll) {
 		for ; shown < len(r.Events); shown++ {
@@ -221,7 +233,8 @@ func (x *Executor) follow(ctx context.Context, c client.Client, r *record, shown
 				return r, err
 			}
 			defer stop()
-			staffed, pause = true, shortestPoll
+			staffed = true
+			pause = shortestPoll
 		}
 		select {
 		case <-ctx.Done():
@@ -233,7 +246,8 @@ func (x *Executor) follow(ctx context.Context, c client.Client, r *record, shown
 		described, err := c.DescribeWorkflow(ctx, workflowID(r.Op), r.ID)
 		if err != nil {
 			return r, fmt.Errorf("follow %s, which goes on: %w", r.Op, err)
-		} else if described.HistoryLength == r.length {
+		}
+		if described.HistoryLength == r.length {
 			continue
 		}
 		if next, err := read(ctx, c, r.Op, r.ID); err != nil {
@@ -249,7 +263,8 @@ func (x *Executor) Signal(ctx context.Context, name, gate, by string) (*op.Run, 
 	c, r, err := x.last(ctx, name)
 	if err != nil {
 		return nil, err
-	} else if r == nil {
+	}
+	if r == nil {
 		r = &record{}
 	}
 	approval, err := r.Approve(name, gate, by, time.Now().UTC())
@@ -265,7 +280,8 @@ func (x *Executor) Cancel(ctx context.Context, name, by string) (*op.Run, error)
 	c, r, err := x.last(ctx, name)
 	if err != nil {
 		return nil, err
-	} else if r == nil || !r.open {
+	}
+	if r == nil || !r.open {
 		return nil, fmt.Errorf("%s has no unfinished run", name)
 	}
 	if err := c.CancelWorkflowWithOptions(ctx, client.CancelWorkflowOptions{WorkflowID: workflowID(name), RunID: r.ID, Reason: by}); err != nil {
@@ -278,10 +294,12 @@ func (x *Executor) Cancel(ctx context.Context, name, by string) (*op.Run, error)
 	}
 	defer stop()
 	quiet := *x
-	quiet.NoWorker, quiet.Show = true, func(op.Event) {}
+	quiet.NoWorker = true
+	quiet.Show = func(op.Event) {}
 	limited, cancel := context.WithTimeout(ctx, cancelPatience)
 	defer cancel()
-	if r, err = quiet.follow(limited, c, r, 0, func(r *record) bool { return !r.open }); limited.Err() != nil && ctx.Err() == nil {
+	r, err = quiet.follow(limited, c, r, 0, func(r *record) bool { return !r.open })
+	if limited.Err() != nil && ctx.Err() == nil {
 		r.Stop(op.Cancelled)
 		err = c.TerminateWorkflow(ctx, workflowID(name), r.ID, "cancelled by "+by+", and no worker answered")
 	}

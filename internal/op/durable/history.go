@@ -33,12 +33,15 @@ type record struct {
 // read returns a run of an Op, the last if runID is empty, or nil if there is none.
 func read(ctx context.Context, c client.Client, name, runID string) (*record, error) {
 	r := &record{Run: op.NewRun(), open: true, scheduled: map[int64]op.Event{}}
-	r.Op, r.Executor, r.Status = name, "temporal", op.Running
+	r.Op = name
+	r.Executor = "temporal"
+	r.Status = op.Running
 	for events := c.GetWorkflowHistory(ctx, workflowID(name), runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); r.length++ {
 		event, err := events.Next()
 		if errors.As(err, new(*serviceerror.NotFound)) {
 			return nil, nil
-		} else if err == nil {
+		}
+		if err == nil {
 			err = r.take(event)
 		}
 		if err != nil {
@@ -46,15 +49,19 @@ func read(ctx context.Context, c client.Client, name, runID string) (*record, er
 		}
 	}
 	if r.signalled && r.open {
-		r.Status, r.Gate = op.Approved, nil
+		r.Status = op.Approved
+		r.Gate = nil
 	}
 	return r, nil
 }
 
 func (r *record) take(event *history.HistoryEvent) error {
-	data, at := converter.GetDefaultDataConverter(), event.GetEventTime().AsTime()
+	data := converter.GetDefaultDataConverter()
+	at := event.GetEventTime().AsTime()
 	end := func(e op.Event) {
-		if e.Time, r.open = at, false; !r.Ended() {
+		e.Time = at
+		r.open = false
+		if !r.Ended() {
 			r.Add(e)
 		}
 	}
@@ -65,7 +72,11 @@ func (r *record) take(event *history.HistoryEvent) error {
 		if err := data.FromPayloads(started.GetInput(), &in); err != nil || in.Version != inputVersion || in.Op == nil {
 			return fmt.Errorf("its workflow was not started by this version of cantor")
 		}
-		r.ID, r.Env, r.Fingerprint, r.Started, r.Updated = started.GetOriginalExecutionRunId(), in.Env, in.Op.Fingerprint(), at, at
+		r.ID = started.GetOriginalExecutionRunId()
+		r.Env = in.Env
+		r.Fingerprint = in.Op.Fingerprint()
+		r.Started = at
+		r.Updated = at
 		r.queue = started.GetTaskQueue().GetName()
 	case enums.EVENT_TYPE_WORKFLOW_PROPERTIES_MODIFIED:
 		var e op.Event
@@ -81,7 +92,9 @@ func (r *record) take(event *history.HistoryEvent) error {
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED:
 		r.signalled = r.signalled || r.Gate != nil && r.Gate.Name == event.GetWorkflowExecutionSignaledEventAttributes().GetSignalName()
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCEL_REQUESTED:
-		r.cancelledBy, r.Gate, r.Status = event.GetWorkflowExecutionCancelRequestedEventAttributes().GetCause(), nil, op.Running
+		r.cancelledBy = event.GetWorkflowExecutionCancelRequestedEventAttributes().GetCause()
+		r.Gate = nil
+		r.Status = op.Running
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED:
 		end(op.Event{Type: op.RunCancelled, By: r.cancelledBy})
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED:

@@ -42,7 +42,8 @@ func (x *Executor) Serve(ctx context.Context, ops []*op.Op) error {
 				if err != nil {
 					return err
 				}
-				served[key], stops = true, append(stops, stop)
+				served[key] = true
+				stops = append(stops, stop)
 				x.Say("serving the task queue %s in the namespace %s", queue, key[0])
 			}
 		}
@@ -144,7 +145,8 @@ func (x *Executor) serve(parent context.Context, r request, role string, do func
 	}
 	if failure, ok := errors.AsType[*op.Failure](err); ok {
 		return temporal.NewNonRetryableApplicationError(failure.Message, failureType, nil, failure)
-	} else if err != nil && parent.Err() == nil {
+	}
+	if err != nil && parent.Err() == nil {
 		return errors.New("the worker was stopped")
 	}
 	return err
@@ -167,7 +169,8 @@ func (x *Executor) hasSource(ctx context.Context, steps *step.Runner, r request)
 
 // attributes registers the search attributes of o, and returns those that can be set.
 func (x *Executor) attributes(ctx context.Context, c client.Client, o *op.Op) []string {
-	operator, namespace := c.OperatorService(), x.Profile.namespace(o)
+	operator := c.OperatorService()
+	namespace := x.Profile.namespace(o)
 	listed, err := operator.ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: namespace})
 	if err != nil {
 		x.Say("warning: no search attributes are set, because they cannot be listed: %v", err)
@@ -215,7 +218,8 @@ func (x *Executor) schedule(ctx context.Context, c client.Client, o *op.Op) erro
 			if !isOurs(&now.Description) {
 				return nil, fmt.Errorf("the schedule %s starts a workflow that is not cantor's: delete it first", id)
 			}
-			now.Description.Schedule.Spec, now.Description.Schedule.Action = &spec, action
+			now.Description.Schedule.Spec = &spec
+			now.Description.Schedule.Action = action
 			return &client.ScheduleUpdate{Schedule: &now.Description.Schedule}, nil
 		}})
 	}

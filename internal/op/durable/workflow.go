@@ -69,10 +69,12 @@ type request struct {
 func runOp(ctx workflow.Context, in input) error {
 	if in.Version != inputVersion {
 		return temporal.NewNonRetryableApplicationError("this worker reads input of version "+inputVersion+", not "+in.Version, failureType, nil)
-	} else if in.Scheduled {
+	}
+	if in.Scheduled {
 		return runScheduled(ctx, in)
 	}
-	h, run := &host{input: in}, op.NewRun()
+	h := &host{input: in}
+	run := op.NewRun()
 	first := op.Event{
 		Time: h.Now(ctx), Type: op.RunStarted, Run: workflow.GetInfo(ctx).WorkflowExecution.RunID,
 		Op: in.Op.Name, Env: in.Env, Executor: "temporal", Params: in.Params, By: in.By, Fingerprint: in.Op.Fingerprint(),
@@ -90,7 +92,8 @@ func runOp(ctx workflow.Context, in input) error {
 
 // runScheduled starts the run under the Op's own ID, which a schedule cannot use. So there is still one run at a time.
 func runScheduled(ctx workflow.Context, in input) error {
-	in.Scheduled, in.By = false, "schedule"
+	in.Scheduled = false
+	in.By = "schedule"
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{WorkflowID: workflowID(in.Op.Name)})
 	err := workflow.ExecuteChildWorkflow(ctx, workflowType, in).Get(ctx, nil)
 	if errors.As(err, new(*temporal.ChildWorkflowExecutionAlreadyStartedError)) {
@@ -128,7 +131,8 @@ func (h *host) Record(ctx workflow.Context, e op.Event) error {
 	switch e.Type {
 	case op.RunStarted:
 		maps.Copy(attributes, h.Op.Attributes)
-		attributes[opAttribute], h.indexed = h.Op.Name, map[string]string{}
+		attributes[opAttribute] = h.Op.Name
+		h.indexed = map[string]string{}
 	case op.StepStarted, op.GateWaiting:
 		attributes[phaseAttribute] = e.Phase
 	}
@@ -138,7 +142,8 @@ func (h *host) Record(ctx workflow.Context, e op.Event) error {
 	var updates []temporal.SearchAttributeUpdate
 	for _, name := range h.Attributes {
 		if text, set := attributes[name]; set && text != h.indexed[name] && len(text) <= maxAttribute {
-			h.indexed[name], updates = text, append(updates, temporal.NewSearchAttributeKeyKeyword(name).ValueSet(text))
+			h.indexed[name] = text
+			updates = append(updates, temporal.NewSearchAttributeKeyKeyword(name).ValueSet(text))
 		}
 	}
 	if len(updates) > 0 {

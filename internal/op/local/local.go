@@ -68,7 +68,8 @@ func (x *Executor) Run(ctx context.Context, o *op.Op, by string) (*op.Run, error
 	}
 	if by, err := os.ReadFile(request); err == nil {
 		return j.run, x.add(j, op.Event{Type: op.RunCancelled, By: string(by)})
-	} else if j.run.Gate != nil {
+	}
+	if j.run.Gate != nil {
 		return j.run, nil
 	}
 	return j.run, x.add(j, op.Event{Type: op.RunInterrupted})

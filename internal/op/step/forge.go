@@ -72,7 +72,8 @@ func (f *forge) commit(ctx context.Context, files []*reconcile.FileChange) (stri
 		blob, err := f.stage(ctx, change)
 		if err != nil {
 			return "", err
-		} else if other := blobs[change.File.Path]; other != "" && other != blob {
+		}
+		if other := blobs[change.File.Path]; other != "" && other != blob {
 			return "", refuse("two stacks need different edits of %s", change.File.Name)
 		}
 		blobs[change.File.Path] = blob
@@ -80,7 +81,8 @@ func (f *forge) commit(ctx context.Context, files []*reconcile.FileChange) (stri
 	}
 	if f.branch, err = f.branchFor(ctx, edits); err != nil {
 		return "", err
-	} else if _, err := f.git(ctx, "rev-parse", "--verify", "--quiet", "refs/heads/"+f.branch); err == nil {
+	}
+	if _, err := f.git(ctx, "rev-parse", "--verify", "--quiet", "refs/heads/"+f.branch); err == nil {
 		return f.branch, nil
 	}
 	tree, err := f.git(ctx, "write-tree")
@@ -131,7 +133,8 @@ func (f *forge) stage(ctx context.Context, change *reconcile.FileChange) (string
 	entry, listErr := f.git(ctx, "ls-tree", "HEAD", "--", path)
 	if err := errors.Join(err, listErr); err != nil {
 		return "", err
-	} else if !strings.Contains(entry, " "+before+"\t") {
+	}
+	if !strings.Contains(entry, " "+before+"\t") {
 		return "", refuse("%s has uncommitted changes, which a pull request must not carry: commit or stash them", path)
 	}
 	blob, err := f.call(ctx, change.Text(), "git", append(hash, "-w")...)
@@ -146,7 +149,8 @@ func (f *forge) stage(ctx context.Context, change *reconcile.FileChange) (string
 // locate returns the remote, if there is one, and the program that talks to its service.
 func (f *forge) locate(ctx context.Context) (remote, program string, err error) {
 	remotes, _ := f.git(ctx, "remote")
-	if remote, _, _ = strings.Cut(remotes, "\n"); slices.Contains(strings.Fields(remotes), "origin") {
+	remote, _, _ = strings.Cut(remotes, "\n")
+	if slices.Contains(strings.Fields(remotes), "origin") {
 		remote = "origin"
 	}
 	programs := []string{"gh", "glab"}
@@ -187,7 +191,8 @@ func (f *forge) openPullRequest(ctx context.Context) (string, error) {
 	if err != nil && strings.Contains(err.Error(), "already exists") {
 		f.say("the branch %s already has its pull request", f.branch)
 		return "", nil
-	} else if err != nil && remote == "" {
+	}
+	if err != nil && remote == "" {
 		return "", refuse("the edits are on the branch %s, but the repository has no remote: %w", f.branch, err)
 	}
 	return url, err

@@ -91,7 +91,9 @@ func (r *Runner) Prepare(o *op.Op) error {
 	link(all)
 	// The gate of an ApplyOp shows its plan, which need not be shown twice.
 	for i, s := range o.Root.Steps {
-		if rest := o.Root.Steps[i+1:]; len(rest) > 1 && holdsOnly(s, "lifecycleDiff") && holdsOnly(rest[1], "nativeApply") && len(rest[0].Steps) == 1 && rest[0].Steps[0].Kind == op.Gate {
+		rest := o.Root.Steps[i+1:]
+		isBeforeGate := len(rest) > 1 && len(rest[0].Steps) == 1 && rest[0].Steps[0].Kind == op.Gate
+		if isBeforeGate && holdsOnly(s, "lifecycleDiff") && holdsOnly(rest[1], "nativeApply") {
 			s.Steps[0].Args.Object().Set("quiet", value.Bool(true))
 		}
 	}
@@ -107,7 +109,9 @@ func checkOptions(s *op.Step, options string) (problems source.Diagnostics) {
 	for option := range strings.FieldsSeq(options) {
 		name, typ, _ := strings.Cut(option, ":")
 		name, required := strings.CutSuffix(name, "!")
-		if v := s.Args.Get(name); required && (v.Nullish() || v.Kind() == value.KindString && v.Str() == "") {
+		v := s.Args.Get(name)
+		isBlank := v.Kind() == value.KindString && v.Str() == ""
+		if required && (v.Nullish() || isBlank) {
 			problems.Errorf(s.Span, "the step %s needs %s", s.Name, name)
 		}
 		types[name] = typ

@@ -33,8 +33,12 @@ func (t *task) execute(cmd *exec.Cmd, dir string) (value.Value, error) {
 	if _, err := os.Stat(dir); err != nil {
 		return value.Value{}, lexicon.Final(err)
 	}
-	stdout, stderr := &stream{task: t}, &stream{task: t}
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, stdout, stderr, grace
+	stdout := &stream{task: t}
+	stderr := &stream{task: t}
+	cmd.Dir = dir
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
+	cmd.WaitDelay = grace
 	cmd.Env = cmd.Environ()
 	if env := cmp.Or(t.text("env"), t.Env); env != "" {
 		cmd.Env = append(cmd.Env, "CHANT_ENV="+env)
@@ -46,7 +50,8 @@ func (t *task) execute(cmd *exec.Cmd, dir string) (value.Value, error) {
 	result := value.Of(map[string]any{"stdout": stdout.finish(), "stderr": stderr.finish(), "exitCode": 0})
 	if errors.Is(err, exec.ErrNotFound) {
 		return result, lexicon.Final(err)
-	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	}
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return result, fmt.Errorf("the command ended with %w", err)
 	}
 	return result, nil

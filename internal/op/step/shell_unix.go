@@ -32,7 +32,8 @@ func runTree(cmd *exec.Cmd) error {
 		stopped.Store(true)
 		return syscall.Kill(-group, syscall.SIGTERM)
 	}
-	if err = cmd.Run(); stopped.Load() {
+	err = cmd.Run()
+	if stopped.Load() {
 		_ = syscall.Kill(-group, syscall.SIGKILL)
 	} else {
 		// What a finished command left in the background may stay.

@@ -100,7 +100,8 @@ func (t *task) read(ctx context.Context, wire value.Value) (value.Value, error) 
 		}
 		if err != nil {
 			return value.Value{}, err
-		} else if output := c.Outputs().Get(name); output.Defined() {
+		}
+		if output := c.Outputs().Get(name); output.Defined() {
 			return output, nil
 		}
 		stacks = append(stacks, args.Get("stack").Str())

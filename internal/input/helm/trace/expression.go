@@ -68,8 +68,9 @@ func (m *machine) command(head parse.Node, operands []parse.Node, piped []datum,
 	case *parse.NumberNode:
 		result.data = constant(n)
 	}
+	isExactlyMarked := result.mark != nil && result.mark.exact
 	// A value is shown at the action that prints it, and a template's own datum where it was written.
-	if result.runs == nil && (result.at.IsZero() || result.mark != nil && result.mark.exact) {
+	if result.runs == nil && (result.at.IsZero() || isExactlyMarked) {
 		result.at = m.place(head)
 	}
 	return result

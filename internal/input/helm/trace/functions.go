@@ -82,7 +82,8 @@ func (m *machine) function(name string, arguments []datum) datum {
 		merged = m.prepareMerge(arguments, kind == "mergeOverwrite")
 	}
 	result := m.apply(name, arguments)
-	if !passesOn(kind) || kind == "append" || kind == "prepend" || kind == "concat" {
+	joinsLists := kind == "append" || kind == "prepend" || kind == "concat"
+	if !passesOn(kind) || joinsLists {
 		m.produce(sizeOf(result))
 		m.checkTime()
 	}

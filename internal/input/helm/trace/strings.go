@@ -75,7 +75,8 @@ func realign(before Text, after string, added *Mark) Text {
 		for line := range strings.SplitSeq(after, "\n") {
 			old, _, more := strings.Cut(before.text[start:], "\n")
 			b.add(realign(before.slice(start, start+len(old)), line, added))
-			if start += len(old); more {
+			start += len(old)
+			if more {
 				b.add(before.slice(start, start+1))
 				start++
 			}

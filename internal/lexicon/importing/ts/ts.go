@@ -49,7 +49,8 @@ func Code(text string) Expr {
 func Text(text string) Expr {
 	if strings.Contains(strings.TrimSpace(text), "\n") {
 		return Code("`" + TemplateText(text) + "`")
-	} else if strings.Contains(text, `"`) && !strings.Contains(text, "'") {
+	}
+	if strings.Contains(text, `"`) && !strings.Contains(text, "'") {
 		return Code(syntax.Quote(text, '\''))
 	}
 	return Code(syntax.Quote(text, '"'))
@@ -73,7 +74,8 @@ func TemplateText(text string) string {
 func Scalar(v value.Value) Expr {
 	if _, big := v.Data.(value.BigInt); big {
 		return Call("JSON.parse", Text(v.Text())) // a number literal would be rounded
-	} else if v.Kind() == value.KindString {
+	}
+	if v.Kind() == value.KindString {
 		return Text(v.Str())
 	}
 	return Code(v.JSON())
@@ -103,7 +105,9 @@ func Field(key string, v Expr) Expr {
 
 // Between returns e with source before and after it.
 func (e Expr) Between(before, after string) Expr {
-	e.head, e.tail, e.width = before+e.head, e.tail+after, e.width+len(before)+len(after)
+	e.head = before + e.head
+	e.tail = e.tail + after
+	e.width = e.width + len(before) + len(after)
 	return e
 }
 

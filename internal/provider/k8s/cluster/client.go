@@ -74,7 +74,8 @@ func ConnectFile(path, name string) (*Client, error) {
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no Kubernetes context is selected: set KUBECONFIG, or k8s.profiles.<env>.context in the config")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
 	server, _, err := rest.DefaultServerUrlFor(config)

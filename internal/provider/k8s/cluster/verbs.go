@@ -30,7 +30,8 @@ func (r *Resource) Path(namespace, name string) string {
 	if r.Namespaced && namespace != "" {
 		path += "/namespaces/" + url.PathEscape(namespace)
 	}
-	if path += "/" + r.Plural; name != "" {
+	path += "/" + r.Plural
+	if name != "" {
 		path += "/" + url.PathEscape(name)
 	}
 	return path
@@ -156,7 +157,8 @@ func (c *Client) Delete(ctx context.Context, r *Resource, o value.Value, dryRun 
 	}
 	request := Request{Method: http.MethodDelete, Path: r.Path(object.Meta(o, "namespace"), object.Meta(o, "name"))}
 	if dryRun {
-		options["dryRun"], request.Query = []string{"All"}, url.Values{"dryRun": {"All"}}
+		options["dryRun"] = []string{"All"}
+		request.Query = url.Values{"dryRun": {"All"}}
 	}
 	request.Body = value.Of(options)
 	_, err := c.Do(ctx, request)

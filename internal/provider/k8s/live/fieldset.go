@@ -83,7 +83,8 @@ func covers(set, v value.Value, t *schema.Type) bool {
 // coversObject is [covers] for a whole object, whose identity nobody owns.
 func coversObject(set, o value.Value, t *schema.Type) bool {
 	for _, f := range o.Fields() {
-		if f.Key != "apiVersion" && f.Key != "kind" && f.Key != "metadata" && !covers(set.Get("f:"+f.Key), f.Value, t.Child(f.Key)) {
+		isIdentity := f.Key == "apiVersion" || f.Key == "kind" || f.Key == "metadata"
+		if !isIdentity && !covers(set.Get("f:"+f.Key), f.Value, t.Child(f.Key)) {
 			return false
 		}
 	}

@@ -84,14 +84,16 @@ func (v *view) handOver() value.Value {
 				released = append(released, v.setKeys(c.fields, path))
 			}
 		}
-		if roles := p.roles(); isScale(path) && roles != 0 && roles&foreign == 0 && !p.inside {
+		isOursAlone := p.roles() != 0 && p.roles()&foreign == 0
+		if isScale(path) && isOursAlone && !p.inside {
 			keeper = v.newEntry(v.manager + keeperSuffix)
 			keeper.Put(value.Keys("fieldsV1", "f:spec", "f:replicas"), value.Record())
 		}
 	}
 	rollout := v.outdatedRollout()
 	losesFields := func(m manager) bool { return m.role == inherited || v.withoutHotfixes(m).Defined() }
-	if released == nil && rollout == nil && v.displaced == nil && !slices.ContainsFunc(v.managers, losesFields) {
+	movesFields := released != nil || rollout != nil || v.displaced != nil
+	if !movesFields && !slices.ContainsFunc(v.managers, losesFields) {
 		return value.Value{}
 	}
 	mine := v.newEntry(v.manager)

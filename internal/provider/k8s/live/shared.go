@@ -65,7 +65,8 @@ func (j *verdict) removeUnclaimed() {
 // has since taken up, or undefined if there are none. From then on they are source's alone.
 func (v *view) withoutHotfixes(m manager) value.Value {
 	isPerson := m.entry.Get("operation").Str() != "Apply" || strings.HasPrefix(m.name, "kubectl")
-	if m.role != foreign || !m.byHand || m.isDeployer || !isPerson || m.entry.Get("apiVersion").Str() != v.write.APIVersion {
+	isHotfixer := m.role == foreign && m.byHand && !m.isDeployer && isPerson
+	if !isHotfixer || m.entry.Get("apiVersion").Str() != v.write.APIVersion {
 		return value.Value{}
 	}
 	set := m.fields.Clone()

@@ -97,7 +97,8 @@ func ingressPorts(p *linting.Pass) {
 			}
 			ports := service.Body.Get("spec", "ports")
 			port := linting.Or(backend.Get("port", "number"), backend.Get("port", "name"))
-			if !ports.Empty() && port.Defined() && !has(ports, "port", port) && !has(ports, "name", port) {
+			isServed := has(ports, "port", port) || has(ports, "name", port)
+			if !ports.Empty() && port.Defined() && !isServed {
 				p.Report(r, port, "Service %s has no port %s", backend.Get("name"), port)
 			}
 		}
