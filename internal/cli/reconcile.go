@@ -41,9 +41,9 @@ applied, and never writes a secret.`,
 
 func (a *app) showReconciliation(r *engine.Reconciliation, only []string, asJSON bool) error {
 	a.warnOfGaps(r.Plan)
-	proposal := r.Proposals[0]
+	proposal := r.Proposal
 	for _, name := range only {
-		if _, unknown := report.Explain(r.Build(), name); unknown != nil && !proposal.Covers(name) {
+		if _, unknown := report.Explain(r.Build(), name); unknown != nil && !proposal.Covers(name) && len(r.Roots) == 1 {
 			a.warn("--only: %v", unknown)
 		}
 	}

@@ -50,6 +50,9 @@ func (s *Session) Apply(ctx context.Context, options ApplyOptions) (*plan.Result
 	}
 	s.consent = options.Consent
 	s.holdBack()
+	if s.merged != nil {
+		return s.abandon(options, plan.DependencyFailed, "the stacks are deployed as one"), lexicon.Final(s.merged)
+	}
 	for {
 		if options.Confirm != nil {
 			if err := options.Confirm(ctx, s.Plan); err != nil {
@@ -115,7 +118,7 @@ func (s *Session) obstacle() *plan.Entry {
 // recheck makes the plan anew, and returns an error if it is not the agreed one.
 func (s *Session) recheck(ctx context.Context, options ApplyOptions) error {
 	agreed := s.Plan.Terms(options.Prune)
-	if err := s.observe(ctx, s.targets()); err != nil {
+	if err := s.observe(ctx); err != nil {
 		return err
 	}
 	if ctx.Err() != nil {
@@ -137,61 +140,10 @@ func (s *Session) abandon(options ApplyOptions, reason plan.Reason, why string) 
 		if !refused {
 			outcome = unapplied(e, s.consent, reason, why)
 		}
+		outcome.Stack = e.Stack
 		result.Outcomes = append(result.Outcomes, outcome)
 	}
 	return result
-}
-
-// carryOut applies one target after another.
-func (s *Session) carryOut(ctx context.Context, options ApplyOptions) (*plan.Result, error) {
-	book := newOutcomes(s.engine, options.Report)
-	options.Report = book.record
-	options.Progress = s.engine.progress
-
-	targets := s.targets()
-	if s.request.Purpose == ToDestroy {
-		slices.Reverse(targets)
-	}
-	var unexplained error
-	var applied []*target
-	for _, t := range targets {
-		var err error
-		if options.RollBack && book.hasFailure() {
-			book.skipRest(t.entries, options.Consent, "an earlier target has failed, and is rolled back")
-		} else {
-			err = t.apply(ctx, &options.ApplyOptions)
-			applied = append(applied, t)
-		}
-		outcomes := book.complete(ctx, t.entries, options.Consent, err)
-		explained := slices.ContainsFunc(outcomes, func(o plan.Outcome) bool { return !o.OK() })
-		if err != nil && !explained {
-			unexplained = errors.Join(unexplained, s.engine.redactError(err))
-		}
-	}
-	result := &plan.Result{DryRun: options.DryRun}
-	if options.RollBack && !options.DryRun && book.hasFailure() && ctx.Err() == nil {
-		result.Undone = s.undo(ctx, applied, book)
-	}
-	if !options.DryRun {
-		s.record(ctx, applied)
-	}
-	for _, t := range targets {
-		result.Outcomes = append(result.Outcomes, book.complete(ctx, t.entries, options.Consent, nil)...)
-	}
-	if cause := context.Cause(ctx); errors.Is(cause, errLockLost) {
-		unexplained = errors.Join(unexplained, cause)
-	}
-	return result, unexplained
-}
-
-func (t *target) apply(ctx context.Context, options *lexicon.ApplyOptions) error {
-	switch {
-	case ctx.Err() != nil, t.isLeftOut:
-		return nil
-	case t.Unreachable:
-		return fmt.Errorf("cannot reach %s", t.Name)
-	}
-	return t.session.Apply(ctx, t.entries, options)
 }
 
 // RollBack has a lexicon's target undo a deployment that failed.

@@ -65,6 +65,7 @@ func (e *Engine) load(ctx context.Context, s Source) (*project.Build, error) {
 			return b, err
 		}
 		options = b.Again()
+		options.Shared = s.Shared
 		options.Facts = options.Facts.Learn(ctx, b.Context, options.Sources, b.Unanswered)
 	}
 	return nil, fmt.Errorf("the sources still ask about the live system after %d rounds of answers", maxRounds)

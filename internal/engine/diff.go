@@ -17,7 +17,6 @@ import (
 // does in a plan. It needs no credentials. The session that it returns cannot be applied.
 func (e *Engine) Diff(ctx context.Context, r Request, revision string) (*Session, error) {
 	r.Purpose = ToInspect
-	r.EachStack = true
 	now, err := e.buildRoots(ctx, r)
 	if err != nil {
 		return nil, err
@@ -148,7 +147,7 @@ func (d differ) entries() (entries []*plan.Entry) {
 }
 
 func (d differ) entry(s side) *plan.Entry {
-	return &plan.Entry{Name: s.Name, Lexicon: s.lexicon.Name(), Target: d.target, Type: s.Type, ID: s.id, Ref: s.ref}
+	return &plan.Entry{Name: s.Name, Lexicon: s.lexicon.Name(), Target: d.target, Stack: s.build.Unit, Type: s.Type, ID: s.id, Ref: s.ref}
 }
 
 func differences(now, old side) (fields []plan.Field) {

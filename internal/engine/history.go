@@ -29,7 +29,6 @@ func (e *Engine) History(ctx context.Context, r Request) (*History, error) {
 		return nil, err
 	}
 	r.Purpose = ToInspect
-	r.EachStack = true
 	h := &History{Project: p, engine: e, request: r}
 	if l, noCheckout := ledger.Open(p.Repository); noCheckout == nil {
 		l.Warn = e.warn

@@ -2,11 +2,10 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
@@ -18,6 +17,8 @@ import (
 // A target is one place to deploy to, what a build declares for it, and the last reading of it.
 type target struct {
 	plan.Target
+	root    *Root
+	unit    string // the name of its entry in the config's stacks, if it has one
 	build   *project.Build
 	request lexicon.Request
 
@@ -27,6 +28,15 @@ type target struct {
 	session lexicon.Session // nil if it is unreachable
 	// isLeftOut means that the request selects nothing on it.
 	isLeftOut bool
+
+	// suppliers are the targets whose values it uses, and crossed the outputs of theirs that its build has.
+	suppliers []*target
+	crossed   map[project.OutputKey]string
+	// offers and needs are as in [lexicon.Observation].
+	offers map[string]lexicon.Offer
+	needs  []string
+	// isOutsider means that it is only read for its outputs.
+	isOutsider bool
 }
 
 // targetsOf returns a target for each output of b.
@@ -40,35 +50,59 @@ func (s *Session) targetsOf(b *project.Build, baseline plan.Baseline) []*target 
 	r := &s.request
 	var targets []*target
 	for _, output := range outputs {
+		if r.templatesOnly && output.Stream {
+			continue
+		}
 		t := &target{
 			Target: plan.Target{Lexicon: output.Lexicon},
-			build:  b,
+			unit:   b.Unit,
 			request: lexicon.Request{
-				Context:    b.Context,
-				Output:     planned(output),
-				Parameters: parametersFor(output, outputs, r.Parameters),
-				OwnedOnly:  r.OwnedOnly,
-				Destroy:    r.Purpose == ToDestroy,
-				Prune:      r.deletes(),
-				Partial:    r.isFragment(),
-				Claims:     r.Claims,
-				Applying:   r.applies(),
-				Thorough:   r.AllOrNothing,
-				Baseline:   baseline,
-				Warn:       s.engine.warn,
-				Progress:   s.engine.progress,
+				OwnedOnly: r.OwnedOnly,
+				Destroy:   r.Purpose == ToDestroy,
+				Prune:     r.deletes(),
+				Partial:   r.isFragment(),
+				Claims:    r.Claims,
+				Applying:  r.applies(),
+				Thorough:  r.AllOrNothing,
+				Baseline:  baseline,
+				Warn:      s.engine.warn,
+				Progress:  s.engine.progress,
 			},
-			resources: make(map[string]*lexicon.Resource, len(output.Resources)),
 		}
 		if r.applies() {
 			t.request.Patience = r.LockTimeout
 		}
-		for _, resource := range output.Resources {
-			t.resources[resource.Name] = resource
-		}
+		t.declare(b, output)
 		targets = append(targets, t)
 	}
 	return targets
+}
+
+// declare sets what t is to hold.
+func (t *target) declare(b *project.Build, output *lexicon.Output) {
+	t.build = b
+	t.request.Context = b.Context
+	t.request.Output = planned(output)
+	t.resources = make(map[string]*lexicon.Resource, len(output.Resources))
+	for _, resource := range output.Resources {
+		t.resources[resource.Name] = resource
+	}
+}
+
+// introduceTargets gives each target what depends on the others.
+func (s *Session) introduceTargets() {
+	var outputs []*lexicon.Output
+	for _, t := range s.targets() {
+		outputs = append(outputs, t.request.Output)
+	}
+	for _, t := range s.targets() {
+		t.request.Parameters = parametersFor(t.request.Output, outputs, s.request.Parameters)
+		for _, other := range s.targets() {
+			if other != t && other.Lexicon == t.Lexicon {
+				t.request.Siblings = append(t.request.Siblings, other.request.Context)
+			}
+		}
+	}
 }
 
 // parametersFor leaves out what only another template declares. A name that none declares stays, to be refused.
@@ -83,25 +117,22 @@ func parametersFor(own *lexicon.Output, outputs []*lexicon.Output, given map[str
 	return given
 }
 
-// observe reads some of the session's targets, all at once, and makes the plan anew.
-func (s *Session) observe(ctx context.Context, targets []*target) error {
-	var group errgroup.Group
-	for _, t := range targets {
-		group.Go(func() error { return t.observe(ctx) })
-	}
-	if err := group.Wait(); err != nil {
+// observe reads the session's targets, and makes the plan anew.
+func (s *Session) observe(ctx context.Context) error {
+	if err := s.read(ctx); err != nil {
 		return lexicon.Final(s.engine.redactError(err))
 	}
+	s.dropIdleTargets()
+	if err := errors.Join(s.link(), s.sharePlaces()); err != nil {
+		return lexicon.Final(err)
+	}
+	targets := s.targets()
 	// Only now, when every target has told of its live secrets.
 	for _, t := range targets {
 		t.findSecrets()
 	}
 	for _, t := range targets {
-		t.hideSecrets()
-		t.doubtStandIns()
-		t.blockUnsupplied()
-		t.adviseOnConflicts()
-		s.leaveToOthers(t)
+		s.review(t)
 		if err := s.narrow(ctx, t); err != nil {
 			return err
 		}
@@ -109,6 +140,7 @@ func (s *Session) observe(ctx context.Context, targets []*target) error {
 	if err := s.selectEntries(); err != nil {
 		return lexicon.Final(err)
 	}
+	s.blockIfMerged()
 	var plans []*plan.Plan
 	for _, root := range s.Roots {
 		root.Plan = &plan.Plan{Env: root.Build.Environment}
@@ -122,6 +154,16 @@ func (s *Session) observe(ctx context.Context, targets []*target) error {
 	s.Plan = plan.Join(plans...)
 	s.holdBack()
 	return nil
+}
+
+// review adds to a provider's entries what only the engine knows.
+func (s *Session) review(t *target) {
+	t.hideSecrets()
+	t.doubtStandIns()
+	t.blockUnsupplied()
+	s.markAwaited(t)
+	t.adviseOnConflicts()
+	s.leaveToOthers(t)
 }
 
 func (t *target) observe(ctx context.Context) error {
@@ -139,6 +181,8 @@ func (t *target) observe(ctx context.Context) error {
 	t.Revision = observation.Revision
 	t.Unreachable = observation.Session == nil
 	t.session = observation.Session
+	t.offers = observation.Offers
+	t.needs = observation.Needs
 
 	t.entries = make([]*plan.Entry, len(observation.Entries))
 	for i, observed := range observation.Entries {
@@ -146,6 +190,7 @@ func (t *target) observe(ctx context.Context) error {
 		e := observed.Clone()
 		e.Lexicon = t.Lexicon
 		e.Target = t.Name
+		e.Stack = t.unit
 		if r := t.resources[e.Name]; r != nil && e.Declared {
 			e.Span = r.Span
 			e.Call = r.Call

@@ -38,10 +38,10 @@ func (book *outcomes) complete(ctx context.Context, entries []*plan.Entry, conse
 	}
 	all := make([]plan.Outcome, len(entries))
 	for i, e := range entries {
-		if _, reported := book.byEntry[e]; !reported {
+		if book.of(e).Status == "" {
 			book.record(e, unreported(ctx, e, consent, cause))
 		}
-		all[i] = book.byEntry[e]
+		all[i] = book.of(e)
 	}
 	return all
 }

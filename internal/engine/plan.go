@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/cantor-iac/cantor/internal/engine/ledger"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -30,6 +32,14 @@ type Session struct {
 	checkout *checkout
 	// isSaved means that the plan is one from a file, which somebody has reviewed.
 	isSaved bool
+
+	// order holds the targets, each after its suppliers.
+	order []*target
+	// outsiders are the suppliers that the request leaves out. Only their outputs count.
+	outsiders []*target
+	// merged says that the first release has deployed the stacks as one, and what to do about that.
+	merged     error
+	rebuilding sync.Mutex
 }
 
 // A Root is one separately built folder of source, and its share of the plan.
@@ -66,10 +76,23 @@ func (e *Engine) Plan(ctx context.Context, r Request) (*Session, error) {
 		}
 		s.Roots = append(s.Roots, root)
 	}
-	if err := s.observe(ctx, s.targets()); err != nil {
+	if err := s.checkBuilds(); err != nil {
+		return nil, lexicon.Final(err)
+	}
+	s.dropRedundantTargets()
+	s.introduceTargets()
+	if err := s.addOutsiders(ctx, r); err != nil {
 		return nil, err
 	}
+	s.findMerged(ctx)
+	if err := s.observe(ctx); err != nil {
+		return nil, err
+	}
+	if s.merged != nil && r.Purpose == ToInspect {
+		e.warn("%v", s.merged)
+	}
 	if r.Purpose == ToReview {
+		s.Refusal = s.merged
 		for _, root := range s.Roots {
 			s.Refusal = errors.Join(s.Refusal, e.enforce(root.Build))
 		}
@@ -79,15 +102,19 @@ func (e *Engine) Plan(ctx context.Context, r Request) (*Session, error) {
 
 // roots returns the sources that a request builds separately.
 func (e *Engine) roots(r Request) ([]Source, error) {
-	if !r.EachStack || r.ReplacesSource() {
+	if r.ReplacesSource() {
 		return []Source{r.Source}, nil
 	}
 	p, err := e.Open(r.Options)
 	if err != nil {
 		return nil, err
 	}
+	stacks, err := p.Stacks(r.Options)
+	if err != nil {
+		return nil, lexicon.Final(err)
+	}
 	var sources []Source
-	for _, options := range p.Stacks(r.Options) {
+	for _, options := range stacks {
 		sources = append(sources, Source{Options: options})
 	}
 	return sources, nil
@@ -107,7 +134,7 @@ func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
 			return nil, err
 		}
 	}
-	if err := r.checkBuild(b); err != nil {
+	if err := b.CheckSelected(); err != nil {
 		return nil, lexicon.Final(err)
 	}
 	if err := errors.Join(s.checkSealed(b), checkBindings(b.Project, b.Outputs, s.engine.diagnose)); err != nil {
@@ -119,20 +146,29 @@ func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
 			return nil, lexicon.Final(err)
 		}
 	}
-	return &Root{Build: b, targets: s.targetsOf(b, baseline)}, nil
+	root := &Root{Build: b, targets: s.targetsOf(b, baseline)}
+	for _, t := range root.targets {
+		t.root = root
+	}
+	return root, nil
 }
 
-func (r *Request) checkBuild(b *project.Build) error {
-	if r.Check != nil {
-		if err := r.Check(b); err != nil {
-			return err
+// checkBuilds passes over an empty stack beside others: a request for one lexicon leaves many empty.
+func (s *Session) checkBuilds() error {
+	r := &s.request
+	roots := slices.DeleteFunc(slices.Clone(s.Roots), func(root *Root) bool { return r.declaresNothing(root.Build) })
+	if len(roots) == 0 {
+		roots = s.Roots
+	}
+	for _, root := range roots {
+		if r.Check != nil {
+			if err := r.Check(root.Build); err != nil {
+				return err
+			}
 		}
-	}
-	if err := b.CheckSelected(); err != nil {
-		return err
-	}
-	if r.Prune && r.declaresNothing(b) {
-		return ErrEmptyPrune
+		if r.Prune && r.declaresNothing(root.Build) {
+			return ErrEmptyPrune
+		}
 	}
 	return nil
 }
@@ -154,20 +190,6 @@ func (s *Session) targets() []*target {
 		all = append(all, root.targets...)
 	}
 	return all
-}
-
-// Outputs returns the outputs of the deployed templates.
-func (s *Session) Outputs() value.Value {
-	all := map[string]any{}
-	for _, t := range s.targets() {
-		if t.session == nil {
-			continue
-		}
-		for name, text := range t.session.Outputs() {
-			all[name] = text
-		}
-	}
-	return value.Of(all)
 }
 
 // Matches implements [plan.Matcher], by asking the entry's target.

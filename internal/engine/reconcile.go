@@ -16,8 +16,7 @@ type ReconcileOptions struct {
 // A Reconciliation is the edits that would make source match the live system.
 type Reconciliation struct {
 	*Session
-	// Proposals hold one for each of the session's roots.
-	Proposals []*reconcile.Proposal
+	Proposal *reconcile.Proposal
 	// Written means that the edits are in the files.
 	Written bool
 }
@@ -30,21 +29,20 @@ func (e *Engine) Reconcile(ctx context.Context, r Request, options ReconcileOpti
 	if err != nil {
 		return nil, err
 	}
-	result := &Reconciliation{Session: s}
+	var parts []reconcile.Part
 	for _, root := range s.Roots {
-		proposal, err := reconcile.Propose(ctx, root.Build, root.Plan, root, options.Options)
-		if err != nil {
-			return nil, lexicon.Final(err)
-		}
-		result.Proposals = append(result.Proposals, proposal)
+		parts = append(parts, reconcile.Part{Build: root.Build, Plan: root.Plan, Matcher: root})
 	}
+	proposal, err := reconcile.ProposeAll(ctx, parts, options.Options)
+	if err != nil {
+		return nil, lexicon.Final(err)
+	}
+	result := &Reconciliation{Session: s, Proposal: proposal}
 	if !options.Write || s.Plan.Unreachable() {
 		return result, nil
 	}
-	for _, proposal := range result.Proposals {
-		if err := proposal.Write(); err != nil {
-			return nil, err
-		}
+	if err := proposal.Write(); err != nil {
+		return nil, err
 	}
 	result.Written = true
 	return result, nil
@@ -56,9 +54,5 @@ func (r *Reconciliation) Edits() ([]*reconcile.FileChange, error) {
 	if err := r.Reachable(); err != nil {
 		return nil, err
 	}
-	var files []*reconcile.FileChange
-	for _, proposal := range r.Proposals {
-		files = append(files, proposal.Files...)
-	}
-	return files, nil
+	return r.Proposal.Files, nil
 }

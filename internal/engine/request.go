@@ -20,8 +20,6 @@ type Request struct {
 	Prune bool
 	// OnlyDeclared narrows a destroy to what the source names.
 	OnlyDeclared bool
-	// EachStack builds each of the config's stacks on its own.
-	EachStack bool
 	plan.Claims
 	// Select narrows the plan to what these patterns name. The rest is filtered.
 	Select []string
@@ -35,6 +33,9 @@ type Request struct {
 	SkipPolicies bool
 	// Check may refuse a build before anything live is read.
 	Check func(*project.Build) error
+
+	// templatesOnly leaves out the targets that take no template, and so have no outputs.
+	templatesOnly bool
 }
 
 // DefaultLockTimeout is the LockTimeout of a front end whose user sets none.

@@ -59,6 +59,14 @@ func checkOut(ctx context.Context, workDir, revision string) (_ *checkout, err e
 
 func (c *checkout) remove() { _ = os.RemoveAll(c.dir) }
 
+// restore puts the files back where they were, for a build that is made again.
+func (c *checkout) restore(ctx context.Context) error {
+	if err := os.Mkdir(c.dir, 0o700); err != nil {
+		return err
+	}
+	return errors.Join(git.Export(ctx, c.repository, c.commit, c.dir), os.Mkdir(filepath.Join(c.dir, ".git"), 0o700), os.MkdirAll(c.path(c.workDir), 0o700))
+}
+
 // path returns where the revision has what an absolute path names. One outside the repository stays.
 func (c *checkout) path(absolute string) string {
 	relative, err := filepath.Rel(c.repository, absolute)

@@ -208,7 +208,7 @@ func (saved savedRequest) fillIn(r *Request) {
 	}
 }
 
-func overlaid[M ~map[string]string](under, over M) M {
+func overlaid[M ~map[K]string, K comparable](under, over M) M {
 	both := M{}
 	maps.Copy(both, under)
 	maps.Copy(both, over)

@@ -56,9 +56,12 @@ func (s *Session) selectEntries() error {
 }
 
 // names reports whether a pattern, which may hold * and ?, matches one of the ways to name e:
-// its entity, its composite or release, its ID, its live name, or Kind/name.
+// its entity, its stack, composite or release, its ID, its live name, or Kind/name.
 func (t *target) names(pattern string, e *plan.Entry) bool {
 	names := []string{e.Name, e.ID, e.Ref.Name, e.Ref.Kind + "/" + e.Ref.Name, e.Ref.Kind + "/" + path.Base(e.Ref.Name)}
+	if e.Stack != "" {
+		names = append(names, e.Stack, e.Stack+"/"+e.Name)
+	}
 	for call := e.Call; call != nil; call = call.Parent {
 		names = append(names, call.Instance)
 	}

@@ -20,6 +20,14 @@ type Bindable interface {
 	Binding() Binding
 }
 
+// BindingOf returns the binding of l, which is empty unless it is [Bindable].
+func BindingOf(l Lexicon) Binding {
+	if bindable, ok := l.(Bindable); ok {
+		return bindable.Binding()
+	}
+	return Binding{}
+}
+
 // A Binding is the shape of a lexicon's section of the config.
 type Binding struct {
 	// Keys are those of a profile that pick the target, the chief one first. Each takes a string.

@@ -82,6 +82,13 @@ type Context struct {
 	Env      string
 	EnvNamed bool
 
+	// Unit names the entry of the config's stacks that is built, if it is one.
+	Unit string
+	// Overrides are the settings that this entry, or a step of an Op, has laid over the profile.
+	Overrides []value.Field
+	// Repository is the folder that source must stay in.
+	Repository string
+
 	// Settings replace those of the profiles. Read them with [Context.Setting].
 	Settings Settings
 

@@ -36,6 +36,10 @@ type Request struct {
 	Thorough bool
 	// Patience is how long to wait for a deployment that is under way on a target which serializes them itself.
 	Patience time.Duration
+	// Siblings bind the lexicon's other targets in this plan.
+	Siblings []*Context
+	// Promised holds the text of each [Offer] that this target needs and that the apply changes first.
+	Promised map[string]string
 	// Baseline is to be given each entry, with Accept, before its action is settled.
 	Baseline plan.Baseline
 	// Warn shows a warning. It is safe for concurrent use.
@@ -55,6 +59,10 @@ type Observation struct {
 	// Entries hold one for each declared resource, and one for each undeclared
 	// resource to delete or adopt, or for a search for them that failed.
 	Entries []*plan.Entry
+	// Offers are the values that the target publishes, and Needs those of others that it looks
+	// up. Their names tell them from those of every other place. Most targets have neither.
+	Offers map[string]Offer
+	Needs  []string
 	// Session is nil if nothing could be read.
 	Session Session
 }

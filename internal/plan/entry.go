@@ -46,6 +46,9 @@ type Entry struct {
 	ID      string `json:"id"`  // ends with the live name
 	Ref     Ref    `json:"ref"` // as an apply's result names it
 
+	// Stack is the entry of the config's stacks that it belongs to, if there are any. The engine fills it in.
+	Stack string `json:"stack,omitempty"`
+
 	Action    Action    `json:"action"`
 	Ownership Ownership `json:"ownership,omitempty"`
 	Fields    []Field   `json:"fields,omitempty"`
@@ -131,14 +134,17 @@ func (e *Entry) Unread(reason Reason, detail string) {
 // LeaveOut marks e as filtered, with nothing left of what an apply would have done to it.
 func (e *Entry) LeaveOut(why string) {
 	*e = Entry{
-		Name: e.Name, Lexicon: e.Lexicon, Target: e.Target, Type: e.Type, ID: e.ID, Ref: e.Ref,
+		Name: e.Name, Lexicon: e.Lexicon, Target: e.Target, Stack: e.Stack, Type: e.Type, ID: e.ID, Ref: e.Ref,
 		Declared: e.Declared, Exists: e.Exists, Span: e.Span, Call: e.Call,
 	}
 	e.Unread(Filtered, why)
 }
 
-// IsNamed reports whether a user who gives name means e: by its entity's name, its ID or its live name.
+// IsNamed reports whether a user who gives name means e: by its entity's name, also after its stack's, its ID or its live name.
 func (e *Entry) IsNamed(name string) bool {
+	if e.Stack != "" && name == e.Stack+"/"+e.Name {
+		return true
+	}
 	return name == e.Name || name == e.ID || name == e.Ref.Name || name == e.Ref.Kind+"/"+e.Ref.Name
 }
 

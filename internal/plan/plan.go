@@ -58,11 +58,11 @@ func (p *Plan) Target(e *Entry) Target {
 func (p *Plan) TargetNames() []string {
 	var names []string
 	for _, t := range p.Targets {
-		if t.Name != "" {
+		if t.Name != "" && !slices.Contains(names, t.Name) {
 			names = append(names, t.Name)
 		}
 	}
-	return slices.Compact(names)
+	return names
 }
 
 // Places returns what identifies each target, whatever credentials reach it.
@@ -105,28 +105,14 @@ func (p *Plan) Sort() {
 	slices.SortStableFunc(p.Entries, func(a, b *Entry) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// Join returns the plans of separately built roots as one. Roots may share a
-// target, and what one of them declares is not undeclared because another does not.
+// Join returns the plans of separately built roots as one. Roots may share a target.
 func Join(plans ...*Plan) *Plan {
 	if len(plans) == 1 {
 		return plans[0]
 	}
-	listed := map[Identity]bool{}
-	for _, p := range plans {
-		for _, e := range p.Entries {
-			if e.Declared {
-				listed[e.Identity()] = true
-			}
-		}
-	}
 	joined := &Plan{Env: plans[0].Env}
 	for _, p := range plans {
-		for _, e := range p.Entries {
-			if e.Declared || !listed[e.Identity()] {
-				joined.Entries = append(joined.Entries, e)
-				listed[e.Identity()] = true
-			}
-		}
+		joined.Entries = append(joined.Entries, p.Entries...)
 		for _, t := range p.Targets {
 			if !slices.Contains(joined.Targets, t) {
 				joined.Targets = append(joined.Targets, t)

@@ -33,6 +33,8 @@ type Outcome struct {
 	Detail string // with NotAttempted, or the error with Failed
 	// Refused marks a failure that trying again cannot cure, such as a field conflict.
 	Refused bool
+	// Stack is the entry's. The engine fills it in.
+	Stack string
 }
 
 // Done returns an outcome of e that needs no words.
@@ -60,6 +62,8 @@ func (o Outcome) OK() bool {
 type Result struct {
 	Outcomes []Outcome
 	DryRun   bool
+	// Outputs are those of the deployed templates afterwards, without their secrets.
+	Outputs map[string]string
 	// Undone is what a rollback did about each write. It is empty if there was none.
 	Undone []Undoing
 }

@@ -30,11 +30,14 @@ type Build struct {
 	// Unanswered are the questions about the live system that Facts left open.
 	// If there are any, the build is of no use but to ask them.
 	Unanswered []input.Question
+	// Crossings are its uses of other targets' outputs.
+	Crossings []Crossing
 	// Warnings hold the errors too, if the build failed.
 	Warnings source.Diagnostics
 
 	// templates are the files on the command line that a lexicon loads whole, by its name.
 	templates map[string][]*source.File
+	crossings *crossings
 }
 
 // Load opens a project and builds it.
@@ -83,6 +86,8 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 	p.ctx = ctx
 	b := &Build{Project: p, Context: p.NewContext(), Files: files, templates: map[string][]*source.File{}}
 	exported, problems := p.entities(p.Dir, files)
+	b.crossings = &crossings{found: map[Crossing]bool{}}
+	b.connectOutputs(exported)
 	problems = append(problems, b.readSources(ctx, exported)...)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -109,7 +114,7 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 	if !p.ReplacesSource() {
 		problems = slices.Concat(problems, p.Interp.Warnings, p.unknownLexicons(), p.warnOfUnread())
 	}
-	b.Warnings = problems.Sorted()
+	b.Warnings = b.settleCrossings(problems).Sorted()
 	return b, b.Warnings.Err()
 }
 
@@ -136,6 +141,7 @@ func (b *Build) render() (problems source.Diagnostics) {
 	for _, lex := range b.Lexicons {
 		name := lex.Name()
 		own := ofLexicon(b.Entities, name)
+		b.crossings.user = name
 		var output *lexicon.Output
 		var found source.Diagnostics
 		switch {

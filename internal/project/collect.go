@@ -22,7 +22,7 @@ const MaxEntities = 250_000
 type collector struct {
 	project  *Project
 	root     string
-	dir      string // of the file being collected
+	path     string // of the file being collected
 	found    []*candidate
 	byName   map[string][]*candidate
 	visits   int
@@ -94,7 +94,7 @@ func (c *collector) file(path string) {
 		c.problems = append(c.problems, problems...)
 		return
 	}
-	c.dir = filepath.Dir(path)
+	c.path = path
 	slices.SortStableFunc(exports, func(a, b value.Field) int { return value.Collate(a.Key, b.Key) })
 	for _, export := range exports {
 		name := export.Key
@@ -141,7 +141,7 @@ func (c *collector) add(name string, v value.Value, shared []value.Value) {
 		// An index file may export again what another file has.
 		isCollected := slices.ContainsFunc(c.byName[name], func(other *candidate) bool { return other.Instance == d })
 		if d.Class.Role != entity.Property && !isCollected {
-			e := &candidate{entity.Entity{Name: name, Lexicon: d.Class.Lexicon, Instance: d, Props: c.props(d, shared)}, c.dir}
+			e := &candidate{entity.Entity{Name: name, Lexicon: d.Class.Lexicon, Instance: d, Props: c.props(d, shared), File: c.path}, filepath.Dir(c.path)}
 			c.found = append(c.found, e)
 			c.byName[name] = append(c.byName[name], e)
 		}

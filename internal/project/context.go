@@ -17,6 +17,7 @@ func (p *Project) NewContext() *lexicon.Context {
 		Config: p.boundConfig(), Dir: p.Root,
 		Owner: p.Owner(), Marker: value.Share(value.AddedFor(at, "an ownership marker")),
 		Env: p.Environment, EnvNamed: p.Env != "",
+		Unit: p.Unit, Overrides: p.Profile, Repository: p.Repository,
 		Settings: p.Settings, Validate: !p.NoValidate, Secrets: p.Secrets,
 	}
 }

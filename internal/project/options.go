@@ -46,6 +46,10 @@ type Options struct {
 	// settings, which replace those of the environment's profiles.
 	Unit    string
 	Profile []value.Field
+	// Crossed holds the known outputs of other targets.
+	Crossed map[OutputKey]string
+	// Shared, if set, gives the build the files and the secrets of another.
+	Shared *Shared
 	// Settings are for [lexicon.Context].
 	Settings lexicon.Settings
 

@@ -15,7 +15,6 @@ package project
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,6 +65,11 @@ func newProject(options Options) *Project {
 		files:       &fileSet{byPath: map[string]func() (*source.File, error){}, others: map[string]bool{}},
 		ctx:         context.Background(),
 	}
+	if options.Shared != nil {
+		p.files = options.Shared.files
+		p.Secrets = options.Shared.secrets
+		p.given.Shared = nil // a build with other texts must read for itself
+	}
 	p.loader = newLoader(p)
 	p.Interp = eval.New(eval.Host{
 		Interrupted: func() error { return p.ctx.Err() },
@@ -101,7 +105,7 @@ func Open(options Options) (*Project, error) {
 		return nil, err
 	}
 	if p.Dir == "" {
-		p.Dir = filepath.Join(p.Root, filepath.FromSlash(p.Config.Get("sourceDir").Str()))
+		p.Dir = p.sourceDir()
 	}
 	if p.Environment == "" {
 		p.Environment = p.Config.Get("ownership", "env").Str()
@@ -111,6 +115,16 @@ func Open(options Options) (*Project, error) {
 
 // Again returns the options that build the same once more. What a stream gave is given again.
 func (p *Project) Again() Options { return p.given }
+
+// Shared is what the builds behind one plan have in common. They see each file as the first of them
+// read it, their spans point into the same text, and what is a secret to one is so to all.
+type Shared struct {
+	files   *fileSet
+	secrets *secret.Set
+}
+
+// Share returns what p has to share with other builds.
+func (p *Project) Share() *Shared { return &Shared{files: p.files, secrets: p.Secrets} }
 
 func (p *Project) checkOptions() error {
 	known := p.Config.Environments()

@@ -95,6 +95,7 @@ func (r *reader) ofProject() (requests []input.Request) {
 // readCall reads an exported call of a source's function. Its options hold for all that it gives.
 func (r *reader) readCall(ctx context.Context, called input.Source, call *entity.Entity) {
 	site := call.Instance.Site()
+	r.crossings.user = called.Lexicon()
 	flattener := entity.Flattener{Site: site}
 	args := flattener.Flatten(call.Instance.Props)
 	r.problems = append(r.problems, flattener.Diagnostics...)

@@ -25,6 +25,8 @@ type solver struct {
 	plan    *plan.Plan
 	matcher plan.Matcher // may be nil
 	editors *edit.Editors
+	// peers are the solvers of the other stacks, which an edit must not upset either.
+	peers []*solver
 
 	rows     []*Row
 	accepted edit.Patch
@@ -178,7 +180,17 @@ func rebuild(ctx context.Context, options project.Options, edits edit.Patch) (*s
 	return snapshotOf(b), nil
 }
 
-// judge rebuilds with edits in place, and compares the result with the first build and with live.
+// effectOf rebuilds with edits in place, and compares the result with the first build and with live.
+func (s *solver) effectOf(ctx context.Context, edits edit.Patch) verdict {
+	after, err := rebuild(ctx, s.build.Again(), edits)
+	if err != nil {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		return verdict{broken: "with the live value in source the build fails: " + s.build.Secrets.Redact(first)}
+	}
+	return compareBuilds(s.before, after, s.plan.Entries, s.matcher)
+}
+
+// judge says what edits do to every stack.
 func (s *solver) judge(ctx context.Context, edits edit.Patch) verdict {
 	for _, change := range edits.Files() {
 		// Its checksum covers even the values that it keeps in the clear.
@@ -186,12 +198,18 @@ func (s *solver) judge(ctx context.Context, edits edit.Patch) verdict {
 			return verdict{broken: change.File.Name + " is encrypted; edit it with sops"}
 		}
 	}
-	after, err := rebuild(ctx, s.build.Again(), edits)
-	if err != nil {
-		first, _, _ := strings.Cut(err.Error(), "\n")
-		return verdict{broken: "with the live value in source the build fails: " + s.build.Secrets.Redact(first)}
+	v := s.effectOf(ctx, edits)
+	for _, peer := range s.peers {
+		if v.broken != "" {
+			break
+		}
+		theirs := peer.effectOf(ctx, edits)
+		v.broken = theirs.broken
+		maps.Copy(v.fixed, theirs.fixed)
+		for _, m := range theirs.moves {
+			v.moves = append(v.moves, move{name: m.name + " in stack " + peer.build.Unit, old: m.old, field: m.field})
+		}
 	}
-	v := compareBuilds(s.before, after, s.plan.Entries, s.matcher)
 	if v.broken != "" || len(v.moves) > 0 {
 		return v
 	}

@@ -90,12 +90,46 @@ func (p *Proposal) Covers(name string) bool {
 // Propose resolves each field of p that is not a source change. It writes nothing.
 // Without a matcher, only equal data equals a live value.
 func Propose(ctx context.Context, b *project.Build, p *plan.Plan, matcher plan.Matcher, options Options) (*Proposal, error) {
-	if err := checkNames(p, options.Only); err != nil {
+	return ProposeAll(ctx, []Part{{Build: b, Plan: p, Matcher: matcher}}, options)
+}
+
+// A Part is one separately built stack, and its plan.
+type Part struct {
+	Build   *project.Build
+	Plan    *plan.Plan
+	Matcher plan.Matcher // may be nil
+}
+
+// ProposeAll is [Propose] for stacks whose builds share their files. Each edit is proven against all of them.
+func ProposeAll(ctx context.Context, parts []Part, options Options) (*Proposal, error) {
+	var solvers []*solver
+	var entries []*plan.Entry
+	for _, part := range parts {
+		solvers = append(solvers, &solver{build: part.Build, before: snapshotOf(part.Build), plan: part.Plan, matcher: part.Matcher, editors: &edit.Editors{}})
+		entries = append(entries, part.Plan.Entries...)
+	}
+	if err := checkNames(entries, options.Only); err != nil {
 		return nil, err
 	}
-	s := &solver{build: b, before: snapshotOf(b), plan: p, matcher: matcher, editors: &edit.Editors{}}
-	proposal := &Proposal{repository: b.Repository}
-	for _, e := range p.Entries {
+	proposal := &Proposal{repository: parts[0].Build.Repository}
+	for i, s := range solvers {
+		s.peers = slices.Delete(slices.Clone(solvers), i, i+1)
+		if i > 0 {
+			s.accepted = solvers[i-1].accepted
+			s.outcome = solvers[i-1].outcome
+		}
+		s.propose(ctx, proposal, options)
+	}
+	// An interrupted rebuild says nothing about its edits.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return proposal, nil
+}
+
+// propose adds the rows of one part, and the edits that have been accepted so far.
+func (s *solver) propose(ctx context.Context, proposal *Proposal, options Options) {
+	for _, e := range s.plan.Entries {
 		if !e.Declared {
 			continue
 		}
@@ -112,13 +146,8 @@ func Propose(ctx context.Context, b *project.Build, p *plan.Plan, matcher plan.M
 	s.noteSuccessors()
 	s.nameOtherEnvironments(ctx)
 	s.noteOtherProjects()
-	// An interrupted rebuild says nothing about its edits.
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	proposal.Rows = s.rows
+	proposal.Rows = append(proposal.Rows, s.rows...)
 	proposal.Files = s.accepted.Files()
-	return proposal, nil
 }
 
 // addRows adds the selected fields of e. Those that the policy refuses are resolved at once.
@@ -145,9 +174,9 @@ func (s *solver) addRows(e *plan.Entry, options Options) {
 	}
 }
 
-func checkNames(p *plan.Plan, only []string) error {
+func checkNames(entries []*plan.Entry, only []string) error {
 	var entities []string
-	for _, e := range p.Entries {
+	for _, e := range entries {
 		entities = append(entities, e.Name)
 	}
 	for _, name := range only {

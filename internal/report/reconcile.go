@@ -23,6 +23,7 @@ type Reconciliation struct {
 // Resolved is one field of a [Reconciliation].
 type Resolved struct {
 	Entity      string               `json:"entity"`
+	Stack       string               `json:"stack,omitempty"`
 	Path        string               `json:"path"`
 	Kind        plan.Kind            `json:"kind"`
 	Declared    value.Value          `json:"declared,omitzero"`
@@ -44,7 +45,7 @@ func ViewReconciliation(p *reconcile.Proposal, written bool) *Reconciliation {
 	for _, row := range p.Rows {
 		f := ViewField(row.Entry, row.Field)
 		view.Fields = append(view.Fields, Resolved{
-			Entity: row.Entry.Name, Path: f.Path, Kind: f.Kind, Declared: f.Declared, Live: f.Live, Origin: row.Origin,
+			Entity: row.Entry.Name, Stack: row.Entry.Stack, Path: f.Path, Kind: f.Kind, Declared: f.Declared, Live: f.Live, Origin: row.Origin,
 			Resolution: row.Resolution, Description: row.Description, Written: written && row.Edits(),
 			name: row.Name(), edits: row.Edits(),
 		})

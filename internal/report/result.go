@@ -10,6 +10,8 @@ type Result struct {
 	Pruned       []pruned       `json:"pruned"`
 	NotAttempted []notAttempted `json:"notAttempted"`
 	Failed       []failed       `json:"failed"`
+	// Outputs are those of the deployed templates.
+	Outputs map[string]string `json:"outputs,omitempty"`
 	// Rollback tells, beside the outcomes, what --rollback-on-failure did about each write.
 	Rollback *rollback `json:"rollback,omitempty"`
 }
@@ -39,24 +41,30 @@ func viewRollback(undoings []plan.Undoing) *rollback {
 	return view
 }
 
-type applied struct {
+// A subject is a resource, with its stack where the config has several.
+type subject struct {
 	plan.Ref
+	Stack string `json:"stack,omitempty"`
+}
+
+type applied struct {
+	subject
 	Action plan.Status `json:"action"`
 }
 
 type pruned struct {
-	plan.Ref
+	subject
 	Deleted bool `json:"deleted"`
 }
 
 type notAttempted struct {
-	plan.Ref
+	subject
 	Reason plan.Reason `json:"reason"`
 	Detail string      `json:"detail,omitempty"`
 }
 
 type failed struct {
-	plan.Ref
+	subject
 	Error string `json:"error"`
 }
 
@@ -64,16 +72,18 @@ type failed struct {
 func ViewResult(r *plan.Result) *Result {
 	view := &Result{Version: "v1", DryRun: r.DryRun, Applied: []applied{}, Pruned: []pruned{}, NotAttempted: []notAttempted{}, Failed: []failed{}}
 	view.Rollback = viewRollback(r.Undone)
+	view.Outputs = r.Outputs
 	for _, o := range r.Outcomes {
+		who := subject{o.Ref, o.Stack}
 		switch o.Status {
 		case plan.Created, plan.Updated, plan.Unchanged:
-			view.Applied = append(view.Applied, applied{o.Ref, o.Status})
+			view.Applied = append(view.Applied, applied{who, o.Status})
 		case plan.Deleted, plan.AlreadyGone, plan.Retained:
-			view.Pruned = append(view.Pruned, pruned{o.Ref, o.Status == plan.Deleted})
+			view.Pruned = append(view.Pruned, pruned{who, o.Status == plan.Deleted})
 		case plan.NotAttempted:
-			view.NotAttempted = append(view.NotAttempted, notAttempted{o.Ref, o.Reason, o.Detail})
+			view.NotAttempted = append(view.NotAttempted, notAttempted{who, o.Reason, o.Detail})
 		default:
-			view.Failed = append(view.Failed, failed{o.Ref, o.Detail})
+			view.Failed = append(view.Failed, failed{who, o.Detail})
 		}
 	}
 	return view

@@ -47,6 +47,9 @@ func (s Style) Plan(p *Plan) string {
 func (s Style) entry(b *strings.Builder, e Entry) {
 	mark, c := symbol(e.Action)
 	fmt.Fprintf(b, "%s %s", s.paint(c, mark+" "+string(e.Action)), s.paint(bold, e.Name))
+	if e.Stack != "" {
+		b.WriteString(s.paint(plain, " in "+e.Stack))
+	}
 	if e.ID != e.Name {
 		b.WriteString("  " + s.paint(faint, e.ID))
 	}
@@ -96,6 +99,9 @@ func (s Style) origin(b *strings.Builder, o provenance.Origin) {
 func (s Style) Outcome(o plan.Outcome) string {
 	c := map[plan.Status]color{plan.Created: green, plan.Updated: yellow, plan.Deleted: red, plan.Failed: red, plan.NotAttempted: cyan}[o.Status]
 	line := s.paint(c, string(o.Status)) + " " + s.paint(plain, o.String())
+	if o.Stack != "" {
+		line += s.paint(plain, " in "+o.Stack)
+	}
 	if o.Reason != "" {
 		line += " (" + string(o.Reason) + ")"
 	}

@@ -24,6 +24,7 @@ type Entry struct {
 	Name             string         `json:"name"`
 	Lexicon          string         `json:"lexicon"`
 	Target           string         `json:"target,omitempty"`
+	Stack            string         `json:"stack,omitempty"`
 	Type             string         `json:"type,omitempty"`
 	ID               string         `json:"id"`
 	Action           plan.Action    `json:"action"`
@@ -90,7 +91,7 @@ func View(p *plan.Plan) *Plan {
 	}
 	for i, e := range p.Entries {
 		entry := Entry{
-			Name: e.Name, Lexicon: e.Lexicon, Target: e.Target, Type: e.Type, ID: e.ID, Action: e.Action, Ownership: e.Ownership,
+			Name: e.Name, Lexicon: e.Lexicon, Target: e.Target, Stack: e.Stack, Type: e.Type, ID: e.ID, Action: e.Action, Ownership: e.Ownership,
 			Evidence:         Evidence{Declared: e.Declared, InSnapshot: e.InSnapshot, Live: e.Exists, Observed: e.Action != plan.Unobserved},
 			UnobservedReason: e.Unobserved, UnobservedDetail: e.UnobservedDetail,
 			Blocked: e.Blocked, DataLoss: e.DataLoss, Conflicts: e.Conflicts, Notes: e.Notes,

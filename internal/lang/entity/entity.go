@@ -29,6 +29,8 @@ type Class struct {
 	Lexicon string
 	Role    Role
 	Custom  bool // made by createResource or createProperty
+	// IsOutput marks a template's output. Its props hold value, and name unless its entity's serves.
+	IsOutput bool
 
 	// Attributes are the enumerable members of an instance.
 	Attributes []Attribute
@@ -52,8 +54,8 @@ type Attribute struct {
 // Classes of the markers that output and stackOutput return. The props of the
 // first are value and name; of the second value, description, exportName and lexicon.
 var (
-	Output      = &Class{Name: "output", Type: "Chant::Output", Role: Marker}
-	StackOutput = &Class{Name: "stackOutput", Type: "Chant::StackOutput", Role: Marker}
+	Output      = &Class{Name: "output", Type: "Chant::Output", Role: Marker, IsOutput: true}
+	StackOutput = &Class{Name: "stackOutput", Type: "Chant::StackOutput", Role: Marker, IsOutput: true}
 )
 
 // An Instance is the result of new, or of a function that returns a marker.
@@ -69,6 +71,8 @@ type Instance struct {
 	Entities []*Entity
 	// Members are the entities that the call of a source has given.
 	Members []*Entity
+	// Cross, which an exported output has, gives its value where source uses it as one.
+	Cross func(f *Flattener, use value.Value) value.Value
 	// Inlined is set once an unexported instance has been used as a value.
 	Inlined atomic.Bool
 }
@@ -92,6 +96,7 @@ type Entity struct {
 	Props    value.Value // the instance's, with what propagate shares
 	Instance *Instance
 	After    []string // the entities to apply first, beyond what the lexicon finds
+	File     string   // the path of the module that exports it, if one does
 
 	// Native means that Props is a finished document in the lexicon's own format,
 	// such as a manifest. It is plain data, and nothing in it is moved or inferred.

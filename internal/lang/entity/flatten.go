@@ -72,6 +72,9 @@ func (f *Flattener) Flatten(v value.Value) value.Value {
 	case *Date:
 		return value.String(time.UnixMilli(int64(d.Millis)).UTC().Format(DateLayout)).From(v.Origin)
 	case *Instance:
+		if d.Cross != nil {
+			return d.Cross(f, v)
+		}
 		if d.Exported() && d.Class.Role != Property {
 			return f.reference(v)
 		}

@@ -14,6 +14,7 @@ func CoreExports() *value.Object {
 		"Composite":      defineComposite,
 		"withDefaults":   withDefaults,
 		"propagate":      propagate,
+		"withOptions":    withOptions,
 		"mergeDefaults":  func(c *call) any { return c.mergeDefaults(c.arg(0), c.arg(1)) },
 		"resource":       func(c *call) any { return c.construct(c.arg(0), c.from(1), c.span) },
 		"createResource": func(c *call) any { return createClass(c, entity.Resource) },
@@ -41,6 +42,20 @@ func createClass(c *call, role entity.Role) any {
 		class.Attributes = append(class.Attributes, entity.Attribute{Member: f.Key, Name: c.text(f.Value)})
 	}
 	return class
+}
+
+// withOptions adds to the second argument of a resource that source did not construct itself.
+func withOptions(c *call) any {
+	resource, ok := c.arg(0).Data.(*entity.Instance)
+	if !ok || resource.Class.Role != entity.Resource || c.arg(1).Object() == nil {
+		panic(c.typeError(c.span, "withOptions takes a resource and an object of options, not %s and %s", describe(c.arg(0)), describe(c.arg(1))).
+			hint(`name one member of a composite: withOptions(api.role, { LogicalId: "Role" })`))
+	}
+	merged := &value.Object{}
+	c.spread(merged, resource.Options)
+	c.spread(merged, c.arg(1))
+	resource.Options = c.computed(merged, c.span)
+	return c.arg(0)
 }
 
 func (c *call) outputValue(function string) value.Value {

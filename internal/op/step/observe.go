@@ -15,7 +15,6 @@ func (t *task) sourceRequest() engine.Request {
 	return engine.Request{
 		Source:    engine.Source{Options: t.options()},
 		Purpose:   engine.ToInspect,
-		EachStack: true,
 		OwnedOnly: t.args.Get("owned").True(),
 	}
 }

@@ -29,10 +29,8 @@ func (t *task) reconcile(ctx context.Context) (value.Value, error) {
 	p := found.Plan
 	isDrift := func(r *reconcile.Row) bool { return r.Field.Kind.Updates() || r.Field.Kind == plan.Unclaimed }
 	summary := ""
-	for _, proposal := range found.Proposals {
-		if slices.ContainsFunc(proposal.Rows, isDrift) {
-			summary += t.Display.Proposal(proposal)
-		}
+	if slices.ContainsFunc(found.Proposal.Rows, isDrift) {
+		summary += t.Display.Proposal(found.Proposal)
 	}
 	for _, e := range p.Entries {
 		if e.Action == plan.Create {

@@ -142,7 +142,9 @@ func unfitForSub(v value.Value) string {
 	switch d := v.Data.(type) {
 	case string, float64, bool, value.BigInt, *entity.Attr:
 	case *entity.Instance:
-		return "write ${Ref(x)}, or one of its attributes"
+		if !d.Class.IsOutput {
+			return "write ${Ref(x)}, or one of its attributes"
+		}
 	case *entity.Intrinsic:
 		if d.Name != "Ref" {
 			return `use Join("", […]), or Sub("${name}", { name: … })`

@@ -32,10 +32,11 @@ var (
 	}
 	ruleClass   = &entity.Class{Name: "templateRule", Type: "AWS::CloudFormation::Rule", Lexicon: name, Role: entity.Marker}
 	outputClass = &entity.Class{
-		Name:    "templateOutput",
-		Type:    "AWS::CloudFormation::Output",
-		Lexicon: name,
-		Role:    entity.Marker,
+		Name:     "templateOutput",
+		Type:     "AWS::CloudFormation::Output",
+		IsOutput: true,
+		Lexicon:  name,
+		Role:     entity.Marker,
 	}
 	sectionClass = &entity.Class{
 		Name:    "templateSection",

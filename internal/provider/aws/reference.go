@@ -46,7 +46,7 @@ func (r *renderer) idOf(f *entity.Flattener, use value.Value, of *entity.Instanc
 			of.Entities[i].Name, of.Entities[i].Lexicon)
 	case r.ids[of.Entities[i]] == "":
 		f.Errorf(use, "%s is not in this template", of.Entities[i].Name).
-			WithHint("pass values between stacks through parameters and outputs")
+			WithHint("export an output of it there, and use that: as a value in another of the config's stacks, or through a nested stack's parameters")
 	default:
 		return r.ids[of.Entities[i]], true
 	}

@@ -16,7 +16,7 @@ func reference(f *entity.Flattener, v value.Value) value.Value {
 		}
 	}
 	f.Errorf(v, "%s cannot be used in a Kubernetes object", entity.Describe(v)).
-		WithHint("it is known only after a deployment; pass the value as a build parameter")
+		WithHint("it is known only after a deployment; export output(value, name) of it, and use that")
 	return value.Value{}
 }
 

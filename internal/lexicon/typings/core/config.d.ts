@@ -26,13 +26,30 @@ export interface LintConfig {
 /** Each lexicon that the project uses adds its own keys. */
 export interface LexiconSettings {}
 
+/** What an entry of stacks has in place of the environment's profile. */
+export interface StackSettings {
+  /** The CloudFormation stack. By default, the entry's name. */
+  stack?: string;
+  region?: string;
+  profile?: string;
+  templateBucket?: string;
+  context?: string;
+  namespace?: string;
+  subscription?: string;
+  resourceGroup?: string;
+  location?: string;
+  endpoint?: string;
+  parameters?: Record<string, unknown>;
+}
+
 /** The value of chant.config.ts. */
 export interface ChantConfig extends LexiconSettings {
   /** By default, those that source imports. */
   lexicons?: readonly string[];
   /** The folder to build, if the command names none. */
   sourceDir?: string;
-  stacks?: readonly { name: string; src: string; region?: string }[];
+  /** Folders that are built and deployed separately. Each may have settings of its own, and in profiles some for one environment. */
+  stacks?: readonly (StackSettings & { name: string; src: string; profiles?: Record<string, StackSettings> })[];
   /** If given, no other environment can be selected. */
   environments?: readonly (string | { name: string; endpoint?: string })[];
   /** The markers that prove a live resource ours. Without a stack there are none. */

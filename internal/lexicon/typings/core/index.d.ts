@@ -76,6 +76,9 @@ export declare function withDefaults<Props, Members, Given extends keyof Props>(
 /** Gives every member of a composite the props that it lacks. Two arrays join, shared first. */
 export declare function propagate<T extends { readonly members: object }>(instance: T, shared: object): T;
 
+/** Sets options, as in a resource's second argument, on a composite's member. It returns the member. */
+export declare function withOptions<T extends Declarable>(resource: T, options: object): T;
+
 /** Returns a copy of base with overrides merged in: arrays join, objects merge, and anything else replaces. */
 export declare function mergeDefaults<T extends object>(base: T, overrides?: object): T;
 
@@ -95,14 +98,14 @@ export declare function createResource<Member extends string = never>(
 
 export declare function createProperty(type: string, lexicon: string): new (props?: object) => Property;
 
-/** An output of the template, called name. It must be exported. */
-export declare function output(value: string | number | boolean | Intrinsic, name: string): Declarable;
+/** An output of the template, called name. It must be exported. Another stack or provider can use it as a value. */
+export declare function output(value: string | number | boolean | Intrinsic, name: string): Declarable & Intrinsic<string>;
 
 /** An output of the template, named after its export. */
 export declare function stackOutput(
   value: string | Intrinsic,
   options?: { description?: string; exportName?: Value<string>; lexicon?: string },
-): Declarable;
+): Declarable & Intrinsic<string>;
 
 export interface Held<T> extends Intrinsic<T> {}
 

@@ -50,6 +50,10 @@ var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
 // bookkeepingName is the name of this stack's and environment's lock and record.
 func (s *session) bookkeepingName() string {
 	const longest = 40
+	if s.Unit != "" {
+		// Each of the config's stacks keeps its own, also where they share a cluster.
+		return "cantor-" + plan.Hash(s.Owner.Stack, s.Owner.Env, s.Unit)
+	}
 	words := strings.Trim(unfitForName.ReplaceAllString(strings.ToLower("cantor-"+s.Owner.Stack+"-"+s.Owner.Env), "-"), "-")
 	// The hash tells apart what the words run together, or have lost.
 	return strings.TrimRight(words[:min(len(words), longest)], "-") + "-" + plan.Hash(s.Owner.Stack, s.Owner.Env)[:8]
