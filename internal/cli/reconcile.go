@@ -14,15 +14,18 @@ func (a *app) reconcileCommand() *cobra.Command {
 		Long: `Reconcile plans, follows each drifted field to the literal that wrote it, and proves
 an edit by rebuilding. It prints each field's resolution and a diff that git apply
 accepts; with --write it edits the files. It never undoes an edit that has not been
-applied, and never writes a secret.`,
+applied, and never writes a secret. It prefers the edit that changes no other
+environment, and names those that an edit does change.`,
 		Example: `  cantor reconcile prod
   cantor reconcile prod --write
+  cantor reconcile prod --write --unclaimed --isolate
   cantor reconcile prod --write --only webDeployment.spec.replicas`,
 	}
 	f := addLiveFlags(cmd)
 	var options engine.ReconcileOptions
 	cmd.Flags().BoolVar(&options.Write, "write", false, "edit the source files")
 	cmd.Flags().BoolVar(&options.Unclaimed, "unclaimed", false, "also declare the fields that somebody added")
+	cmd.Flags().BoolVar(&options.Isolate, "isolate", false, "refuse any edit that changes another environment or project")
 	asJSON := cmd.Flags().Bool("json", false, "print the resolutions as JSON")
 	cmd.Flags().StringArrayVar(&options.Only, "only", nil, "resolve only this `entity[.path]`, even if its cause is unknown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -16,6 +16,8 @@ type addition struct {
 	base value.Value
 	// write returns the text for a container that holds all that is added at this place.
 	write func(entries value.Value) string
+	// writeAlone is write for where the entries take the place of the item that they were to follow.
+	writeAlone func(entries value.Value) string
 }
 
 func add(at source.Span, path value.Path, v value.Value, write func(value.Value) string) Edit {
@@ -38,7 +40,7 @@ func merge(edits []Edit) value.Value {
 	for _, e := range edits {
 		tree = m.place(tree, e.addition.path, 0, e.addition.value.Clone())
 	}
-	return tree.Rewrite(func(node value.Value) value.Value {
+	return makeCopies(tree).Rewrite(func(node value.Value) value.Value {
 		if inner := node.Get(IntoYAML.Key); inner.Defined() {
 			return value.String(string(codec.AppendYAML(nil, inner)))
 		}

@@ -65,7 +65,11 @@ func (b brackets) remove(i int) Patch {
 	} else if comma >= 0 || i == 0 {
 		to += len(rest) - len(strings.TrimLeft(rest, " "))
 	}
-	return append(Patch{{Span: file.Span(from, to)}}, strayComma...)
+	patch := append(Patch{{Span: file.Span(from, to)}}, strayComma...)
+	for i := range patch {
+		patch[i].item = item
+	}
+	return patch
 }
 
 // insert adds an entry before item i.
@@ -113,7 +117,14 @@ func (b brackets) insert(i int, path value.Path, v value.Value) Patch {
 	entry := add(file.Span(offset, offset), path, v, func(all value.Value) string {
 		return before + strings.Join(b.entries(all), separator) + after
 	})
-	return append(Patch{entry}, missingComma...)
+	patch := append(Patch{entry}, missingComma...)
+	if last >= 0 && i > last {
+		entry.addition.writeAlone = func(all value.Value) string { return strings.Join(b.entries(all), separator) }
+		for i := range patch {
+			patch[i].follows = b.Items[last].Span
+		}
+	}
+	return patch
 }
 
 // around returns those of containers that hold at, in their order.

@@ -11,6 +11,7 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -86,7 +87,7 @@ func (e *Editors) of(file *source.File) Editor {
 	case extension == ".json":
 		editor = newJSON(file)
 	case extension == ".toml":
-		editor = tomlEditor{readOnly{file}}
+		editor = newTOML(file)
 	default:
 		editor = newYAML(file)
 	}
@@ -104,6 +105,12 @@ func (e *Editors) IsYAML(at source.Span) bool {
 	}
 	_, isYAML := e.of(at.File).(*yamlEditor)
 	return isYAML
+}
+
+// IsScript reports whether a span lies in a TypeScript file.
+func (e *Editors) IsScript(at source.Span) bool {
+	_, isScript := e.of(at.File).(*scriptEditor)
+	return isScript
 }
 
 func (e *Editors) around(at source.Span) []*Container {
@@ -140,6 +147,7 @@ func (e *Editors) Replace(at source.Span, old, now value.Value) (Patch, error) {
 		return nil, err
 	}
 	patch, err := e.of(at.File).Replace(at, nil, now)
+	patch = patch.making(Change{At: at, Value: now})
 	if at.File.Verbatim {
 		return patch.about(at, linesSummary(at.Text(), now.Str())), err
 	}
@@ -160,7 +168,15 @@ func (e *Editors) ReplaceTemplateText(at source.Span, old, now value.Value) (Pat
 // Insert adds v before item i of c. The path leads from c to v.
 func (e *Editors) Insert(c *Container, i int, path value.Path, v value.Value) (Patch, error) {
 	patch, err := e.of(c.Span.File).Insert(c, i, path, v)
-	return patch.about(c.Span, additionSummary(path, v)), err
+	return patch.about(c.Span, additionSummary(path, v)).making(Change{At: c.Span, Path: appended(path, v), Value: v}), err
+}
+
+// appended returns a path whose first step, if that is to an element, leads to none that a list has.
+func appended(path value.Path, v value.Value) value.Path {
+	if !path[0].Element {
+		return path
+	}
+	return append(value.Path{Append(cmp.Or(path[0].Key, v.JSON()))}, path[1:]...)
 }
 
 // Remove takes item i out of c.
@@ -171,10 +187,11 @@ func (e *Editors) Remove(c *Container, i int) (Patch, error) {
 	}
 	patch, err := e.of(at.File).Remove(c, i)
 	oneLine := strings.Join(strings.Fields(at.Text()), " ")
-	return patch.about(at, "remove "+source.Shorten(oneLine, briefLength)), err
+	change := Change{At: c.Span, Path: value.Path{{Key: c.Items[i].Key, Index: i, Element: c.List}}, Removed: at}
+	return patch.about(at, "remove "+source.Shorten(oneLine, briefLength)).making(change), err
 }
 
-// Top stands for the first document of a YAML file, even an empty one, in [Editors.Set].
+// Top stands for all of a TOML file, or the first document of a YAML file, even an empty one, in [Editors.Set].
 func Top(file *source.File) source.Span { return file.Span(0, 0) }
 
 // Append returns the step that adds an element to the end of a list. Steps with one name lead to one new element.
@@ -218,6 +235,11 @@ func (e *Editors) Delete(at source.Span, path value.Path) (Patch, error) {
 func (e *Editors) descend(at source.Span, path value.Path) (source.Span, value.Path) {
 	if e.IsYAML(at) && at == Top(at.File) {
 		at = e.of(at.File).(*yamlEditor).top()
+	}
+	if !at.IsZero() && at == Top(at.File) {
+		if t, isTOML := e.of(at.File).(*tomlEditor); isTOML && t.top != nil {
+			at = t.top.origin
+		}
 	}
 	for len(path) > 0 {
 		c := e.ContainerAt(at)

@@ -1,6 +1,10 @@
 package edit
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/cantor-iac/cantor/internal/lang/codec"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -53,9 +57,51 @@ func (*jsonEditor) Insert(c *Container, i int, path value.Path, v value.Value) (
 func (*jsonEditor) Remove(c *Container, i int) (Patch, error) { return jsonLayout(c).remove(i), nil }
 
 func jsonLayout(c *Container) brackets {
-	return brackets{Container: c, lineComment: "//", entries: jsonEntries}
+	l := layoutAt(c.Span)
+	if len(c.Items) > 0 {
+		last := c.Items[len(c.Items)-1].Span
+		l = layoutAt(last)
+		if _, onOwnLine := indentBefore(last); onOwnLine {
+			l = l.like(cmp.Or(lastContainer(c), c.Span.File.Text))
+		}
+	}
+	l.comma = ""
+	var pad string
+	if strings.Contains(c.Span.File.Text, `{ "`) {
+		pad = " "
+	}
+	return brackets{Container: c, lineComment: "//", entries: func(v value.Value) []string { return l.writeEach(jsonPiece(v, pad).parts) }}
+}
+
+func jsonPiece(v value.Value, pad string) piece {
+	var parts []piece
+	for _, item := range v.Items() {
+		parts = append(parts, jsonPiece(item, pad))
+	}
+	for _, f := range v.Fields() {
+		parts = append(parts, jsonPiece(f.Value, pad).after(value.String(f.Key).JSON()+": "))
+	}
+	switch v.Kind() {
+	case value.KindArray:
+		return piece{open: "[", parts: parts, close: "]", isShort: !slices.ContainsFunc(v.Items(), value.Value.Container)}
+	case value.KindObject:
+		return piece{open: "{", parts: parts, close: "}", pad: pad}
+	}
+	return piece{open: v.JSON()}
 }
 
 func jsonEntries(v value.Value) []string {
 	return entriesOf(v, value.Value.JSON, func(key string) string { return value.String(key).JSON() })
+}
+
+// entriesOf returns the text of each element of an array, or of each key and value of an object.
+func entriesOf(v value.Value, writeValue func(value.Value) string, writeKey func(string) string) []string {
+	var entries []string
+	for _, element := range v.Items() {
+		entries = append(entries, writeValue(element))
+	}
+	for _, f := range v.Fields() {
+		entries = append(entries, writeKey(f.Key)+": "+writeValue(f.Value))
+	}
+	return entries
 }

@@ -20,6 +20,9 @@ type Edit struct {
 	Summary string
 
 	addition *addition // if set, it gives the text
+	change   *Change
+	// Between brackets, item is the one that the edit helps to remove, and follows the last one that it helps to append to.
+	item, follows source.Span
 }
 
 // A Patch is edits that make sense only together.
@@ -62,6 +65,9 @@ func (p Patch) Clashes(other Patch) bool {
 	return slices.ContainsFunc(p, func(e Edit) bool { return slices.ContainsFunc(other, e.clashes) })
 }
 
+// Same reports whether p and other do the same.
+func (p Patch) Same(other Patch) bool { return slices.EqualFunc(p, other, Edit.same) }
+
 // Added returns the path from the anchor to what e adds, or nil if it adds nothing.
 func (e Edit) Added() value.Path {
 	if e.addition == nil {
@@ -87,9 +93,29 @@ func (e Edit) joins(other Edit) bool {
 
 func (e Edit) deletes() bool { return e.Text == "" && e.addition == nil }
 
+// succeeds reports whether e appends to an item that other removes.
+func (e Edit) succeeds(other Edit) bool { return !e.follows.IsZero() && e.follows == other.item }
+
+// withSuccessions returns a copy of p in which what is appended to an item that goes takes that item's place, and its commas.
+func (p Patch) withSuccessions() (edits Patch) {
+	for _, e := range p {
+		switch isSuccessor := slices.ContainsFunc(p, e.succeeds); {
+		case isSuccessor && e.addition != nil:
+			moved := *e.addition
+			moved.write = moved.writeAlone
+			e.addition = &moved
+			e.Span = e.follows
+			edits = append(edits, e)
+		case !isSuccessor && !slices.ContainsFunc(p, func(other Edit) bool { return other.succeeds(e) }):
+			edits = append(edits, e)
+		}
+	}
+	return edits
+}
+
 func (e Edit) clashes(other Edit) bool {
 	switch {
-	case e.Span.File != other.Span.File, e.same(other), e.deletes() && other.deletes():
+	case e.Span.File != other.Span.File, e.same(other), e.deletes() && other.deletes(), e.succeeds(other), other.succeeds(e):
 		return false
 	case e.joins(other):
 		shared := min(len(e.Added()), len(other.Added()))
@@ -125,7 +151,7 @@ func (p Patch) Files() []*FileChange {
 
 // Text returns the file's text after the edits.
 func (c *FileChange) Text() string {
-	edits := slices.Clone(c.Edits)
+	edits := c.Edits.withSuccessions()
 	// Nested blocks can end at one offset. What is added to the inner one, which starts later, comes first.
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Span.End, b.Span.End), cmp.Compare(b.Anchor.Start, a.Anchor.Start))

@@ -85,6 +85,31 @@ func (s *scriptEditor) Replace(at source.Span, path value.Path, v value.Value) (
 	return Patch{add(at, path, v, style.write)}, nil
 }
 
+// rewrite writes a value in place of any expression, also where that is a shorthand, a hole of a template, or an arrow's body.
+func (s *scriptEditor) rewrite(at source.Span, path value.Path, v value.Value) Patch {
+	style := scriptStyleAt(at)
+	before := s.file.Text[:at.Start]
+	isHole := strings.HasSuffix(before, "${") && strings.HasPrefix(s.file.Text[at.End:], "}")
+	if isHole && len(path) == 0 && v.Scalar() {
+		return Patch{{Span: s.file.Span(int(at.Start)-len("${"), int(at.End)+len("}")), Text: templateText(v.Text())}}
+	}
+	var key string
+	if containers := s.Around(at); len(containers) > 0 {
+		c := containers[len(containers)-1]
+		if !c.List && slices.ContainsFunc(c.Items, func(item Item) bool { return item.Span == at }) {
+			key = at.Text() + ": "
+		}
+	}
+	isArrowBody := strings.HasSuffix(strings.TrimSpace(before), "=>")
+	return Patch{add(at, path, v, func(all value.Value) string {
+		text := style.write(all)
+		if isArrowBody && strings.HasPrefix(text, "{") {
+			return "(" + text + ")"
+		}
+		return key + text
+	})}
+}
+
 func (s *scriptEditor) Insert(c *Container, i int, path value.Path, v value.Value) (Patch, error) {
 	return s.layout(c).insert(i, path, v), nil
 }
@@ -92,74 +117,18 @@ func (s *scriptEditor) Insert(c *Container, i int, path value.Path, v value.Valu
 func (s *scriptEditor) Remove(c *Container, i int) (Patch, error) { return s.layout(c).remove(i), nil }
 
 func (s *scriptEditor) layout(c *Container) brackets {
-	return brackets{Container: c, comments: s.comments, lineComment: "//", entries: scriptStyleAt(c.Span).entries}
-}
-
-// A scriptStyle is how strings are written at one place.
-type scriptStyle struct {
-	quote     byte
-	newline   string
-	multiline bool // the template string being replaced spans lines
-}
-
-func scriptStyleAt(at source.Span) scriptStyle {
-	style := scriptStyle{quote: quoteAt(at), newline: newlineOf(at.File)}
-	if strings.HasPrefix(at.Text(), "`") {
-		style.quote = '`'
-		style.multiline = strings.Contains(at.Text(), "\n")
-	}
-	return style
-}
-
-func (s scriptStyle) write(v value.Value) string {
-	switch v.Kind() {
-	case value.KindString:
-		return s.text(v.Str())
-	case value.KindArray:
-		return "[" + strings.Join(s.entries(v), ", ") + "]"
-	case value.KindObject:
-		if v.Empty() {
-			return "{}"
+	style := scriptStyleAt(c.Span)
+	if len(c.Items) > 0 {
+		last := c.Items[len(c.Items)-1].Span
+		style.layout = layoutAt(last)
+		if _, onOwnLine := indentBefore(last); onOwnLine && c.List {
+			style.layout = style.like(lastContainer(c))
 		}
-		return "{ " + strings.Join(s.entries(v), ", ") + " }"
 	}
-	return v.Text()
-}
-
-func (s scriptStyle) text(text string) string {
-	if !s.multiline {
-		return syntax.Quote(text, s.quote)
+	// A quoted key that needs its quotes says nothing about the others.
+	isQuoted := func(item Item) bool { return strings.ContainsAny(item.Span.Text()[:1], `"'`) }
+	if i := slices.IndexFunc(c.Items, func(item Item) bool { return syntax.IsPropertyName(item.Key) }); i >= 0 && c.Items[i].Key != "" {
+		style.quotesKeys = isQuoted(c.Items[i])
 	}
-	lines := strings.Split(text, "\n")
-	for i := range lines {
-		lines[i] = templateText(lines[i])
-	}
-	return "`" + strings.Join(lines, s.newline) + "`"
-}
-
-func (s scriptStyle) entries(v value.Value) []string {
-	return entriesOf(v, s.write, func(key string) string {
-		if syntax.IsPropertyName(key) {
-			return key
-		}
-		return s.text(key)
-	})
-}
-
-// templateText escapes text for the inside of a template string.
-func templateText(text string) string {
-	quoted := syntax.Quote(text, '`')
-	return quoted[1 : len(quoted)-1]
-}
-
-// entriesOf returns the text of each element of an array, or of each key and value of an object.
-func entriesOf(v value.Value, writeValue func(value.Value) string, writeKey func(string) string) []string {
-	var entries []string
-	for _, element := range v.Items() {
-		entries = append(entries, writeValue(element))
-	}
-	for _, f := range v.Fields() {
-		entries = append(entries, writeKey(f.Key)+": "+writeValue(f.Value))
-	}
-	return entries
+	return brackets{Container: c, comments: s.comments, lineComment: "//", entries: style.entries}
 }

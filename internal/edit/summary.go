@@ -29,7 +29,7 @@ func additionSummary(path value.Path, v value.Value) string {
 
 // shownPath leaves out the steps that only say how to write.
 func shownPath(path value.Path) string {
-	path = slices.DeleteFunc(slices.Clone(path), func(s value.Step) bool { return s == IntoYAML })
+	path = slices.DeleteFunc(slices.Clone(path), isDirective)
 	if last := len(path) - 1; last >= 0 && path[last].Element && path[last].Index < 0 {
 		return path[:last].String() + "[]"
 	}

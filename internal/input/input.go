@@ -89,6 +89,8 @@ type Result struct {
 	// Proposer, if set, decides how a live value is written back. Without one,
 	// reconcile follows the field's origin to a literal.
 	Proposer Proposer
+	// IsTraceable means that origins are followed all the same, after the Proposer's candidates.
+	IsTraceable bool
 	// Bookkeeping, if set, reports whether a field only records other values, as a
 	// checksum does. An edit may move such a field.
 	Bookkeeping func(path value.Path) bool

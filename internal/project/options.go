@@ -2,6 +2,7 @@ package project
 
 import (
 	"github.com/cantor-iac/cantor/internal/input"
+	"github.com/cantor-iac/cantor/internal/lang/eval"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 )
@@ -60,6 +61,8 @@ type Options struct {
 
 	// streams are shared by the builds that repeat this one.
 	streams *streams
+	// trace is set by [Build.Retrace].
+	trace *eval.Trace
 }
 
 // A Template is a provider's native template that is on no disk.

@@ -79,6 +79,7 @@ func newProject(options Options) *Project {
 		ImportText:  p.loader.resolveText,
 		Lenient:     options.NoValidate,
 		Getenv:      p.getenv,
+		Trace:       options.trace,
 		Env:         func() string { return p.Environment },
 	})
 	return p

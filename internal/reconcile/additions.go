@@ -33,21 +33,21 @@ func nearestDeclared(body value.Value, path value.Path) (parent value.Value, res
 	return body, path
 }
 
-// additions returns ways to declare the row's field, in a literal that its nearest declared parent is made from.
-func (t *tracer) additions() (found []edit.Patch) {
+// additions returns ways to declare the row's field.
+func (t *tracer) additions() []edit.Patch {
 	f := t.row.Field
-	parent, rest := nearestDeclared(t.bodyOf(t.row), f.Path)
-	for _, at := range t.literalsOf(parent) {
-		if list := t.editors.ContainerAt(at); f.Tail > 0 && list != nil && len(list.Items) >= f.Tail && len(rest) == 1 {
-			found = append(found, t.offer(t.editors.Insert(list, len(list.Items)-f.Tail, rest, f.Live))...)
-			continue
-		}
-		found = append(found, t.offer(t.editors.Set(at, rest, f.Live))...)
+	_, rest := nearestDeclared(t.bodyOf(t.row), f.Path)
+	if len(rest) == 0 {
+		return nil
 	}
-	if len(found) == 0 {
-		return t.object("its parent is not written as a literal that it can be added to")
+	a := addition{parent: f.Path[:len(f.Path)-len(rest)], rest: rest, value: f.Live}
+	if len(rest) == 1 {
+		a.tail = f.Tail
 	}
-	return found
+	if found := t.place(a); len(found) > 0 {
+		return found
+	}
+	return t.object("its parent is not written as a literal that it can be added to")
 }
 
 // successor returns the live element that a gone one has become, and the key in which they differ, if that is

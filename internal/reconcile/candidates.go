@@ -36,21 +36,26 @@ func (t *tracer) offer(patch edit.Patch, err error) []edit.Patch {
 func (t *tracer) forField() []edit.Patch {
 	f := t.row.Field
 	if renumbered, _ := successor(t.row.Entry, f); renumbered != nil {
-		return t.piecewise(f.Declared, renumbered.Live)
+		return t.piecewise(f.Path, f.Declared, renumbered.Live)
 	}
 	if isAddition(f) {
 		return t.additions()
 	}
 	if last := len(f.Path) - 1; f.Live.Nullish() && last >= 0 {
-		return t.removals(t.bodyOf(t.row).At(f.Path[:last]), f.Path[last], f.Declared)
+		found := t.removals(t.bodyOf(t.row).At(f.Path[:last]), f.Path[last], f.Declared)
+		if f.Declared.Container() && !f.Path[last].Element {
+			// Where the container itself has to stay, it can be emptied.
+			found = append(found, t.piecewise(f.Path, f.Declared, value.Value{})...)
+		}
+		return found
 	}
-	return t.change(f.Declared, f.Live)
+	return t.change(f.Path, f.Declared, f.Live)
 }
 
-// change returns ways to turn declared into live.
-func (t *tracer) change(declared, live value.Value) []edit.Patch {
+// change returns ways to turn declared, which lies at a path, into live.
+func (t *tracer) change(at value.Path, declared, live value.Value) []edit.Patch {
 	if declared.Container() && declared.Kind() == live.Kind() {
-		return slices.Concat(t.piecewise(declared, live), t.wholesale(declared, live))
+		return slices.Concat(t.piecewise(at, declared, live), t.wholesale(declared, live))
 	}
 	outside := t.direct(declared)
 	var found []edit.Patch
@@ -169,8 +174,7 @@ func (t *tracer) flip(condition value.Value, outside bool) []edit.Patch {
 
 // addArgument writes a parameter that the call leaves out.
 func (t *tracer) addArgument(gap *value.Origin, v value.Value) []edit.Patch {
-	leadsThroughList := slices.ContainsFunc(gap.Path, func(s value.Step) bool { return s.Element })
-	if !gap.Span.Own() || len(gap.Path) == 0 || leadsThroughList {
+	if !gap.Span.Own() || len(gap.Path) == 0 || hasElements(gap.Path) {
 		return nil
 	}
 	c := t.editors.ContainerAt(gap.Span)

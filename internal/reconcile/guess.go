@@ -10,10 +10,10 @@ import (
 )
 
 // maxCandidates bounds the rebuilds that one field's origin can cause.
-const maxCandidates = 8
+const maxCandidates = 16
 
 func (r *Row) proposer() input.Proposer {
-	if r.result == nil {
+	if r.result == nil || r.result.IsTraceable {
 		return nil
 	}
 	return r.result.Proposer
@@ -23,18 +23,19 @@ func (r *Row) proposer() input.Proposer {
 func (s *solver) guess(ctx context.Context) {
 	byResult := map[*input.Result][]*Row{}
 	for _, r := range s.rows {
-		switch {
-		case r.Resolution != "":
-		case r.proposer() != nil:
+		if r.Resolution == "" && r.result != nil && r.result.Proposer != nil {
 			byResult[r.result] = append(byResult[r.result], r)
-		default:
-			found := (&tracer{solver: s, row: r}).forField()
-			r.candidates = found[:min(len(found), maxCandidates)]
 		}
 	}
 	for _, result := range s.build.Results {
 		if rows := byResult[result]; len(rows) > 0 {
 			s.ask(ctx, result.Proposer, rows)
+		}
+	}
+	for _, r := range s.rows {
+		if r.Resolution == "" && r.proposer() == nil {
+			found := (&tracer{solver: s, row: r}).forField()
+			r.candidates = append(r.candidates, found[:min(len(found), maxCandidates)]...)
 		}
 	}
 }

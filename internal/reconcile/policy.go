@@ -60,7 +60,7 @@ func (c circumstances) refusal() (Resolution, string) {
 	case isLeftUndeclared || isUntraced:
 		return FallBack, c.origin.Reason + "; to keep the live value, declare it yourself"
 	case mayUndoEdit && !c.named:
-		return Refuse, "the cause is unknown, as the resource's source has changed since its last apply, or it was rolled back; " +
+		return Refuse, "the cause is unknown: source has changed this field too since the last apply, or there is no record of that apply; " +
 			"--only " + c.name + " takes the live value anyway"
 	case c.addedByCantor && (f.Declared.Container() || c.declares):
 		return Refuse, fmt.Sprintf("no one literal declares it (%s); edit %s yourself, or let apply restore it", c.origin.Note, c.origin.File)
@@ -72,6 +72,21 @@ func (c circumstances) refusal() (Resolution, string) {
 		return Refuse, "only the order of the list differs; reorder it yourself, or let apply restore it"
 	}
 	return "", ""
+}
+
+// mayHaveAnotherWay reports whether a refusal rests only on the origin of a container. What
+// goes into one, or leaves it, may still be written elsewhere: in a parameter, or further out.
+func (c circumstances) mayHaveAnotherWay(refusal Resolution) bool {
+	isStructural := c.declares || c.field.Declared.Container()
+	if refusal == "" || !isStructural || c.hasProposer {
+		return false
+	}
+	c.addedByCantor = false
+	if c.origin.Kind == provenance.Fixed {
+		c.origin.Kind = provenance.Direct
+	}
+	other, _ := c.refusal()
+	return other == ""
 }
 
 func fixedInside(o provenance.Origin) string {
@@ -102,12 +117,40 @@ func (r *Row) conclude() {
 	}
 	r.Resolution = EditDeclaration
 	r.Description = r.candidates[0].Describe()
+	r.followParameter()
 	if o := r.Origin; o.Kind == provenance.Parameter {
 		r.Resolution = ProposeParameter
 		r.Description += fmt.Sprintf(": parameter %s of %s (%s)", strings.Join(o.Parameters, ", "), o.Composite, o.Instance)
 	}
 	if len(r.bookkeeping) > 0 {
 		r.Description += "; this also moves " + phrase.Few(r.bookkeeping)
+	}
+	r.Description = strings.Join(append([]string{r.Description}, r.reach...), "; ")
+}
+
+// followParameter gives a row whose container is a composite's own the origin of the parameter that its edit goes through.
+func (r *Row) followParameter() {
+	if r.Origin.Kind != provenance.Fixed || r.proposer() != nil {
+		return
+	}
+	var origins []*value.Origin
+	for _, p := range r.passages {
+		if p.patch[0].Anchor == r.candidates[0][0].Anchor && slices.Equal(p.patch[0].Added(), r.candidates[0][0].Added()) {
+			origins = append(origins, p.parameter)
+		}
+	}
+	for _, leaf := range r.Field.Declared.Leaves() {
+		origins = append(origins, leaf.Origin)
+	}
+	// An override goes through the same parameter as the candidate that it stands for.
+	for _, p := range r.passages {
+		origins = append(origins, p.parameter)
+	}
+	for _, origin := range origins {
+		if o := provenance.Of(origin, r.Entry.Span, r.Entry.Call); o.Kind == provenance.Parameter {
+			r.Origin = o
+			return
+		}
 	}
 }
 
@@ -124,7 +167,7 @@ func weightiest(objections []objection) objection {
 // MayResolve reports whether the policy would let reconcile write back every field of e that somebody else has changed. It proves nothing.
 func MayResolve(b *project.Build, e *plan.Entry) bool {
 	hasProposer := slices.ContainsFunc(b.Results, func(r *input.Result) bool {
-		return r.Proposer != nil && slices.ContainsFunc(r.Entities, func(made *entity.Entity) bool { return made.Name == e.Name })
+		return r.Proposer != nil && !r.IsTraceable && slices.ContainsFunc(r.Entities, func(made *entity.Entity) bool { return made.Name == e.Name })
 	})
 	for i := range e.Fields {
 		f := &e.Fields[i]

@@ -6,9 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/syntax"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
@@ -27,11 +29,31 @@ type solver struct {
 	editors *edit.Editors
 	// peers are the solvers of the other stacks, which an edit must not upset either.
 	peers []*solver
+	// previous is the peer whose edits stand already, or nil.
+	previous *solver
+	trees    map[*source.File]*syntax.Module
+	// flow and neighbours take builds of their own, so each is made when it is first needed.
+	flow       func() *flow
+	neighbours func() []*neighbour
+	// isIsolating means that an edit counts only if it changes no neighbour.
+	isIsolating bool
+	// isStale means that a row has lost its edit since the others were proven.
+	isStale bool
 
 	rows     []*Row
 	accepted edit.Patch
 	// outcome is what the accepted edits do.
 	outcome verdict
+}
+
+func newSolver(ctx context.Context, part Part) *solver {
+	b := part.Build
+	return &solver{
+		build: b, before: snapshotOf(b), plan: part.Plan, matcher: part.Matcher,
+		editors: &edit.Editors{}, trees: map[*source.File]*syntax.Module{},
+		flow:       sync.OnceValue(func() *flow { return flowOf(ctx, b) }),
+		neighbours: sync.OnceValue(func() []*neighbour { return neighboursOf(ctx, b) }),
+	}
 }
 
 func (s *solver) bodyOf(r *Row) value.Value { return s.before.resources[r.Entry.Name].Body }
@@ -76,8 +98,11 @@ func (s *solver) try(ctx context.Context, batch []*Row) {
 		edits = append(edits, r.candidates[0]...)
 	}
 	v := s.judge(ctx, edits)
-	if v.broken == "" && blame(batch, v) {
+	if v.broken == "" && s.blame(batch, v) {
 		return
+	}
+	if s.isIsolating && v.broken == "" && len(v.moves) == 0 && s.reachesNeighbour(ctx, edits) {
+		v.broken = "the edit would change another environment"
 	}
 	switch half := len(batch) / 2; {
 	case v.broken == "" && len(v.moves) == 0:
@@ -89,18 +114,39 @@ func (s *solver) try(ctx context.Context, batch []*Row) {
 	case v.broken != "":
 		batch[0].reject(objection{Refuse, v.broken})
 	default:
-		batch[0].reject(sharedWith(batch[0], v.moves))
+		s.rejectAsShared(batch[0], v.moves)
 	}
 }
+
+// rejectAsShared drops a candidate that moves other fields. An addition is then tried where its resource uses the shared value.
+func (s *solver) rejectAsShared(r *Row, moves []move) {
+	shared := r.candidates[0]
+	r.reject(objection{RefuseShared, sharedWith(shared, moves)})
+	if s.isIsolating || len(r.sharedEdits) >= maxSharedEdits || len(shared.Changes()) == 0 {
+		return
+	}
+	r.sharedEdits = append(r.sharedEdits, shared)
+	if isAddition(r.Field) && r.result == nil {
+		r.candidates = slices.Concat(r.candidates, (&tracer{solver: s, row: r}).forThisUser(shared))
+	}
+}
+
+// maxSharedEdits is for how many of a row's candidates overrides are looked for.
+const maxSharedEdits = 3
 
 func (s *solver) accept(batch []*Row, edits edit.Patch, v verdict) {
 	for _, r := range batch {
 		r.proven = true
-		for _, m := range v.bookkeeping {
-			isNew := !slices.ContainsFunc(s.outcome.bookkeeping, func(earlier move) bool { return earlier.name == m.name })
-			if isNew && s.before.results[m.entity] == r.result {
-				r.bookkeeping = append(r.bookkeeping, m.name)
-			}
+	}
+	for _, m := range v.bookkeeping {
+		isNew := !slices.ContainsFunc(s.outcome.bookkeeping, func(earlier move) bool { return earlier.name == m.name })
+		behind := slices.DeleteFunc(slices.Clone(batch), func(r *Row) bool { return !feeds(r.candidates[0], m.old) })
+		// Where origins do not say whose doing it is, as in a chart, any edit of the same source may be.
+		if len(behind) == 0 && isNew {
+			behind = slices.DeleteFunc(slices.Clone(batch), func(r *Row) bool { return s.before.results[m.entity] != r.result })
+		}
+		for _, r := range behind {
+			r.bookkeeping = append(r.bookkeeping, m.name)
 		}
 	}
 	s.accepted = edits
@@ -108,7 +154,7 @@ func (s *solver) accept(batch []*Row, edits edit.Patch, v verdict) {
 }
 
 // blame rejects the candidates whose literal feeds a field that moved away, or that miss their own field.
-func blame(batch []*Row, v verdict) (blamed bool) {
+func (s *solver) blame(batch []*Row, v verdict) (blamed bool) {
 	for _, r := range batch {
 		candidate := r.candidates[0]
 		caused := slices.DeleteFunc(slices.Clone(v.moves), func(m move) bool { return m.field == r.Field || !feeds(candidate, m.old) })
@@ -116,7 +162,7 @@ func blame(batch []*Row, v verdict) (blamed bool) {
 		isObscured := len(batch) > 1 && slices.ContainsFunc(v.moves, func(m move) bool { return m.entity == r.Entry.Name && m.field != r.Field })
 		switch {
 		case len(caused) > 0:
-			r.reject(sharedWith(r, caused))
+			s.rejectAsShared(r, caused)
 		case !v.fixed[r.Field] && !isObscured:
 			r.reject(objection{Refuse, "editing " + candidate[0].Anchor.String() + " does not give the live value"})
 		default:
@@ -153,7 +199,7 @@ func holds(outer, inner source.Span) bool {
 	return outer.File.Path == inner.File.Path && outer.Start <= inner.Start && inner.End <= outer.End
 }
 
-func sharedWith(r *Row, moves []move) objection {
+func sharedWith(patch edit.Patch, moves []move) string {
 	var names []string
 	for _, m := range moves[:min(len(moves), shownUsers)] {
 		names = append(names, m.name)
@@ -161,8 +207,7 @@ func sharedWith(r *Row, moves []move) objection {
 	if more := len(moves) - shownUsers; more > 0 {
 		names = append(names, fmt.Sprintf("%d more", more))
 	}
-	literal := r.candidates[0][0].Anchor
-	return objection{RefuseShared, fmt.Sprintf("the value at %s is shared with %s, which did not drift alike", literal, strings.Join(names, ", "))}
+	return fmt.Sprintf("the value at %s is shared with %s, which did not drift alike", patch[0].Anchor, strings.Join(names, ", "))
 }
 
 // rebuild builds with edits laid over the files, and over any unsaved texts that options have.

@@ -8,6 +8,9 @@
 //  3. No guess is trusted. The project is rebuilt in memory with the edits in place, and
 //     one is kept only if its field now equals the live value and nothing else has moved.
 //
+// The other environments and projects are then rebuilt too. An edit that changes one of them gives
+// way to an override at a place of use, if one can be proven. See environments.go and overrides.go.
+//
 // All fields' candidates are tried in one rebuild, and those to blame for a failure
 // drop out, so the number of rebuilds does not grow with the number of fields.
 // How an edit is spelled in a file is for package edit to say.
@@ -33,6 +36,8 @@ type Options struct {
 	Only []string
 	// Unclaimed also declares the fields that somebody added.
 	Unclaimed bool
+	// Isolate refuses every edit that changes another environment or project.
+	Isolate bool
 }
 
 // A Row is the resolution of one field.
@@ -49,6 +54,23 @@ type Row struct {
 	proven     bool
 	// bookkeeping names the fields that move along with the edit.
 	bookkeeping []string
+	// sharedEdits are candidates that failed because they also move other fields.
+	sharedEdits []edit.Patch
+	// passages say through which parameter of a composite some candidates go.
+	passages []passage
+	// reach says which other builds the edit changes.
+	reach []string
+}
+
+type passage struct {
+	patch     edit.Patch
+	parameter *value.Origin
+}
+
+func (r *Row) notePassage(patch edit.Patch, parameter *value.Origin) {
+	if parameter != nil {
+		r.passages = append(r.passages, passage{patch, parameter})
+	}
 }
 
 // Edits reports whether the row has a proven edit.
@@ -105,7 +127,7 @@ func ProposeAll(ctx context.Context, parts []Part, options Options) (*Proposal, 
 	var solvers []*solver
 	var entries []*plan.Entry
 	for _, part := range parts {
-		solvers = append(solvers, &solver{build: part.Build, before: snapshotOf(part.Build), plan: part.Plan, matcher: part.Matcher, editors: &edit.Editors{}})
+		solvers = append(solvers, newSolver(ctx, part))
 		entries = append(entries, part.Plan.Entries...)
 	}
 	if err := checkNames(entries, options.Only); err != nil {
@@ -115,8 +137,8 @@ func ProposeAll(ctx context.Context, parts []Part, options Options) (*Proposal, 
 	for i, s := range solvers {
 		s.peers = slices.Delete(slices.Clone(solvers), i, i+1)
 		if i > 0 {
-			s.accepted = solvers[i-1].accepted
-			s.outcome = solvers[i-1].outcome
+			s.previous = solvers[i-1]
+			s.reopen()
 		}
 		s.propose(ctx, proposal, options)
 	}
@@ -140,12 +162,15 @@ func (s *solver) propose(ctx context.Context, proposal *Proposal, options Option
 	}
 	s.guess(ctx)
 	s.solve(ctx)
+	s.spareNeighbours(ctx, options.Isolate)
+	if s.isStale {
+		s.reopen()
+		s.solve(ctx)
+	}
 	for _, row := range s.rows {
 		row.conclude()
 	}
 	s.noteSuccessors()
-	s.nameOtherEnvironments(ctx)
-	s.noteOtherProjects()
 	proposal.Rows = append(proposal.Rows, s.rows...)
 	proposal.Files = s.accepted.Files()
 }
@@ -170,6 +195,10 @@ func (s *solver) addRows(e *plan.Entry, options Options) {
 		facts.origin = row.Origin
 		facts.addedByCantor = isAddedByCantor(written)
 		row.Resolution, row.Description = facts.refusal()
+		if facts.mayHaveAnotherWay(row.Resolution) {
+			row.objections = []objection{{row.Resolution, row.Description}}
+			row.Resolution = ""
+		}
 		s.rows = append(s.rows, row)
 	}
 }

@@ -66,7 +66,7 @@ func drifted(b *project.Build, change func(name string, live value.Value)) *plan
 	}}
 	p := &plan.Plan{}
 	for _, r := range b.Resources() {
-		live := value.Of(r.Body.Any())
+		live, _ := value.DecodeJSON([]byte(r.Body.JSON()))
 		change(r.Name, live)
 		e := &plan.Entry{Name: r.Name, Declared: true, Span: r.Span, Call: r.Call, Fields: rules.Compare(r.Body, live, nil, r.Holds)}
 		for i := range e.Fields {
@@ -77,7 +77,7 @@ func drifted(b *project.Build, change func(name string, live value.Value)) *plan
 	return p
 }
 
-// patch applies changes written as entity.a.0.b=json. An empty value removes.
+// patch applies changes written as entity.a.0.b=json. An empty value removes, and the last step + appends.
 func patch(t *testing.T, changes string) func(string, value.Value) {
 	return func(name string, live value.Value) {
 		for change := range strings.SplitSeq(changes, " & ") {
@@ -85,11 +85,15 @@ func patch(t *testing.T, changes string) func(string, value.Value) {
 			steps := strings.Split(target, ".")
 			var path value.Path
 			for _, step := range steps[1:] {
-				if path = path.Key(step); len(step) == 1 && step[0] <= '9' {
+				if path = path.Key(step); len(step) == 1 && '0' <= step[0] && step[0] <= '9' {
 					path = path[:len(path)-1].Index(int(step[0] - '0'))
 				}
 			}
 			v, _ := value.DecodeJSON([]byte(text))
+			if path.Last() == "+" {
+				path = path[:len(path)-1]
+				v = value.List(append(live.At(path).Items(), v)...)
+			}
 			if steps[0] == name && !live.Put(path, v) {
 				t.Fatalf("cannot apply %s", change)
 			}

@@ -18,6 +18,7 @@ type snapshot struct {
 	results  map[string]*input.Result
 	// digests takes the [input.Result.Digests] out of a text.
 	digests *strings.Replacer
+	files   []string // the paths that were read, in order
 }
 
 func snapshotOf(b *project.Build) *snapshot {
@@ -39,6 +40,7 @@ func snapshotOf(b *project.Build) *snapshot {
 		}
 	}
 	s.digests = strings.NewReplacer(replacements...)
+	s.files = b.FilesRead()
 	return s
 }
 

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -12,6 +13,9 @@ import (
 
 // enclosingLevels is how far above a gone value's literal its entry is looked for.
 const enclosingLevels = 2
+
+// maxLiterals bounds the search for those that a value is made from.
+const maxLiterals = 8
 
 // removals returns ways to take the child at step out of parent.
 func (t *tracer) removals(parent value.Value, step value.Step, gone value.Value) []edit.Patch {
@@ -80,7 +84,7 @@ func (t *tracer) literalsOf(v value.Value) (spans []source.Span) {
 	walk = func(o *value.Origin, outside bool) {
 		o.Walk(func(n *value.Origin) bool {
 			switch {
-			case len(spans) >= maxCandidates, n.How == value.Defaulted, n.How == value.External:
+			case len(spans) >= maxLiterals, n.How == value.Defaulted, n.How == value.External:
 				return false
 			case n.How == value.Literal && outside && n.Span.Own():
 				spans = append(spans, n.Span)
@@ -106,13 +110,13 @@ func (t *tracer) listsOf(v value.Value) (lists []*edit.Container) {
 }
 
 // piecewise edits the entries in which two containers differ, and keeps the rest as written.
-func (t *tracer) piecewise(declared, live value.Value) []edit.Patch {
+func (t *tracer) piecewise(at value.Path, declared, live value.Value) []edit.Patch {
 	var pieces [][]edit.Patch // the candidates for each entry that differs
 	differ := func(step value.Step, old, now value.Value) {
 		if !now.Defined() {
 			pieces = append(pieces, t.removals(declared, step, old))
 		} else if !covers(now, old) {
-			pieces = append(pieces, t.change(old, now))
+			pieces = append(pieces, t.change(append(slices.Clip(at), step), old, now))
 		}
 	}
 	for _, f := range declared.Fields() {
@@ -122,20 +126,31 @@ func (t *tracer) piecewise(declared, live value.Value) []edit.Patch {
 		if pair.old.Defined() {
 			differ(value.Step{Index: pair.position, Element: true}, pair.old, pair.now)
 		} else {
-			pieces = append(pieces, t.addElement(declared, pair.position, len(pieces), pair.now))
+			// The name tells apart several elements that are added at one place.
+			step := edit.Append(strconv.Itoa(len(pieces)))
+			pieces = append(pieces, t.place(addition{parent: at, rest: value.Path{step}, value: pair.now, tail: len(declared.Items()) - pair.position}))
 		}
 	}
-	var all edit.Patch
+	return inStep(pieces)
+}
+
+// inStep joins the first candidate of every piece, then the second, and so on. A piece that runs out keeps its last.
+func inStep(pieces [][]edit.Patch) (joined []edit.Patch) {
+	longest := 0
 	for _, found := range pieces {
 		if len(found) == 0 {
 			return nil
 		}
-		all = append(all, found[0]...)
+		longest = max(longest, len(found))
 	}
-	if len(all) == 0 {
-		return nil
+	for i := range longest {
+		var all edit.Patch
+		for _, found := range pieces {
+			all = append(all, found[min(i, len(found)-1)]...)
+		}
+		joined = append(joined, all)
 	}
-	return []edit.Patch{all}
+	return joined
 }
 
 // A pair is a declared element and the live one that stands for it. Either may be undefined.
@@ -206,18 +221,4 @@ func (t *tracer) holdsOnlyData(at source.Span, v value.Value) bool {
 		}
 	}
 	return true
-}
-
-// addElement puts v before element i of list. order tells apart several that are added there.
-func (t *tracer) addElement(list value.Value, i, order int, v value.Value) []edit.Patch {
-	path := value.Path{}.Index(order)
-	for _, c := range t.listsOf(list) {
-		switch {
-		case i == len(list.Items()):
-			return t.offer(t.editors.Insert(c, len(c.Items), path, v))
-		case len(c.Items) == len(list.Items()): // with a spread in it, positions would differ
-			return t.offer(t.editors.Insert(c, i, path, v))
-		}
-	}
-	return nil
 }

@@ -134,7 +134,8 @@ func (c *comparison) equalsLive(f *plan.Field, rebuilt value.Value) bool {
 		return covers(renumbered.Live, rebuilt)
 	}
 	if f.Live.Nullish() || !rebuilt.Defined() {
-		return f.Live.Nullish() && rebuilt.Nullish()
+		isEmptied := rebuilt.Container() && rebuilt.Empty() && c.matcher != nil && c.matcher.Matches(c.entry, f, rebuilt)
+		return f.Live.Nullish() && (rebuilt.Nullish() || isEmptied)
 	}
 	if value.Equal(rebuilt, f.Live) {
 		return true

@@ -47,7 +47,7 @@ func (Source) Read(ctx context.Context, c *input.Context, r input.Request) (*inp
 		}
 	}
 	entities, found := entitiesOf(ctx, c, files)
-	return &input.Result{Entities: entities}, append(problems, found...)
+	return &input.Result{Entities: entities, Proposer: proposer{}, IsTraceable: true}, append(problems, found...)
 }
 
 // What a build asks about the cluster.

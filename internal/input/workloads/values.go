@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/workload"
 )
@@ -66,10 +64,8 @@ func (u *unit) converted(v value.Value, path []any, invert func(value.Value) (va
 }
 
 func (u *unit) quantity(n uint32, unit string, path ...any) value.Value {
-	one := resource.MustParse("1" + unit)
 	return u.converted(value.String(value.Number(n).Text()+unit), path, func(live value.Value) (value.Value, bool) {
-		q, err := resource.ParseQuantity(live.Text())
-		return value.Number(q.MilliValue() / one.MilliValue()), err == nil && q.MilliValue()%one.MilliValue() == 0
+		return inUnits(live, unit)
 	})
 }
 
@@ -91,7 +87,7 @@ func (u *unit) verbatim(text string, path ...any) value.Value {
 		escaped.WriteByte(text[i])
 	}
 	return u.converted(value.String(escaped.String()), path, func(live value.Value) (value.Value, bool) {
-		return value.String(strings.ReplaceAll(live.Str(), "$$", "$")), live.Kind() == value.KindString
+		return unescaped(live), live.Kind() == value.KindString
 	})
 }
 

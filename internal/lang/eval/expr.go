@@ -11,6 +11,13 @@ import (
 )
 
 func (in *Interp) eval(x syntax.Expr, s *scope) value.Value {
+	if in.host.Trace != nil {
+		return in.evalTraced(x, s)
+	}
+	return in.evalUntraced(x, s)
+}
+
+func (in *Interp) evalUntraced(x syntax.Expr, s *scope) value.Value {
 	in.spend(1)
 	switch e := x.(type) {
 	case *syntax.StringLit:
@@ -251,13 +258,20 @@ func (in *Interp) join(parts []value.Value, at source.Span) value.Value {
 // link evaluates one link of a chain of members and calls. It also returns the
 // object that the value was read from, and whether an optional link cut the chain short.
 func (in *Interp) link(x syntax.Expr, s *scope) (v, this value.Value, short bool) {
+	if in.host.Trace != nil {
+		return in.linkTraced(x, s)
+	}
+	return in.linkUntraced(x, s)
+}
+
+func (in *Interp) linkUntraced(x syntax.Expr, s *scope) (v, this value.Value, short bool) {
 	switch e := x.(type) {
 	case *syntax.Member:
 		if _, super := e.X.(*syntax.Super); super {
 			return in.superMember(e, s), s.activation().this, false
 		}
 		if this, _, short = in.link(e.X, s); short || e.Optional && this.Nullish() {
-			return lacking(this, e.Name), this, true
+			return in.lacking(this, e.Name), this, true
 		}
 		if this.Nullish() {
 			if err := entity.AttributeError(this); err != nil {

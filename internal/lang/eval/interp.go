@@ -38,6 +38,8 @@ type Host struct {
 	// Weighed, if it is set, hears of the values that shape the result without showing in its
 	// origins: conditions, keys, and what a number or a boolean is worked out from.
 	Weighed func(value.Value)
+	// Trace, if it is set, is filled in.
+	Trace *Trace
 }
 
 // An Interp holds the state of one build. It is not safe for concurrent use.

@@ -91,12 +91,12 @@ func (in *Interp) read(v, this value.Value, at source.Span) value.Value {
 }
 
 // lacking returns the undefined that stands for a key that v does not have.
-func lacking(v value.Value, key string) value.Value {
+func (in *Interp) lacking(v value.Value, key string) value.Value {
 	var spread *value.Origin
 	if o := v.Object(); o != nil {
 		spread = o.Spread
 	}
-	if spread == nil && !v.Origin.IsParameter() {
+	if spread == nil && !v.Origin.IsParameter() && in.host.Trace == nil {
 		return value.Value{}
 	}
 	return value.Value{Origin: v.Origin.Lacking(value.Step{Key: key}, spread)}
@@ -189,7 +189,7 @@ func (in *Interp) get(v value.Value, key string, at source.Span) value.Value {
 	if found, ok := in.standard(v, key, at); ok {
 		return found
 	}
-	return lacking(v, key)
+	return in.lacking(v, key)
 }
 
 // hasMembers is a value of the interpreter's own that has members beside its methods.

@@ -81,13 +81,13 @@ func (o *Origin) Onto(inner *Origin) *Origin {
 	return Wrap(Parameter, o.Span, Detail{From: o.From.Onto(inner), Call: o.Call, Path: o.Path})
 }
 
-// OrElse returns the origin of a fallback that stands in for the parameter o.
+// OrElse returns the origin of a fallback that stands in for o, if that is a parameter or a missing key.
 func (o *Origin) OrElse(fallback Value) *Origin {
 	gap := o
 	for gap.IsParameter() {
 		gap = gap.From
 	}
-	if gap == o || gap == nil {
+	if gap == nil || (gap == o && o.How != Missing) {
 		return fallback.Origin
 	}
 	inputs := []Value{{Origin: gap}}
