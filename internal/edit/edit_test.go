@@ -127,7 +127,7 @@ func TestYAMLWithinABlock(t *testing.T) {
 func TestSetInOtherNotations(t *testing.T) {
 	for name, text := range map[string]string{
 		"a.ts":   "x = { a: { b: «1→2»«→, c: { d: 'x' }» }, 'e': «null→{ f: 1 }» }",
-		"a.json": `{"a": {"b": «1→2»«→, "c": {"d":"x"}»}, "e": «null→{"f":1}»}`,
+		"a.json": `{"a": {"b": «1→2»«→, "c": {"d": "x"}»}, "e": «null→{"f":1}»}`,
 	} {
 		before, want := sides(text)
 		root := fileOf(name, before).Span(strings.Index(before, "{"), len(before))

@@ -26,6 +26,8 @@ type Override struct {
 	Path value.Path
 	// Value is undefined for a removal.
 	Value value.Value
+	// Omits means that a removed key is filtered out. Otherwise it is set to undefined, which is shorter and mostly as good.
+	Omits bool
 }
 
 // The steps that say how to write. Each is a key with one of these prefixes, and then its operand.
@@ -36,6 +38,7 @@ const (
 	spreadList   = directive + "list "   // an expression
 	where        = directive + "where "  // the condition that picks an element
 	unless       = directive + "unless " // the condition that all elements meet but the one to remove
+	omitting     = directive + "omit "   // a key
 	appending    = directive + "append " // what tells the new element from other new ones
 	copying      = directive + "copy "   // JSON
 	position     = directive + "at "     // of an element in a copy
@@ -49,6 +52,17 @@ const element = "item"
 var removed = value.String(directive + "removed")
 
 func isRemoved(v value.Value) bool { return v.Str() == removed.Str() }
+
+// Forms returns the ways to write o, the plainest first.
+func (o Override) Forms() []Override {
+	removesKey := !o.Value.Defined() && len(o.Path) > 0 && !o.Path[len(o.Path)-1].Element
+	if !removesKey || o.Expr == "" {
+		return []Override{o}
+	}
+	omitted := o
+	omitted.Omits = true
+	return []Override{o, omitted}
+}
 
 // Below returns the same override for the part of Base at the first n steps, which must be keys.
 func (o Override) Below(n int) Override {
@@ -85,6 +99,8 @@ func (o Override) steps(quote byte) (steps value.Path, leaf value.Value) {
 		switch isLast := i == len(o.Path)-1; {
 		case !node.Container():
 			return append(steps, o.Path[i:]...), leaf
+		case !step.Element && isLast && o.Omits:
+			steps = steps.Key(spreadObject + expr).Key(omitting + step.Key)
 		case !step.Element:
 			steps = steps.Key(spreadObject + expr).Key(step.Key)
 			expr = memberOf(expr, step.Key, quote)

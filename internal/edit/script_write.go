@@ -51,12 +51,26 @@ func (s scriptStyle) parts(v value.Value) (parts []piece) {
 	}
 	for _, f := range v.Fields() {
 		if base, isOverride := strings.CutPrefix(f.Key, spreadObject); isOverride {
-			parts = slices.Concat([]piece{{open: "..." + base}}, parts, s.parts(f.Value))
-		} else {
+			parts = slices.Concat([]piece{{open: "..." + s.withoutOmitted(base, f.Value)}}, parts, s.parts(f.Value))
+		} else if !strings.HasPrefix(f.Key, omitting) {
 			parts = append(parts, s.piece(f.Value).after(s.key(f.Key)+": "))
 		}
 	}
 	return parts
+}
+
+// withoutOmitted returns an expression for an object, less the keys that changes omit.
+func (s scriptStyle) withoutOmitted(object string, changes value.Value) string {
+	var tests []string
+	for _, f := range changes.Fields() {
+		if key, ok := strings.CutPrefix(f.Key, omitting); ok {
+			tests = append(tests, "key !== "+s.text(key))
+		}
+	}
+	if len(tests) == 0 {
+		return object
+	}
+	return "Object.fromEntries(Object.entries(" + object + ").filter(([key]) => " + strings.Join(tests, " && ") + "))"
 }
 
 // listOverride writes the list that an expression gives, with some elements removed, changed or added.

@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/reconcile"
 )
 
@@ -46,6 +48,16 @@ func (e *Engine) Reconcile(ctx context.Context, r Request, options ReconcileOpti
 	}
 	result.Written = true
 	return result, nil
+}
+
+// Trim implements [plan.Trimmer], by asking the entry's target.
+func (root *Root) Trim(e *plan.Entry, f *plan.Field) value.Value {
+	for _, t := range root.targets {
+		if trimmer, ok := t.session.(plan.Trimmer); ok && t.Name == e.Target {
+			return trimmer.Trim(e, f)
+		}
+	}
+	return f.Live
 }
 
 // Edits returns the changed files, for a front end that takes them elsewhere than to the work tree.

@@ -84,6 +84,12 @@ type Hold struct {
 // a field has a value only on the live resource, so the resource cannot be made anew without it.
 const NotSupplied = "a secret that was not supplied"
 
+// A Trimmer is a matcher that can tell what somebody added from the defaults that the target then filled in.
+type Trimmer interface {
+	// Trim returns the live value of f, an unclaimed field of e, without those defaults.
+	Trim(e *Entry, f *Field) value.Value
+}
+
 // A Matcher knows which spellings a target takes for the same value, such as 1000m and 1.
 type Matcher interface {
 	// Matches reports whether f, a field of e, would not differ if source declared this value for it.

@@ -33,6 +33,19 @@ func nearestDeclared(body value.Value, path value.Path) (parent value.Value, res
 	return body, path
 }
 
+// survivingTail moves a new element past the gone ones that it would come before: nothing can be written next to what is removed.
+func survivingTail(e *plan.Entry, f *plan.Field, body value.Value) int {
+	tail := f.Tail
+	for ; tail > 0; tail-- {
+		list := f.Path[:len(f.Path)-1]
+		next := list.Index(len(body.At(list).Items()) - tail)
+		if !slices.ContainsFunc(e.Fields, func(other plan.Field) bool { return other.Kind == plan.Absent && other.Path.SamePlace(next) }) {
+			break
+		}
+	}
+	return tail
+}
+
 // additions returns ways to declare the row's field.
 func (t *tracer) additions() []edit.Patch {
 	f := t.row.Field

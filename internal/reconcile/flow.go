@@ -211,6 +211,12 @@ func slotOf(v value.Value, within *value.Call) (s slot, ok bool) {
 			o = o.From
 		case value.Defaulted:
 			o = o.Inputs[0].Origin
+		case value.Computed:
+			// The rest of a destructured object has whatever that is given.
+			if len(o.Inputs) != 1 || v.Object() == nil || o.Inputs[0].Object() == nil {
+				return s, false
+			}
+			o = o.Inputs[0].Origin
 		case value.Missing, value.Literal:
 			s.at = o.Span
 			if o.How == value.Missing {

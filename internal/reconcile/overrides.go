@@ -120,8 +120,10 @@ func (t *tracer) overridesFor(change edit.Change) (found []override) {
 		case object != nil:
 			found = append(found, t.layOver(bySpread, slot{at: object.Span}, u, o)...)
 		case o.Expr != "":
-			if patch, err := t.editors.Rewrite(u.Expr.Pos(), o); err == nil {
-				found = append(found, override{site{way: byReference, at: u.Expr.Pos()}, patch})
+			for _, form := range o.Forms() {
+				if patch, err := t.editors.Rewrite(u.Expr.Pos(), form); err == nil {
+					found = append(found, override{site{way: byReference, at: u.Expr.Pos()}, patch})
+				}
 			}
 		}
 		if len(o.Path) == 0 && o.Value.Defined() && u.Within == nil {
@@ -176,8 +178,10 @@ func (t *tracer) layOver(how way, s slot, u use, o edit.Override) (found []overr
 		if len(all) == 0 || (isCopy && below.Base.Defined() && !edit.IsPlain(below.Base)) {
 			return
 		}
-		if patch, err := t.editors.Override(s.at, all, below); err == nil {
-			found = append(found, override{site{how, s.at, s.keys.String(), form}, patch})
+		for _, spelling := range below.Forms() {
+			if patch, err := t.editors.Override(s.at, all, spelling); err == nil {
+				found = append(found, override{site{how, s.at, s.keys.String(), form}, patch})
+			}
 		}
 	}
 	if how == byOverlay {

@@ -189,6 +189,12 @@ func (s *solver) addRows(e *plan.Entry, options Options) {
 		written := f.Declared
 		if s.declares(e, f, options) {
 			facts.declares = true
+			if row.proposer() == nil {
+				f.Tail = survivingTail(e, f, s.bodyOf(row))
+			}
+			if trimmer, ok := s.matcher.(plan.Trimmer); ok && !f.Secret {
+				f.Live = trimmer.Trim(e, f)
+			}
 			written, _ = nearestDeclared(s.bodyOf(row), f.Path)
 		}
 		row.Origin = provenance.Of(written.Origin, e.Span, e.Call)

@@ -112,7 +112,7 @@ func (in *Interp) index(v, key value.Value, at source.Span) value.Value {
 		panic(in.typeError(at, "cannot index %s", describe(v)))
 	}
 	found := in.get(v, in.text(key), at)
-	isPickedByParameter := key.Origin.Open() && found.Origin != nil && !found.Origin.Open()
+	isPickedByParameter := key.Origin.Open() && found.Defined() && found.Origin != nil && !found.Origin.Open()
 	if isPickedByParameter && found.Scalar() {
 		choice := value.Detail{From: found.Origin, Inputs: []value.Value{key}}
 		if table := v.Origin.Bare(); table != nil && table.How == value.Literal {

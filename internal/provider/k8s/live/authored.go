@@ -6,6 +6,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/schema"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
@@ -110,6 +111,25 @@ func ownedPart(v, set value.Value, t *schema.Type) value.Value {
 		}
 	}
 	return value.Record(fields...)
+}
+
+// Trim implements [plan.Trimmer].
+func (s *session) Trim(e *plan.Entry, f *plan.Field) value.Value {
+	t := s.named[e.Name]
+	if t == nil {
+		return f.Live
+	}
+	shape := t.shape
+	for _, step := range f.Path {
+		if step.Element {
+			shape = shape.Element()
+		} else {
+			shape = shape.Child(step.Key)
+		}
+	}
+	trimmed := f.Live.Clone()
+	dropDefaults(trimmed, shape)
+	return trimmed
 }
 
 func dropDefaults(v value.Value, t *schema.Type) {
