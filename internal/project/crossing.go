@@ -130,7 +130,7 @@ func (b *Build) cross(c Crossing) value.Value {
 	if !known {
 		text = entity.Placeholder(c.Of.String())
 	}
-	return value.String(text).From(value.Outside(c.At, "the output "+c.Of.String(), source.Span{}))
+	return value.String(text).From(value.OfOutput(c.At, c.Of.String()))
 }
 
 // settleCrossings records the build's crossings, and returns its problems less those that a placeholder has caused.
@@ -141,7 +141,10 @@ func (b *Build) settleCrossings(problems source.Diagnostics) source.Diagnostics 
 	if len(b.Crossings) == 0 {
 		return problems
 	}
-	problems = slices.DeleteFunc(problems, func(d *source.Diagnostic) bool { return entity.HasPlaceholder(d.Message) })
+	problems = slices.DeleteFunc(problems, func(d *source.Diagnostic) bool {
+		isAtPlaceholder := slices.ContainsFunc(b.Crossings, func(c Crossing) bool { return c.At == d.Span && b.Crossed[c.Of] == "" })
+		return entity.HasPlaceholder(d.Message) || (isAtPlaceholder && d.Severity == source.Warning)
+	})
 	warned := map[OutputKey]bool{}
 	for _, c := range b.Crossings {
 		if isOffline := b.Facts == nil; isOffline && !warned[c.Of] {

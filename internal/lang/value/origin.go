@@ -1,6 +1,10 @@
 package value
 
-import "github.com/cantor-iac/cantor/internal/lang/source"
+import (
+	"strings"
+
+	"github.com/cantor-iac/cantor/internal/lang/source"
+)
 
 // How says in what way a value came to be.
 type How uint8
@@ -113,6 +117,18 @@ func (o *Origin) Resolved() *Origin {
 // fallback is where its default is written, if it has one.
 func Outside(span source.Span, what string, fallback source.Span) *Origin {
 	return &Origin{Span: span, How: External, open: true, Detail: &Detail{Note: what, Passed: fallback}}
+}
+
+const outputNote = "the output "
+
+// OfOutput returns the origin of a value that another target has given as an output.
+func OfOutput(span source.Span, name string) *Origin {
+	return Outside(span, outputNote+name, source.Span{})
+}
+
+// IsOutput reports whether o comes from [OfOutput].
+func (o *Origin) IsOutput() bool {
+	return o != nil && o.How == External && strings.HasPrefix(o.Note, outputNote)
 }
 
 // Convert returns the origin of from in another form. invert takes a value of the new form back.

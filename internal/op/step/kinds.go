@@ -56,6 +56,7 @@ func kinds() map[string]kind {
 		"kubectlDelete":     {options: "manifest!" + cluster + applies, plan: (*task).planKubectlDelete},
 		"awsApply":          {options: stack, plan: (*task).planAWSApply},
 		"awsDelete":         {options: stack, plan: (*task).planAWSDelete},
+		"s3Sync":            {options: "folder! bucket bucketOutput prefix cacheControl delete:never|owned-only region profile endpoint environment cwd dryRun:boolean", run: (*task).s3Sync},
 		"azApply":           {options: template, plan: (*task).planAzApply},
 		"azDelete":          {options: template, plan: (*task).planAzDelete},
 		"azGroupEnsure":     {options: "resourceGroup!" + group + applies, plan: (*task).planGroupEnsure},

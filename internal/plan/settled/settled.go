@@ -100,14 +100,17 @@ func (r Record) Sift(now Reading) []plan.Field {
 		return now.Fields
 	}
 	fields := slices.DeleteFunc(slices.Clone(now.Fields), r.holds)
+	isShown := func(path value.Path) bool {
+		return slices.ContainsFunc(fields, func(f plan.Field) bool { return value.Overlap(f.Path.String(), path.String()) })
+	}
 	for _, f := range now.Quiet {
-		if _, known := r[place(f.Path)]; known && canSettle(f) && !r.holds(f) {
+		if _, known := r[place(f.Path)]; known && canSettle(f) && !r.holds(f) && !isShown(f.Path) {
 			f.Detail = "the service had given it another value"
 			fields = append(fields, f)
 		}
 	}
 	for _, path := range now.Vacant {
-		if _, known := r[place(path)]; known {
+		if _, known := r[place(path)]; known && !isShown(path) {
 			fields = append(fields, plan.Field{Path: path, Kind: plan.Unclaimed, Detail: "the service had given it a value, which is gone"})
 		}
 	}

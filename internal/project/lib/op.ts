@@ -103,6 +103,8 @@ export const waitForReady = (kind: string, name: string, options?: StepOptions):
 
 export const awsApply = (templatePath: string, options?: StepOptions): ActivityStep => step("awsApply", { templatePath }, options, "longInfra");
 export const awsDelete = (templatePath: string, options?: StepOptions): ActivityStep => step("awsDelete", { templatePath }, options, "longInfra");
+/** Copies a folder to the bucket that the option bucket names, or the output that bucketOutput names. */
+export const s3Sync = (folder: string, options?: StepOptions): ActivityStep => step("s3Sync", { folder }, options, "longInfra");
 export const azApply = (templatePath: string, options?: StepOptions): ActivityStep => step("azApply", { templatePath }, options, "longInfra");
 export const azDelete = (templatePath: string, options?: StepOptions): ActivityStep => step("azDelete", { templatePath }, options, "longInfra");
 export const azGroupEnsure = (resourceGroup: string, options?: StepOptions): ActivityStep => step("azGroupEnsure", { resourceGroup }, options, "fastIdempotent");

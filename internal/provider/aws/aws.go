@@ -47,6 +47,7 @@ func written() map[string]value.Value {
 	exports := intrinsics()
 	maps.Copy(exports, markers())
 	maps.Copy(exports, actions())
+	exports["asset"] = entity.NewFunc(newAsset)
 	return exports
 }
 
@@ -114,6 +115,16 @@ func (Lexicon) NamePath(r *lexicon.Resource, path value.Path) value.Path {
 // RollBack implements [lexicon.RollBacker].
 func (Lexicon) RollBack(ctx context.Context, c *lexicon.Context, progress func(format string, args ...any)) error {
 	return stack.RollBack(ctx, c, progress)
+}
+
+// FindMerged implements [lexicon.MergeFinder].
+func (Lexicon) FindMerged(ctx context.Context, whole *lexicon.Context, parts []*lexicon.Request) (string, error) {
+	return stack.FindMerged(ctx, whole, parts)
+}
+
+// Sync implements [lexicon.Syncer].
+func (Lexicon) Sync(ctx context.Context, c *lexicon.Context, request lexicon.Sync) (lexicon.Synced, error) {
+	return stack.Sync(ctx, c, request)
 }
 
 // Observe compares the build with its CloudFormation stack.

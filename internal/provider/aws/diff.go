@@ -27,6 +27,6 @@ func (Lexicon) Frame(o *lexicon.Output) value.Value { return o.Document.Without(
 func (Lexicon) Binding() lexicon.Binding {
 	return lexicon.Binding{
 		Keys:   []string{"stack", "region", "profile", "endpoint", "templateBucket"},
-		Others: []string{"parameters"},
+		Others: []string{"parameters", "nestedChangeSets"},
 	}
 }

@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -31,15 +32,25 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 		found.Errorf(source.Span{}, "a stack has one template, and %d were given", len(files))
 		return out, found
 	}
-	doc, err := template.Parse(files[0])
+	var artifacts []*template.Artifact
+	if s := (packer{Context: c, out: out, found: &found, artifacts: &artifacts}).load(files[0], "", ""); s != nil {
+		s.Artifacts = artifacts
+		out.Document = s.Document
+		out.Info = s
+	}
+	return out, found
+}
+
+// load reads and packs a template, or returns nil. names and paths begin those of its resources.
+func (p packer) load(file *source.File, names, paths string) *template.Stack {
+	found := p.found
+	doc, err := template.Parse(file)
 	found.Add(err)
 	if err != nil {
-		return out, found
+		return nil
 	}
 	doc = doc.Untraced("it comes from a template file")
 	s := &template.Stack{Document: doc, Members: map[string]*template.Member{}}
-	out.Document = doc
-	out.Info = s
 	places := map[entryKey]source.Span{}
 	for _, section := range doc.Fields() {
 		for _, f := range section.Value.Fields() {
@@ -60,8 +71,8 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 		case properties.Nullish():
 			properties = value.Record().From(f.Value.Origin)
 		}
-		m := &template.Member{ID: f.Key, Path: f.Key, Resource: &lexicon.Resource{
-			Name:     f.Key,
+		m := &template.Member{ID: f.Key, Path: paths + f.Key, Resource: &lexicon.Resource{
+			Name:     names + f.Key,
 			Type:     f.Value.Get("Type").Str(),
 			Body:     properties,
 			Envelope: f.Value.Without("Properties"),
@@ -69,8 +80,11 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 		}}
 		m.Info = m
 		s.Members[f.Key] = m
-		out.Resources = append(out.Resources, m.Resource)
+		p.out.Resources = append(p.out.Resources, m.Resource)
 	}
-	finish(s, c, places, &found)
-	return out, found
+	p.file = file
+	p.around = append(slices.Clip(p.around), file.Path)
+	p.pack(s)
+	finish(s, p.Context, places, found)
+	return s
 }

@@ -44,12 +44,13 @@ func (r *renderer) nested(f *entity.Flattener, e *entity.Entity) {
 		return
 	}
 	child := &renderer{
-		Context: r.Context,
-		out:     r.out,
-		found:   r.found,
-		prefix:  member.Name + "/",
-		paths:   member.Path + "/",
-		parents: append(slices.Clip(r.parents), file),
+		Context:   r.Context,
+		out:       r.out,
+		found:     r.found,
+		artifacts: r.artifacts,
+		prefix:    member.Name + "/",
+		paths:     member.Path + "/",
+		parents:   append(slices.Clip(r.parents), file),
 	}
 	member.Nested = child.render(entities)
 	member.Nested.File = file

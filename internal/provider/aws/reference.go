@@ -71,6 +71,9 @@ func (r *renderer) target(f *entity.Flattener, v value.Value) value.Value {
 var takeLogicalID = []string{"Ref", "Condition", "Fn::GetAtt", "Fn::If", "Fn::FindInMap", "Fn::ValueOf"}
 
 func (r *renderer) intrinsic(f *entity.Flattener, v value.Value, in *entity.Intrinsic) value.Value {
+	if in.Name == assetKey {
+		return template.Call(assetKey, in.Args[0])
+	}
 	if in.Name == taggedSub {
 		return template.Call("Fn::Sub", r.subText(f, v, in.Args))
 	}

@@ -28,13 +28,16 @@ type renderer struct {
 	renamed map[string]string        // entity names that are no logical IDs
 	places  map[entryKey]source.Span // of each section's entries
 	tags    []tag
+
+	artifacts *[]*template.Artifact
 }
 
 // Render builds the template, and those of its nested stacks.
 func (Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon.Output, source.Diagnostics) {
 	var found source.Diagnostics
-	r := &renderer{Context: c, out: &lexicon.Output{Lexicon: name}, found: &found}
+	r := &renderer{Context: c, out: &lexicon.Output{Lexicon: name}, found: &found, artifacts: new([]*template.Artifact)}
 	root := r.render(entities)
+	root.Artifacts = *r.artifacts
 	r.out.Document = root.Document
 	r.out.Info = root
 	r.out.Inputs = inputs(root)
@@ -63,6 +66,7 @@ func (r *renderer) render(entities []*entity.Entity) *template.Stack {
 		}
 		*r.found = append(*r.found, f.Diagnostics...)
 	}
+	packer{Context: r.Context, out: r.out, found: r.found, artifacts: r.artifacts}.pack(r.stack)
 	finish(r.stack, r.Context, r.places, r.found)
 	return r.stack
 }

@@ -116,7 +116,7 @@ func inputs(s *template.Stack) value.Value {
 		all.Set(strings.ToLower(section), s.Document.Get(section))
 	}
 	for id := range s.Document.Get("Resources").Object().Keys() {
-		if m := s.Members[id]; m != nil && m.Nested != nil {
+		if m := s.Members[id]; m != nil && m.Nested != nil && m.Nested.File != "" {
 			all.Set(m.Nested.File, inputs(m.Nested))
 		}
 	}

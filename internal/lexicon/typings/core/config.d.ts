@@ -33,6 +33,7 @@ export interface StackSettings {
   region?: string;
   profile?: string;
   templateBucket?: string;
+  nestedChangeSets?: boolean;
   context?: string;
   namespace?: string;
   subscription?: string;

@@ -21,12 +21,13 @@ import (
 	"github.com/cantor-iac/cantor/internal/support/testenv"
 )
 
-// Region is the one region of a Cloud.
+// Region is the usual region of a Cloud.
 const Region = "us-east-1"
 
 // A Cloud is one account, served on loopback.
 type Cloud struct {
 	Account string
+	region  string
 	moto    *Moto
 	server  *httptest.Server
 	testenv.Gate
@@ -38,6 +39,8 @@ type Cloud struct {
 	models   map[[2]string]string
 	seeded   []*Seeded
 	gaps
+	// others are the same account in other regions.
+	others map[string]*Cloud
 }
 
 // A Request is one that the cloud received.
@@ -78,14 +81,33 @@ var accounts atomic.Int64
 
 // Open starts a cloud. moto may be nil for one that holds only what is seeded.
 func Open(moto *Moto) *Cloud {
-	c := &Cloud{Account: fmt.Sprint(100000000000 + accounts.Add(1)), moto: moto, models: map[[2]string]string{}}
-	c.originals = map[string]string{}
+	c := newCloud(fmt.Sprint(100000000000+accounts.Add(1)), Region, moto)
 	if moto != nil {
 		// On a busy machine moto takes longer to start than a command waits for an answer.
 		_, _ = c.Call("cloudformation", "ListStacks") // if it cannot start, the first request says so
 	}
 	c.server = httptest.NewServer(c.Before(http.HandlerFunc(c.serve)))
 	return c
+}
+
+func newCloud(account, region string, moto *Moto) *Cloud {
+	return &Cloud{
+		Account: account, region: region, moto: moto, models: map[[2]string]string{}, others: map[string]*Cloud{},
+		gaps: gaps{originals: map[string]string{}, exports: map[string]*export{}, changeSets: map[string]noted{}},
+	}
+}
+
+// In returns the account in a region. It is served at the same address.
+func (c *Cloud) In(region string) *Cloud {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if region == c.region {
+		return c
+	}
+	if c.others[region] == nil {
+		c.others[region] = newCloud(c.Account, region, c.moto)
+	}
+	return c.others[region]
 }
 
 // Close stops serving.
@@ -140,20 +162,24 @@ func (c *Cloud) Replay(typeName, identifier, model string) {
 type reply struct {
 	status int
 	body   string
+	header http.Header
 }
 
 func failure(isJSON bool, status int, code, message string) reply {
 	if isJSON {
-		return reply{status, fmt.Sprintf(`{"__type":%q,"Message":%q}`, code, message)}
+		return reply{status: status, body: fmt.Sprintf(`{"__type":%q,"Message":%q}`, code, message)}
 	}
 	return reply{
-		status,
-		fmt.Sprintf("<ErrorResponse><Error><Type>Sender</Type><Code>%s</Code><Message>%s</Message></Error></ErrorResponse>",
+		status: status,
+		body: fmt.Sprintf("<ErrorResponse><Error><Type>Sender</Type><Code>%s</Code><Message>%s</Message></Error></ErrorResponse>",
 			code, html.EscapeString(message)),
 	}
 }
 
 func (c *Cloud) serve(w http.ResponseWriter, r *http.Request) {
+	if scope := strings.Split(r.Header.Get("Authorization"), "/"); len(scope) > 2 {
+		c = c.In(scope[2])
+	}
 	body, _ := io.ReadAll(r.Body) // a short body fails below
 	request := Request{Action: r.Method, Form: url.Values{"Path": {r.URL.Path}}}
 	service, operation, isJSON := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
@@ -174,6 +200,8 @@ func (c *Cloud) serve(w http.ResponseWriter, r *http.Request) {
 	switch fault := c.receive(request); {
 	case fault != nil:
 		answer = failure(isJSON, fault.Status, fault.Code, "injected fault")
+	case service == "CloudApiService" && operation == "ListResources":
+		answer = c.listResources(request)
 	case service == "CloudApiService":
 		answer = c.getResource(request)
 	case isQuery && strings.Contains(r.Header.Get("Authorization"), "/cloudformation/"):
@@ -184,6 +212,11 @@ func (c *Cloud) serve(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/xml")
 	if isJSON {
 		w.Header().Set("Content-Type", "application/x-amz-json-1.0")
+	}
+	for name, values := range answer.header {
+		if strings.HasPrefix(name, "X-Amz-Meta-") || name == "Etag" {
+			w.Header()[name] = values
+		}
 	}
 	w.WriteHeader(answer.status)
 	_, _ = io.WriteString(w, answer.body) // the client may have gone
@@ -237,16 +270,16 @@ func (c *Cloud) send(method, uri string, header http.Header, body []byte) reply 
 	}
 	defer response.Body.Close()
 	text, _ := io.ReadAll(response.Body) // a short body fails in the caller
-	return reply{response.StatusCode, string(text)}
+	return reply{response.StatusCode, string(text), response.Header}
 }
 
 // signed returns the header by which moto tells the service. It checks no signature.
-func signed(service string) http.Header {
-	return http.Header{"Authorization": {"AWS4-HMAC-SHA256 Credential=testing/20200101/" + Region + "/" + service + "/aws4_request, SignedHeaders=host, Signature=0"}}
+func (c *Cloud) signed(service string) http.Header {
+	return http.Header{"Authorization": {"AWS4-HMAC-SHA256 Credential=testing/20200101/" + c.region + "/" + service + "/aws4_request, SignedHeaders=host, Signature=0"}}
 }
 
 func (c *Cloud) query(service string, form url.Values) reply {
-	header := signed(service)
+	header := c.signed(service)
 	header.Set("Content-Type", "application/x-www-form-urlencoded")
 	return c.send(http.MethodPost, "/", header, []byte(form.Encode()))
 }
@@ -264,8 +297,8 @@ func (c *Cloud) Call(service, action string, args ...string) (string, error) {
 		"logs":     "Logs_20140328",
 		"dynamodb": "DynamoDB_20120810",
 	}[service]
-	switch header := signed(service); {
-	case service == "s3":
+	switch header := c.signed(service); {
+	case service == "s3", service == "lambda":
 		header.Set("Content-Type", "application/xml")
 		answer = c.send(action, args[0], header, []byte(strings.Join(args[1:], " ")))
 	case target != "":

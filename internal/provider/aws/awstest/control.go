@@ -21,6 +21,7 @@ func (c *Cloud) getResource(r Request) reply {
 	id := r.Form.Get("Identifier")
 	c.mu.Lock()
 	model := cmp.Or(c.models[[2]string{typeName, id}], c.models[[2]string{typeName, "*"}])
+	isReplayed := slices.ContainsFunc(slices.Collect(maps.Keys(c.models)), func(key [2]string) bool { return key[0] == typeName })
 	c.mu.Unlock()
 	read := map[string]func(*reader, string) object{
 		"AWS::IAM::Role":          (*reader).role,
@@ -31,12 +32,13 @@ func (c *Cloud) getResource(r Request) reply {
 		"AWS::SQS::Queue":         (*reader).queue,
 		"AWS::SNS::Topic":         (*reader).topic,
 		"AWS::Logs::LogGroup":     (*reader).logGroup,
+		"AWS::Lambda::Function":   (*reader).function,
 	}[typeName]
 	switch {
 	case r.Action != "GetResource":
 		return failure(true, http.StatusBadRequest, "UnsupportedActionException", "the shim only reads")
 	case model != "":
-	case c.moto == nil:
+	case c.moto == nil, isReplayed && read == nil:
 		return failure(true, http.StatusBadRequest, "ResourceNotFoundException", id+" was not found")
 	case read == nil:
 		return failure(true, http.StatusBadRequest, "UnsupportedActionException", "the shim cannot read "+typeName)
@@ -49,9 +51,34 @@ func (c *Cloud) getResource(r Request) reply {
 		model = encode(found)
 	}
 	return reply{
-		http.StatusOK,
-		encode(object{"TypeName": typeName, "ResourceDescription": object{"Identifier": id, "Properties": model}}),
+		status: http.StatusOK,
+		body:   encode(object{"TypeName": typeName, "ResourceDescription": object{"Identifier": id, "Properties": model}}),
 	}
+}
+
+// listResources lists the replayed models of a type, and moto's buckets and queues.
+func (c *Cloud) listResources(r Request) reply {
+	typeName := r.Form.Get("TypeName")
+	found := []any{}
+	from := &reader{Cloud: c}
+	switch typeName {
+	case "AWS::S3::Bucket":
+		found = from.xml("s3", http.MethodGet, "/").each("Buckets", func(b element) any { return object{"Identifier": b.text("Name")} })
+	case "AWS::SQS::Queue":
+		var listed struct{ QueueUrls []string }
+		from.json(&listed, "sqs", "ListQueues", object{})
+		for _, address := range listed.QueueUrls {
+			found = append(found, object{"Identifier": address})
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key := range c.models {
+		if key[0] == typeName && key[1] != "*" {
+			found = append(found, object{"Identifier": key[1]})
+		}
+	}
+	return reply{status: http.StatusOK, body: encode(object{"TypeName": typeName, "ResourceDescriptions": found})}
 }
 
 func encode(v any) string {
@@ -240,7 +267,7 @@ func tagList(tags map[string]string) []any {
 func (r *reader) queue(id string) object {
 	// moto gives a queue's name as its physical ID, where AWS gives its URL.
 	name := id[strings.LastIndexByte(id, '/')+1:]
-	by := fmt.Sprintf("https://sqs.%s.amazonaws.com/%s/%s", Region, r.Account, name)
+	by := fmt.Sprintf("https://sqs.%s.amazonaws.com/%s/%s", r.region, r.Account, name)
 	var found struct{ Attributes, Tags map[string]string }
 	r.json(&found, "sqs", "GetQueueAttributes", object{"QueueUrl": by, "AttributeNames": []string{"All"}})
 	r.json(&found, "sqs", "ListQueueTags", object{"QueueUrl": by})
@@ -266,6 +293,23 @@ func (r *reader) topic(arn string) object {
 	}
 	model["Tags"] = r.xml("sns", "ListTagsForResource", "ResourceArn="+arn).tags("Tags")
 	return model
+}
+
+func (r *reader) function(name string) object {
+	var found struct {
+		Configuration struct {
+			FunctionArn, Handler, Role, Runtime string
+			Timeout                             int
+			Environment                         object
+		}
+		Tags map[string]string
+	}
+	_ = json.Unmarshal(r.ask("lambda", http.MethodGet, "/2015-03-31/functions/"+name), &found) // a failed request reads as missing
+	f := found.Configuration
+	return object{
+		"FunctionName": name, "Arn": f.FunctionArn, "Handler": f.Handler, "Role": f.Role, "Runtime": f.Runtime,
+		"Timeout": f.Timeout, "Environment": f.Environment, "Tags": tagList(found.Tags),
+	}
 }
 
 func (r *reader) logGroup(name string) object {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,10 +19,15 @@ type gaps struct {
 	script
 	// originals are the templates as they were received, by those that moto was given.
 	originals map[string]string
-	// reverting means that the last change set is drift-aware.
-	reverting bool
-	stackName string
-	nonce     int
+	// changeSets holds the last of each stack, by its name.
+	changeSets map[string]noted
+	exports    map[string]*export
+	nonce      int
+}
+
+// noted is what the shim has to know of a change set.
+type noted struct {
+	isDriftAware bool
 }
 
 // A script is what a test has told CloudFormation to say.
@@ -30,6 +36,8 @@ type script struct {
 	endEvents         []Event
 	events            string
 	replacements      map[string]string
+	// changes and rejections are members of a change set's Changes, and of its events.
+	changes, rejections string
 }
 
 // An Event is one that a resource reports during an operation.
@@ -57,7 +65,61 @@ func (c *Cloud) Replace(logicalID, replacement string) {
 	c.replacements = map[string]string{logicalID: replacement}
 }
 
+// Change adds to change sets the modification of a resource. details is the XML of its Details.
+func (c *Cloud) Change(logicalID, action, replacement, details string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.changes += "<member><ResourceChange>" + tag("LogicalResourceId", logicalID, "Action", action, "Replacement", replacement) +
+		"<Details>" + details + "</Details></ResourceChange></member>"
+}
+
+// Reject makes change sets fail early validation.
+func (c *Cloud) Reject(logicalID, path, reason string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.rejections += "<member>" + tag("EventType", "VALIDATION_ERROR", "LogicalResourceId", logicalID, "ValidationPath", path,
+		"ValidationStatus", "FAILED", "ValidationFailureMode", "FAIL", "ValidationStatusReason", reason) + "</member>"
+}
+
+// inMotosPlace answers what moto has no operation for.
+func (c *Cloud) inMotosPlace(r Request) (reply, bool) {
+	if answer, ok := c.answerOnExports(r); ok {
+		return answer, true
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case r.Action == "DescribeEvents":
+		return result(r.Action, "<OperationEvents>"+c.rejections+"</OperationEvents>"), true
+	case r.Action == "DescribeChangeSet" && c.rejections != "":
+		return result(r.Action, tag("Status", "FAILED", "StatusReason", "To troubleshoot Early Validation errors, use the DescribeEvents API")), true
+	case r.Action == "DescribeStackResources":
+		for _, s := range c.seeded {
+			if i := slices.IndexFunc(s.Resources, func(m Member) bool { return m.PhysicalID == r.Form.Get("PhysicalResourceId") }); i >= 0 {
+				member := tag("StackName", s.Name, "PhysicalResourceId", s.Resources[i].PhysicalID, "ResourceType", s.Resources[i].Type)
+				return result(r.Action, "<StackResources><member>"+member+"</member></StackResources>"), true
+			}
+		}
+		return failure(false, http.StatusBadRequest, "ValidationError", "Stack for this resource does not exist"), true
+	case r.Action == "DeleteStack":
+		c.dropImports(r.Form.Get("StackName"))
+	}
+	return reply{}, false
+}
+
+// importByCreating has moto, which cannot import, make an empty bucket anew.
+func (c *Cloud) importByCreating(form url.Values) {
+	_, _ = c.Call("s3", http.MethodDelete, "/"+form.Get("ResourcesToImport.member.1.ResourceIdentifier.entry.1.value")) // else the creation fails
+	form.Set("ChangeSetType", "CREATE")
+	if _, err := c.Call("cloudformation", "DescribeStacks", "StackName="+form.Get("StackName")); err == nil {
+		form.Set("ChangeSetType", "UPDATE")
+	}
+}
+
 func (c *Cloud) cloudFormation(r Request) reply {
+	if answer, ok := c.inMotosPlace(r); ok {
+		return answer
+	}
 	answer, seeded := c.fromSeeds(r)
 	if !seeded {
 		form := maps.Clone(r.Form)
@@ -65,6 +127,9 @@ func (c *Cloud) cloudFormation(r Request) reply {
 			form["TemplateBody"] = []string{c.noteChangeSet(r)}
 			if form.Get("TemplateBody") == "" {
 				form.Del("TemplateBody")
+			}
+			if form.Get("ChangeSetType") == "IMPORT" {
+				c.importByCreating(form)
 			}
 		}
 		if r.Action == "DeleteStack" {
@@ -76,7 +141,7 @@ func (c *Cloud) cloudFormation(r Request) reply {
 		return answer
 	}
 	if r.Action == "ExecuteChangeSet" {
-		c.settle()
+		c.settle(r.Form.Get("StackName"))
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -107,6 +172,7 @@ func (c *Cloud) cloudFormation(r Request) reply {
 	case "DescribeStackEvents":
 		answer.body = strings.Replace(answer.body, "<StackEvents>", "<StackEvents>"+c.events, 1)
 	case "DescribeChangeSet":
+		answer.body = strings.Replace(strings.Replace(answer.body, "<Changes/>", "<Changes></Changes>", 1), "<Changes>", "<Changes>"+c.changes, 1)
 		for id, replacement := range c.replacements {
 			answer.body = strings.Replace(answer.body, tag("LogicalResourceId", id), tag("LogicalResourceId", id, "Replacement", replacement), 1)
 		}
@@ -121,13 +187,15 @@ func (c *Cloud) noteChangeSet(r Request) string {
 	defer c.mu.Unlock()
 	body := r.Form.Get("TemplateBody")
 	c.nonce++
-	c.reverting = r.Form.Get("DeploymentMode") == "REVERT_DRIFT"
-	c.stackName = r.Form.Get("StackName")
+	stack := r.Form.Get("StackName")
+	c.changeSets[stack] = noted{isDriftAware: r.Form.Get("DeploymentMode") == "REVERT_DRIFT"}
 	var doc object
 	if json.Unmarshal([]byte(body), &doc) != nil {
 		return body
 	}
-	if c.reverting {
+	c.dropImports(stack)
+	c.importValues(doc, stack)
+	if c.changeSets[stack].isDriftAware {
 		doc["Description"] = fmt.Sprint("drift-aware ", c.nonce)
 	}
 	resources, _ := doc["Resources"].(object)
@@ -144,10 +212,10 @@ func (c *Cloud) noteChangeSet(r Request) string {
 
 // settle does what moto leaves out of a deployment: it sets tags and a few other
 // properties, and in a drift-aware one reverts parameters and the descriptions of roles.
-func (c *Cloud) settle() {
+func (c *Cloud) settle(stack string) {
 	c.mu.Lock()
-	by := "StackName=" + c.stackName
-	revert := c.reverting
+	by := "StackName=" + stack
+	revert := c.changeSets[stack].isDriftAware
 	c.mu.Unlock()
 	from := &reader{Cloud: c}
 	var doc struct {
@@ -155,6 +223,7 @@ func (c *Cloud) settle() {
 			Type       string
 			Properties object
 		}
+		Outputs map[string]object
 	}
 	if json.Unmarshal([]byte(from.xml("cloudformation", "GetTemplate", by).text("TemplateBody")), &doc) != nil {
 		return
@@ -163,6 +232,7 @@ func (c *Cloud) settle() {
 	for _, member := range from.xml("cloudformation", "ListStackResources", by).find("StackResourceSummaries").Children {
 		physicalIDs[member.text("LogicalResourceId")] = member.text("PhysicalResourceId")
 	}
+	c.publish(stack, doc.Outputs, physicalIDs)
 	for logicalID, id := range physicalIDs {
 		resource := doc.Resources[logicalID]
 		properties := resource.Properties
@@ -187,6 +257,12 @@ func (c *Cloud) settle() {
 			if text, ok := properties["Description"].(string); ok && revert {
 				from.ask("iam", "UpdateRole", "RoleName="+id, "Description="+text, fmt.Sprint("MaxSessionDuration=", cmp.Or[any](properties["MaxSessionDuration"], 3600)))
 			}
+			inline, _ := properties["Policies"].([]any)
+			for _, item := range inline {
+				if p, ok := item.(object); ok {
+					from.ask("iam", "PutRolePolicy", "RoleName="+id, fmt.Sprint("PolicyName=", p["PolicyName"]), "PolicyDocument="+plainSubs.ReplaceAllString(encode(p["PolicyDocument"]), "$1"))
+				}
+			}
 			policies, _ := properties["ManagedPolicyArns"].([]any)
 			for _, arn := range policies {
 				if ref, ok := arn.(object); ok {
@@ -205,11 +281,16 @@ func (c *Cloud) settle() {
 				from.ask("logs", "PutRetentionPolicy", encode(object{"logGroupName": id, "retentionInDays": days}))
 			}
 			from.ask("logs", "TagLogGroup", encode(object{"logGroupName": id, "tags": tags}))
+		case "AWS::Lambda::Function":
+			from.ask("lambda", http.MethodPost, fmt.Sprintf("/2017-03-31/tags/arn:aws:lambda:%s:%s:function:%s", c.region, c.Account, id), encode(object{"Tags": tags}))
 		case "AWS::S3::Bucket":
 			settleBucket(from, id, properties, tags)
 		}
 	}
 }
+
+// plainSubs are the calls of Fn::Sub that have nothing to substitute.
+var plainSubs = regexp.MustCompile(`\{"Fn::Sub":("[^"$]*")\}`)
 
 // detachPolicies frees a stack's roles, which moto cannot delete otherwise.
 func (c *Cloud) detachPolicies(stack string) {

@@ -41,12 +41,21 @@ func Setup(env *testscript.Env, moto *Moto) {
 //	aws stick status                       see [Cloud.Stick]
 //	aws end status [id status reason]…     see [Cloud.End]
 //	aws replace id True|Conditional        see [Cloud.Replace]
+//	aws change id action replacement [xml] see [Cloud.Change]
+//	aws reject id path reason              see [Cloud.Reject]
+//	aws in region command…                 any of these, in another region
 //	aws model type identifier json         see [Cloud.Replay]
 //	aws seed name file [key=text]…         serve a stack with the template in file. A key is a logical ID,
-//	                                       for its physical ID (else name-id), or param:, output: or tag: and a name
+//	                                       for its physical ID (else name-id), or param:, resolved:, output: or tag: and a name
 func Command(ts *testscript.TestScript, negated bool, args []string) {
 	c := ts.Value(cloudKey{}).(*Cloud)
+	if len(args) > 2 && args[0] == "in" {
+		c = c.In(args[1])
+		args = args[2:]
+	}
 	least := map[string]int{
+		"change":   4,
+		"reject":   4,
 		"call":     3,
 		"before":   4,
 		"id":       4,
@@ -104,6 +113,10 @@ func Command(ts *testscript.TestScript, negated bool, args []string) {
 		c.End(args[0], events...)
 	case "replace":
 		c.Replace(args[0], args[1])
+	case "change":
+		c.Change(args[0], args[1], args[2], strings.Join(args[3:], ""))
+	case "reject":
+		c.Reject(args[0], args[1], args[2])
 	case "model":
 		c.Replay(args[0], args[1], args[2])
 	case "seed":
@@ -130,7 +143,7 @@ func seed(ts *testscript.TestScript, c *Cloud, name, template string, settings [
 		Resources map[string]struct{ Type string }
 	}
 	ts.Check(json.Unmarshal([]byte(template), &doc))
-	given := map[string]map[string]string{"": {}, "param": {}, "output": {}, "tag": {}}
+	given := map[string]map[string]string{"": {}, "param": {}, "output": {}, "tag": {}, "resolved": {}}
 	for _, setting := range settings {
 		key, text, _ := strings.Cut(setting, "=")
 		if kind, rest, ok := strings.Cut(key, ":"); ok {
@@ -139,7 +152,7 @@ func seed(ts *testscript.TestScript, c *Cloud, name, template string, settings [
 			given[""][key] = text
 		}
 	}
-	s := Seeded{Name: name, Template: template, Parameters: given["param"], Outputs: given["output"], Tags: given["tag"]}
+	s := Seeded{Name: name, Template: template, Parameters: given["param"], Outputs: given["output"], Tags: given["tag"], Resolved: given["resolved"]}
 	for _, id := range slices.Sorted(maps.Keys(doc.Resources)) {
 		physicalID, ok := given[""][id]
 		if !ok {

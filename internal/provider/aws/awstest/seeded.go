@@ -18,6 +18,8 @@ type Seeded struct {
 	Name, Template            string
 	Resources                 []Member
 	Parameters, Outputs, Tags map[string]string
+	// Resolved is the value that each parameter of Systems Manager had.
+	Resolved map[string]string
 }
 
 // A Member is a resource of a seeded stack.
@@ -36,7 +38,7 @@ func (c *Cloud) stackID(name string) string {
 }
 
 func result(action, body string) reply {
-	return reply{http.StatusOK, fmt.Sprintf("<%[1]sResponse><%[1]sResult>%[2]s</%[1]sResult></%[1]sResponse>", action, body)}
+	return reply{status: http.StatusOK, body: fmt.Sprintf("<%[1]sResponse><%[1]sResult>%[2]s</%[1]sResult></%[1]sResponse>", action, body)}
 }
 
 // tag returns XML elements from names and texts in turn.
@@ -72,8 +74,12 @@ func (c *Cloud) fromSeeds(r Request) (reply, bool) {
 		return reply{}, false
 	case r.Action == "DescribeStacks":
 		for _, s := range stacks {
+			parameters := pairs("Parameters", "Parameter", s.Parameters)
+			for key, text := range s.Resolved {
+				parameters = strings.Replace(parameters, tag("ParameterKey", key), tag("ParameterKey", key, "ResolvedValue", text), 1)
+			}
 			b.WriteString("<member>" + tag("StackName", s.Name, "StackId", c.stackID(s.Name), "StackStatus", "CREATE_COMPLETE") +
-				pairs("Parameters", "Parameter", s.Parameters) + pairs("Outputs", "Output", s.Outputs) + pairs("Tags", "", s.Tags) + "</member>")
+				parameters + pairs("Outputs", "Output", s.Outputs) + pairs("Tags", "", s.Tags) + "</member>")
 		}
 		return result(r.Action, "<Stacks>"+b.String()+"</Stacks>"), true
 	case r.Action == "GetTemplate":

@@ -1,8 +1,10 @@
 package drift
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/schema"
@@ -27,6 +29,9 @@ func (c comparer) matchesDefault(n plan.Node, v value.Value) (known, is bool) {
 		is = !added && isSchemaDefault(n, v)
 	}
 	name := strings.TrimPrefix(c.Type.Name, "AWS::")
+	if expected := c.dependentDefault(name + " " + n.Path.Last()); expected != "" {
+		return true, strings.EqualFold(expected, v.Text())
+	}
 	service, _, _ := strings.Cut(name, "::")
 	pattern := n.Path.Pattern()
 	for _, prefix := range []string{service, "*"} {
@@ -40,6 +45,24 @@ func (c comparer) matchesDefault(n plan.Node, v value.Value) (known, is bool) {
 		}
 	}
 	return known, is
+}
+
+// dependentDefault returns the default of a switch that depends on another setting, or "".
+// A row that listed both of its values would hide every change to it.
+func (c comparer) dependentDefault(typeAndName string) string {
+	switch typeAndName {
+	case "SQS::Queue SqsManagedSseEnabled":
+		return strconv.FormatBool(c.Live.Get("KmsMasterKeyId").Str() == "")
+	case "ElasticLoadBalancingV2::TargetGroup HealthCheckEnabled":
+		return strconv.FormatBool(c.Live.Get("TargetType").Str() != "lambda")
+	case "ElasticLoadBalancingV2::TargetGroup load_balancing.cross_zone.enabled":
+		return "use_load_balancer_configuration"
+	case "ElasticLoadBalancingV2::LoadBalancer load_balancing.cross_zone.enabled":
+		return strconv.FormatBool(cmp.Or(c.Live.Get("Type").Str(), "application") == "application")
+	case "Route53::HealthCheck EnableSNI":
+		return strconv.FormatBool(strings.HasPrefix(c.Live.Get("HealthCheckConfig", "Type").Str(), "HTTPS"))
+	}
+	return ""
 }
 
 // listsValue reports whether v is among the values of a row of defaults.

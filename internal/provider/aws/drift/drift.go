@@ -75,7 +75,8 @@ func Compare(r Resource) []plan.Field {
 func (c comparer) onlyExtended(f plan.Field) bool {
 	declared := document(f.Declared)
 	live := document(f.Live)
-	if f.Declared.Kind() != value.KindString || !declared.Container() || declared.Kind() != live.Kind() {
+	isFreeText := c.isFreeText(plan.Node{Path: f.Path, Live: f.Live})
+	if f.Declared.Kind() != value.KindString || !declared.Container() || declared.Kind() != live.Kind() || isFreeText {
 		return false
 	}
 	c.exact = true
@@ -151,6 +152,7 @@ func (c comparer) unlike(n plan.Node) plan.Verdict {
 	declared := document(n.Declared)
 	live := document(n.Live)
 	switch {
+	case c.isFreeText(n) && !n.Declared.Container() && !n.Live.Container():
 	case declared.Container() && declared.Kind() == live.Kind():
 		// A JSON document may be given as text and returned as data, or the reverse.
 		c.exact = n.Declared.Kind() == value.KindString
@@ -238,7 +240,7 @@ func (c comparer) missing(n plan.Node) plan.Verdict {
 // saysNothing reports whether the declared scalar asks for what a service does anyway, so that it may be left
 // out of the answer: a feature that is off, or a default. A default of true that is missing was turned off.
 func saysNothing(n plan.Node) bool {
-	off := switchedOff(n.Declared) && !isTag(n.Path)
+	off := switchedOff(n.Declared) && !isTag(n.Path) && !isProse(n.Path.Last())
 	atDefault := isSchemaDefault(n, n.Declared) && !n.Declared.True()
 	return off || atDefault
 }

@@ -19,11 +19,12 @@ func (c comparer) foldsCase(n plan.Node) bool {
 		return true
 	case hasAnySuffix(name, keywordSuffixes...):
 		return true
-	case live != strings.ToLower(live): // it was not folded, and only the names of rules change case otherwise
-		return strings.HasSuffix(n.Path.Pattern(), "Rules.*.Name")
-	case isHostName(name) && strings.Contains(live, "."), name == "Name" && len(n.Path) > 2,
-		hasAnySuffix(name, "Email", "EmailAddress"), strings.HasPrefix(live, "arn:") && lowersARNs(live):
+	case live != strings.ToLower(live): // it was not folded
+		return false
+	case c.isHostName(name) && strings.Contains(live, "."), hasAnySuffix(name, "Email", "EmailAddress"), isReference(name) && lowersARNs(live):
 		return true
+	case name == "Name" && strings.Contains(n.Path.Pattern(), "FieldToMatch"):
+		return true // a firewall returns the name of a header or an argument in lower case
 	}
 	_, service, _ := strings.Cut(c.Type.Name, "::")
 	service, _, _ = strings.Cut(service, "::")
@@ -51,8 +52,21 @@ func lowersARNs(arn string) bool {
 	return slices.ContainsFunc(services, func(service string) bool { return strings.Contains(arn, service) })
 }
 
-func isHostName(name string) bool {
-	return name == "Name" || hasAnySuffix(name,
+// isReference reports whether a property names another resource, which it may do by name or by ARN.
+func isReference(name string) bool {
+	return hasAnySuffix(strings.TrimSuffix(name, "s"), "Arn", "ARN", "Name", "Id", "ID", "Identifier", "Role", "Key", "Cluster", "Definition",
+		"Function", "Topic", "Queue", "Profile", "Group", "Principal", "Resource", "Secret", "Target", "Service", "Bucket", "User", "Policie")
+}
+
+// sameReference reports whether two texts name one resource.
+func sameReference(declared, live string) bool {
+	isLatest := strings.Contains(declared, ":function:") && strings.TrimSuffix(declared, ":$LATEST") == strings.TrimSuffix(live, ":$LATEST")
+	return isLatest || eitherNamesARN(declared, live) || sameSecret(declared, live)
+}
+
+func (c comparer) isHostName(name string) bool {
+	isRecord := name == "Name" && strings.HasPrefix(c.Type.Name, "AWS::Route53")
+	return isRecord || hasAnySuffix(name,
 		"Domain", "DomainName", "DomainNames", "DNSName", "DnsName", "HostName", "Hostname", "Aliases", "ZoneName", "AlternativeNames")
 }
 
@@ -106,7 +120,7 @@ func (c comparer) qualified(n plan.Node, declared, live string) bool {
 	if declared == "" || !c.Type.Flags(n.Path).Has(schema.CreateOnly) {
 		return false
 	}
-	if live == "" || strings.HasPrefix(live, declared+":") {
+	if live == "" || strings.HasPrefix(live, declared+":") || declared == live+"/" {
 		return true
 	}
 	return slices.ContainsFunc([]string{"/", ":", "|"}, func(separator string) bool {

@@ -8,28 +8,37 @@ import (
 	"time"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
 )
 
-// sameInOtherNotation reports whether two texts for the property called name are two ways to write one value.
-func sameInOtherNotation(name, declared, live string) bool {
+// sameInOtherNotation reports whether the two sides of n are two ways to write what its name says it is.
+func sameInOtherNotation(n plan.Node) bool {
+	name := n.Path.Last()
+	declared := n.Declared.Text()
+	live := n.Live.Text()
 	rangeOfOne := live == declared+"-"+declared || declared == live+"-"+live
 	switch {
-	case hasAnySuffix(name, "Price", "Cost", "Amount"):
+	case hasAnySuffix(name, "Price", "Cost", "Amount", "Threshold"):
 		a, errA := strconv.ParseFloat(declared, 64)
 		b, errB := strconv.ParseFloat(live, 64)
 		return errA == nil && errB == nil && a == b
 	case strings.Contains(name, "Port") && rangeOfOne:
 		return true
-	case isoDuration(declared) > 0:
-		return isoDuration(declared) == isoDuration(live)
-	case strings.Contains(declared, ":function:"):
-		return strings.TrimSuffix(declared, ":$LATEST") == strings.TrimSuffix(live, ":$LATEST")
 	case hasAnySuffix(name, "Image", "ImageUri", "ImageIdentifier"):
 		return strings.TrimSuffix(declared, ":latest") == strings.TrimSuffix(live, ":latest")
-	case networkIDs(declared) != nil:
+	case containsAny(name, "Subnet", "SecurityGroup", "ZoneIdentifier") && networkIDs(declared) != nil:
 		return slices.Equal(networkIDs(declared), networkIDs(live))
+	case containsAny(name, "Cidr", "CIDR", "Ip", "IP", "Address"):
+		return sameAddress(declared, live)
+	case containsAny(name, "Duration", "Timeout", "Period", "Interval") && isoDuration(declared) > 0:
+		return isoDuration(declared) == isoDuration(live)
 	}
-	return strings.ReplaceAll(declared, "\r\n", "\n") == strings.ReplaceAll(live, "\r\n", "\n")
+	isInstant := containsAny(name, "Time", "Date", "Expir") || hasAnySuffix(name, "At", "Start", "End", "Until", "From")
+	return isInstant && sameInstant(n.Declared, n.Live)
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // isoDuration returns the length of PT1H30M, or 0.

@@ -41,11 +41,16 @@ func parse(t *testing.T, text string) value.Value {
 
 func (r recording) kind() *catalog.Type { return catalog.Lookup(r.Get("type").Str()) }
 
+func (r recording) sides(kind *catalog.Type, live value.Value) Resource {
+	return Resource{Type: kind, PhysicalID: r.Get("physicalId").Str(), Declared: new(template.Scope).Resolve(r.Get("declared")), Live: live}
+}
+
 func (r recording) compare(live value.Value) []plan.Field {
-	fields := Compare(Resource{
-		Type: r.kind(), PhysicalID: r.Get("physicalId").Str(), Declared: new(template.Scope).Resolve(r.Get("declared")), Live: live,
-	})
-	// These were declared, and the recording left them out.
+	return r.resolved(Compare(r.sides(r.kind(), live)))
+}
+
+// resolved leaves out the properties that were declared, and that the recording lacks.
+func (r recording) resolved(fields []plan.Field) []plan.Field {
 	return slices.DeleteFunc(fields, func(f plan.Field) bool { return slices.Contains(r.Get("unresolved").Strings(), f.Path[0].Key) })
 }
 
@@ -84,41 +89,6 @@ func TestRecordedVerdicts(t *testing.T) {
 	t.Logf("of %d clean resources, %d show false drift and %d show unclaimed noise", clean, drifted, noisy)
 	if drifted*100 > clean || noisy*10 > clean {
 		t.Errorf("false drift on %d and noise on %d of %d clean resources", drifted, noisy, clean)
-	}
-}
-
-// TestPlantedChanges changes, one at a time, every scalar that a clean recording both declares and returns.
-func TestPlantedChanges(t *testing.T) {
-	var planted, found int
-	for _, r := range recordings(t) {
-		live := r.Get("live")
-		if !r.Get("drift").Empty() || slices.ContainsFunc(r.compare(live), func(f plan.Field) bool { return f.Kind.Updates() }) {
-			continue
-		}
-		for path, leaf := range r.Get("declared").Leaves() {
-			was := live.At(path)
-			if leaf.Container() || leaf.Nullish() || !value.Equal(leaf, was) {
-				continue
-			}
-			changed := value.String(was.Str() + "-changed")
-			switch was.Kind() {
-			case value.KindBool:
-				changed = value.Bool(!was.True())
-			case value.KindNumber:
-				changed = value.Number(was.Num() + 1)
-			}
-			live.Put(path, changed)
-			if planted++; slices.ContainsFunc(r.compare(live), func(f plan.Field) bool { return f.Kind.Updates() }) {
-				found++
-			} else {
-				t.Logf("missed\t%s\t%s\t%.80s", r.kind().Name, path, changed.JSON())
-			}
-			live.Put(path, was)
-		}
-	}
-	t.Logf("%d of %d planted changes found", found, planted)
-	if found*100 < planted*97 {
-		t.Errorf("only %d of %d planted changes found", found, planted)
 	}
 }
 

@@ -74,7 +74,8 @@ func TestNoRuleHidesARealChange(t *testing.T) {
 		{"rules without ports", "EC2::SecurityGroup", rule(`'IpProtocol':'-1','FromPort':0,'ToPort':65535,'CidrIp':'10.0.0.0/8'`),
 			rule(`'IpProtocol':'-1','FromPort':-1,'ToPort':-1,'CidrIp':'10.0.0.0/8'`), rule(`'IpProtocol':'-1','CidrIp':'0.0.0.0/0'`)},
 		{"folded names", "RDS::DBInstance", `'DBParameterGroupName':'Main'`, `'DBParameterGroupName':'main'`, `'DBParameterGroupName':'main2'`},
-		{"free text keeps its case", "SNS::Topic", `'DisplayName':'Main'`, `'DisplayName':'Main '`, `'DisplayName':'main'`},
+		{"free text keeps its case", "SNS::Topic", `'DisplayName':'Main'`, `'DisplayName':'Main'`, `'DisplayName':'main'`},
+		{"networks", "EC2::Route", `'DestinationCidrBlock':'10.0.0.5/24'`, `'DestinationCidrBlock':'10.0.0.0/24'`, `'DestinationCidrBlock':'10.0.1.0/24'`},
 		{"a name or its ARN", "Glue::Job", `'Role':'etl'`, `'Role':'arn:aws:iam::1:role/etl'`, `'Role':'arn:aws:iam::1:role/old-etl'`},
 		{"two ARNs", "Glue::Job", `'Role':'arn:aws:iam::1:role/etl'`, `'Role':'etl'`, `'Role':'arn:aws:iam::2:role/etl'`},
 		{"a default is left out", "Lambda::Function", `'Timeout':3`, ``, `'Timeout':4`},
@@ -103,7 +104,7 @@ func TestNoRuleHidesARealChange(t *testing.T) {
 		{"the latest code", "Glue::Job", `'Role':'arn:aws:lambda:r:1:function:f'`, `'Role':'arn:aws:lambda:r:1:function:f:$LATEST'`, `'Role':'arn:aws:lambda:r:1:function:f:2'`},
 		{"the latest image", "Glue::Job", `'Image':'nginx'`, `'Image':'nginx:latest'`, `'Image':'nginx:1'`},
 		{"IDs with commas", "Glue::Job", `'Subnets':'subnet-a, subnet-b'`, `'Subnets':'subnet-b,subnet-a'`, `'Subnets':'subnet-b,subnet-c'`},
-		{"line ends", "Glue::Job", `'Description':'a\r\nb'`, `'Description':'a\nb'`, `'Description':'a b'`},
+		{"line ends", "Glue::Job", `'Script':'a\r\nb'`, `'Script':'a\nb'`, `'Script':'a b'`},
 		{"keywords", "Glue::Job", `'LogLevel':'info'`, `'LogLevel':'INFO'`, `'LogLevel':'WARN'`},
 		{"mail addresses", "Glue::Job", `'Email':'Ops@example.com'`, `'Email':'ops@example.com'`, `'Email':'dev@example.com'`},
 		{"ARNs in lower case", "Glue::Job", `'Role':'arn:aws:rds:r:1:db:Main','LogUri':'arn:aws:s3:::b/Main'`,
@@ -115,8 +116,24 @@ func TestNoRuleHidesARealChange(t *testing.T) {
 	})
 }
 
+func TestFreeTextIsComparedExactly(t *testing.T) {
+	for _, texts := range [][2]string{
+		{"10.0.0.5/24", "10.0.0.9/24"}, {"prod", "cHJvZA=="}, {"1.2", "1.2.0"}, {"1", "1.0"}, {"a", "a "}, {`a\r\nb`, `a\nb`}, {"PT60M", "PT1H"},
+		{"etl", "arn:aws:iam::1:role/etl"}, {"2030-01-01", "2030-01-01T00:00:00Z"}, {"sg-a,sg-b", "sg-b,sg-a"}, {`{\'a\':1}`, `{\'a\': 1,\'b\':false}`},
+		{"a", "***"}, {"A.example", "a.example"},
+	} {
+		for name, typeName := range map[string]string{"Value": "SSM::Parameter", "Description": "IAM::Role"} {
+			declared := "'" + name + "':'" + texts[0] + "'"
+			check(t, plan.Kind.Updates, []pair{{name, typeName, declared, declared, "'" + name + "':'" + texts[1] + "'"}})
+		}
+	}
+}
+
 func TestNoDefaultHidesWhatWasSetByHand(t *testing.T) {
 	check(t, func(k plan.Kind) bool { return k == plan.Unclaimed }, []pair{
+		{"encryption is on", "SQS::Queue", ``, `'SqsManagedSseEnabled':true`, `'SqsManagedSseEnabled':false`},
+		{"unless a key does it", "SQS::Queue", `'KmsMasterKeyId':'k'`, `'KmsMasterKeyId':'k','SqsManagedSseEnabled':false`, `'KmsMasterKeyId':'k','SqsManagedSseEnabled':true`},
+		{"words are no switch", "IAM::Role", ``, `'Description':''`, `'Description':'none'`},
 		{"listed defaults", "Lambda::Function", ``, `'Timeout':3`, `'Timeout':30`},
 		{"off is quiet", "SQS::Queue", ``, `'ContentBasedDeduplication':false`, `'ContentBasedDeduplication':true`},
 		{"off is loud where the default is on", "S3::Bucket", ``, `'PublicAccessBlockConfiguration':{'BlockPublicAcls':true}`, `'PublicAccessBlockConfiguration':{'BlockPublicAcls':false}`},

@@ -11,34 +11,65 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 )
 
-// scalars judges two scalars that are not equal data.
+// scalars judges two scalars that are not equal data. An equivalence holds only where the schema or the
+// property's name says what the value is: two texts that look like addresses may be somebody's own words.
 func (c comparer) scalars(n plan.Node) plan.Verdict {
 	declared := n.Declared.Text()
 	live := n.Live.Text()
 	name := n.Path.Last()
+	isDatabaseParameter := strings.HasSuffix(c.Type.Name, "ParameterGroup") && len(n.Path) > 1 && !isTag(n.Path)
 	switch {
-	case declared == live, sameNumber(n):
+	case declared == live, isDatabaseParameter && sameSwitch(declared, live):
 		return plan.Same
-	case masked(declared, live):
+	case masked(declared, live), isWithheld(live) && c.Type.Secret(n.Path) && !isEnvironment(n.Path):
 		return plan.Unknowable
+	case c.isFreeText(n):
+		return plan.Differs
+	case sameNumber(n):
+		return plan.Same
 	case n.Live.Kind() == value.KindBool || n.Declared.Kind() == value.KindBool:
 		return same(strings.EqualFold(declared, live))
-	case isTag(n.Path), isEnvironment(n.Path) && c.Type.Secret(n.Path), c.exact:
-		// The user's own text, which no service rewrites.
+	case c.exact:
 		return plan.Differs
 	case isWithheld(live), live == "" && c.Type.Secret(n.Path):
 		return plan.Unknowable
 	case strings.EqualFold(declared, live):
 		return same(c.foldsCase(n))
-	case strings.TrimSpace(declared) == strings.TrimSpace(live), eitherNamesARN(declared, live),
-		sameEncoded(declared, live), sameSecret(declared, live), c.qualified(n, declared, live),
-		sameAddress(declared, live), sameInstant(n.Declared, n.Live), c.sameYAML(n), c.sameByName(n, name, declared, live),
-		sameInOtherNotation(name, declared, live):
+	case c.qualified(n, declared, live), c.sameYAML(n), c.sameByName(n, name, declared, live), sameInOtherNotation(n),
+		isReference(name) && sameReference(declared, live), isVerbatim(name) && sameVerbatim(declared, live):
 		return plan.Same
 	case isAlias(name, declared) && !isAlias(name, live):
 		return plan.Unknowable
 	}
 	return plan.Differs
+}
+
+// isProse reports whether a property holds words for people to read.
+func isProse(name string) bool {
+	return hasAnySuffix(name, "Description", "description", "Comment", "Comments", "DisplayName", "Title", "Subject", "Message", "Summary", "Notes")
+}
+
+// isFreeText reports whether n is the user's own text, which no service rewrites and which may look like anything.
+func (c comparer) isFreeText(n plan.Node) bool {
+	if isNumeric(n.Type) || (n.Type != nil && len(n.Type.Enum) > 0) {
+		return false
+	}
+	name := n.Path.Last()
+	isVariable := isEnvironment(n.Path) && c.Type.Secret(n.Path)
+	isOpaque := hasAnySuffix(name, "Value", "Text") && n.Live.Kind() == value.KindString && !c.exact
+	return isTag(n.Path) || isVariable || isProse(name) || isOpaque
+}
+
+// isVerbatim reports whether a property holds a file's content: code, a document, a certificate or a key.
+func isVerbatim(name string) bool {
+	return hasAnySuffix(name, "Data", "Content", "Body", "Base64", "Document", "Policy", "BuildSpec", "Definition", "DefinitionString", "Schema",
+		"Template", "Code", "Script", "Sql", "Query", "QueryString", "Certificate", "Certificates", "Chain", "Pem", "Key", "Bundle")
+}
+
+// sameVerbatim lets a file's content differ in its line ends, the space around it, and its encoding.
+func sameVerbatim(a, b string) bool {
+	plain := func(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
+	return plain(a) == plain(b) || sameEncoded(a, b)
 }
 
 // isWithheld reports whether text is what a service returns in place of a secret.
@@ -63,7 +94,7 @@ func (c comparer) sameByName(n plan.Node, name, declared, live string) bool {
 		"ResourceArn", "LogDestinationConfigs"):
 		// A log group's ARN is written with and without a last :* for its streams.
 		return strings.Contains(declared, ":log-group:") && strings.TrimSuffix(declared, ":*") == strings.TrimSuffix(live, ":*")
-	case isHostName(name) && strings.Contains(declared, "."):
+	case c.isHostName(name) && strings.Contains(declared, "."):
 		return hostName(declared) == hostName(live)
 	case hasAnySuffix(name, "Path", "Prefix", "Location", "Uri", "URI", "Url", "URL", "Subdirectory", "Directory"):
 		sameURL := strings.Contains(declared, "://") && strings.TrimSuffix(declared, "/") == strings.TrimSuffix(live, "/")
@@ -76,8 +107,6 @@ func (c comparer) sameByName(n plan.Node, name, declared, live string) bool {
 		return n.Live.Num() == float64(int64(n.Declared.Num())/3600*3600)
 	case hasAnySuffix(name, "ScheduleExpression", "Schedule") && strings.HasPrefix(declared, "rate("):
 		return rate(declared) > 0 && rate(declared) == rate(live)
-	case strings.HasSuffix(c.Type.Name, "ParameterGroup") && len(n.Path) > 1:
-		return sameSwitch(declared, live)
 	}
 	return false
 }
@@ -99,7 +128,7 @@ func hasAnySuffix(text string, suffixes ...string) bool {
 func sameNumber(n plan.Node) bool {
 	bothText := n.Declared.Kind() == value.KindString && n.Live.Kind() == value.KindString
 	if bothText && !isNumeric(n.Type) {
-		return n.Declared.Str()+".0" == n.Live.Str() && !isTag(n.Path) && !isEnvironment(n.Path)
+		return false
 	}
 	a, errA := strconv.ParseFloat(n.Declared.Text(), 64)
 	b, errB := strconv.ParseFloat(n.Live.Text(), 64)

@@ -70,6 +70,8 @@ func (c comparer) given(n plan.Node) bool {
 		return true
 	case isUserMap(n):
 		return false
+	case isProse(n.Path.Last()) && !n.Live.Container():
+		return c.namesItself(n.Live.Str()) || isSchemaDefault(n, n.Live)
 	}
 	switch known, is := c.matchesDefault(n, n.Live); {
 	case is:

@@ -118,6 +118,9 @@ export declare function templateTransform(name: string | object): Declarable;
 /** Description, Metadata or any other section of the template. */
 export declare function templateSection(name: string, value: unknown): Declarable;
 
+/** A folder or file, given relative to this file. It is packed and uploaded, and goes where a function's or layer's code does. */
+export declare function asset(path: string): Intrinsic<never>;
+
 /** Tags for every resource that takes them. It must be exported. */
 export declare function defaultTags(tags: readonly { Key: string; Value: Text }[]): Declarable;
 
@@ -137,8 +140,10 @@ declare module "@intentius/chant/config" {
         region?: string;
         profile?: string;
         parameters?: Record<string, string | number | boolean | readonly (string | number)[]>;
-        /** Needed for a template above 51,200 bytes, and for nested stacks. */
+        /** Needed for assets, for a template above 51,200 bytes, and for nested stacks. */
         templateBucket?: string;
+        /** With false, a change set does not look inside nested stacks. */
+        nestedChangeSets?: boolean;
         concurrency?: number;
       }>;
     };

@@ -64,7 +64,7 @@ var textRules = map[string][]textRule{
 		{"DBInstanceClass", `^db\.`, `a class that starts with "db."`}},
 	"AWS::RDS::DBCluster":                       {identifier("DBClusterIdentifier", 63), masterPassword, backupWindow, maintenance},
 	"AWS::ElastiCache::ReplicationGroup":        {identifier("ReplicationGroupId", 40), maintenance},
-	"AWS::ElasticLoadBalancingV2::LoadBalancer": {balancerName("Name")},
+	"AWS::ElasticLoadBalancingV2::LoadBalancer": {balancerName("Name"), {"Name", `^(?!internal-)`, `a name that does not start with "internal-"`}},
 	"AWS::ElasticLoadBalancingV2::TargetGroup":  {balancerName("Name"), {"HealthCheckPath", `^/`, `a path that starts with "/"`}},
 	"AWS::ECS::Cluster":                         {simpleName("ClusterName", 255)},
 	"AWS::ECS::Service":                         {simpleName("ServiceName", 255)},

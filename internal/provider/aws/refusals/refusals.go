@@ -105,7 +105,7 @@ func (c *checker) lacks(holder value.Value, keys ...string) bool {
 
 // text returns v if it is written out, else "".
 func text(v value.Value) string {
-	if template.IsDynamic(v.Str()) {
+	if template.Deferred(v) {
 		return ""
 	}
 	return v.Text()

@@ -106,7 +106,15 @@ func (c *checker) volume(v value.Value) {
 	switch kind := v.Get("VolumeType"); {
 	case is(kind, "io1", "io2"):
 		c.require(v, "for this VolumeType", "Iops")
-		c.between(v, "Iops", 100, 256000)
+		most := 256000
+		if is(kind, "io1") {
+			most = 64000
+		}
+		c.between(v, "Iops", 100, most)
+		c.forbid(v, "for this VolumeType", "Throughput")
+	case is(kind, "gp3"):
+		c.between(v, "Iops", 3000, 80000)
+		c.between(v, "Throughput", 125, 2000)
 	case is(kind, "gp2", "sc1", "st1", "standard"):
 		c.forbid(v, "for this VolumeType", "Iops", "Throughput")
 	}

@@ -28,6 +28,8 @@ type run struct {
 	refused map[*item]plan.Outcome
 	// modified holds the paths of the resources that the change set adds, or changes in a way that no plan can see.
 	modified map[string]bool
+	// isTagged means that the stack has our markers already.
+	isTagged bool
 }
 
 // Apply implements [lexicon.Session].
@@ -36,7 +38,7 @@ func (s *session) Apply(ctx context.Context, entries []*plan.Entry, a *lexicon.A
 	for _, it := range s.items {
 		it.Entry = agreed.For(it.Entry)
 	}
-	r := &run{session: s, ApplyOptions: a, token: "cantor-" + rand.Text(), refused: map[*item]plan.Outcome{}, modified: map[string]bool{}}
+	r := &run{session: s, ApplyOptions: a, token: newToken(), refused: map[*item]plan.Outcome{}, modified: map[string]bool{}}
 	switch {
 	case s.refusal != "":
 		return r.refuseStack(s.refusal)
@@ -54,8 +56,8 @@ func (s *session) Apply(ctx context.Context, entries []*plan.Entry, a *lexicon.A
 	if err := s.arguments.complete(s.Env); err != nil {
 		return r.fail(err)
 	}
-	_, tagged := s.stackTags()
-	if sub.unchanged && tagged && !s.arguments.differ && !slices.ContainsFunc(s.items, func(it *item) bool { return it.Changes(false) }) {
+	_, r.isTagged = s.stackTags()
+	if sub.unchanged && r.isTagged && !s.arguments.differ && !slices.ContainsFunc(s.items, func(it *item) bool { return it.Changes(false) }) {
 		r.succeed()
 		return nil
 	}
@@ -69,21 +71,47 @@ func (s *session) Apply(ctx context.Context, entries []*plan.Entry, a *lexicon.A
 	return r.deploy(ctx, sub)
 }
 
+func newToken() string { return "cantor-" + rand.Text() }
+
 func (r *run) deploy(ctx context.Context, sub *submission) error {
-	set, err := r.createChangeSet(ctx, sub)
+	if err := r.uploadArtifacts(ctx); err != nil {
+		return r.fail(err)
+	}
+	if goOn, err := r.adopt(ctx); !goOn {
+		return err
+	}
+	stack, w, err := r.carryOut(ctx,
+		func() (*cloudformation.CreateChangeSetInput, error) { return r.request(ctx, sub) },
+		func(set changeSet) error { return r.review(ctx, set.id, r.root, "") })
+	switch {
+	case err != nil:
+		return err
+	case stack == nil:
+		return r.nothingToDo(ctx)
+	}
+	r.succeed()
+	return errors.Join(r.reportOrphans(w), r.confirm(ctx, 3))
+}
+
+// carryOut makes a change set, has it reviewed, and executes it. It returns the stack as that has left it,
+// or nil if the change set was empty. With an error, it has reported every item.
+func (r *run) carryOut(ctx context.Context, request func() (*cloudformation.CreateChangeSetInput, error), review func(changeSet) error) (*types.Stack, *watcher, error) {
+	set, err := r.createChangeSet(ctx, request)
 	if err == nil && !set.empty {
-		err = r.review(ctx, set.id, r.root, "")
+		err = review(set)
 	}
 	if err != nil || set.empty || len(r.refused) > 0 {
 		r.discard(ctx, set)
 	}
-	switch {
+	switch rejected, _ := errors.AsType[*rejection](err); {
+	case rejected != nil && len(rejected.events) > 0:
+		return nil, nil, r.explainRejection(rejected)
 	case err != nil:
-		return r.fail(err)
+		return nil, nil, r.fail(err)
 	case len(r.refused) > 0:
-		return r.refuse()
+		return nil, nil, r.refuse()
 	case set.empty:
-		return r.nothingToDo(ctx)
+		return nil, nil, nil
 	}
 
 	w, err := r.startWatching(ctx, set.stackID)
@@ -95,17 +123,20 @@ func (r *run) deploy(ctx context.Context, sub *submission) error {
 	}
 	if err != nil {
 		r.discard(ctx, set)
-		return r.fail(err)
+		return nil, nil, r.fail(err)
 	}
 	stack, err := w.wait(ctx, set.id)
 	if err != nil {
-		return r.lose(err)
+		return nil, nil, r.lose(err)
 	}
-	if r.outputs = outputsOf(*stack); stack.StackStatus != types.StackStatusCreateComplete && stack.StackStatus != types.StackStatusUpdateComplete {
-		return r.explain(w, stack)
+	if reported := outputsOf(*stack); len(reported) > 0 {
+		r.outputs = reported
 	}
-	r.succeed()
-	return errors.Join(r.reportOrphans(w), r.confirm(ctx, 3))
+	succeeded := []types.StackStatus{types.StackStatusCreateComplete, types.StackStatusUpdateComplete, types.StackStatusImportComplete}
+	if !slices.Contains(succeeded, stack.StackStatus) {
+		return nil, nil, r.explain(w, stack)
+	}
+	return stack, w, nil
 }
 
 func (r *run) item(path string) *item {
@@ -143,6 +174,7 @@ func (r *run) destroy(ctx context.Context) error {
 		return r.explain(w, stack)
 	}
 	r.outputs = nil
+	r.dropRecord(ctx)
 	r.succeed()
 	return nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
@@ -27,18 +26,18 @@ type changeSet struct {
 
 func (r *run) request(ctx context.Context, sub *submission) (*cloudformation.CreateChangeSetInput, error) {
 	in := &cloudformation.CreateChangeSetInput{
-		StackName: &r.binding.stack, ChangeSetName: &r.token, ClientToken: &r.token, ChangeSetType: types.ChangeSetTypeCreate,
-		Capabilities: capabilities(r.source), Parameters: slices.Clone(r.arguments.send), TemplateBody: &sub.body,
+		StackName: &r.binding.stack, ChangeSetType: types.ChangeSetTypeCreate,
+		Capabilities: capabilities(r.source), Parameters: slices.Clone(r.arguments.send),
 	}
 	if r.live.created() {
 		in.ChangeSetType = types.ChangeSetTypeUpdate
 	}
 	in.Tags, _ = r.stackTags()
+	if r.revertsDrift() {
+		in.DeploymentMode = types.DeploymentModeRevertDrift
+	}
 	for _, it := range r.items {
-		if len(it.drifted) > 0 {
-			in.DeploymentMode = types.DeploymentModeRevertDrift
-		}
-		if it.Type == catalog.StackType && it.member != nil {
+		if it.Type == catalog.StackType && it.member != nil && r.binding.nestedChangeSets {
 			in.IncludeNestedStacks = aws.Bool(true)
 		}
 	}
@@ -50,26 +49,31 @@ func (r *run) request(ctx context.Context, sub *submission) (*cloudformation.Cre
 		in.Parameters = append(slices.DeleteFunc(in.Parameters, func(p types.Parameter) bool { return *p.ParameterKey == template.BasePath }),
 			types.Parameter{ParameterKey: aws.String(template.BasePath), ParameterValue: &folder})
 	}
-	if len(sub.body) > template.MaxInlineBytes {
-		folder, err := r.upload(ctx, map[string]string{"template.json": sub.body})
-		if err != nil {
-			return nil, err
-		}
-		in.TemplateBody = nil
-		in.TemplateURL = aws.String(folder + "/template.json")
+	return in, r.attachTemplate(ctx, in, sub.body)
+}
+
+// attachTemplate gives a request its template, through the bucket if it is too large to send.
+func (r *run) attachTemplate(ctx context.Context, in *cloudformation.CreateChangeSetInput, body string) error {
+	if len(body) <= template.MaxInlineBytes {
+		in.TemplateBody = &body
+		return nil
 	}
-	return in, nil
+	folder, err := r.upload(ctx, map[string]string{"template.json": body})
+	in.TemplateURL = aws.String(folder + "/template.json")
+	return err
 }
 
 // createChangeSet makes the change set and waits until CloudFormation has worked it out.
-func (r *run) createChangeSet(ctx context.Context, sub *submission) (set changeSet, err error) {
+func (r *run) createChangeSet(ctx context.Context, request func() (*cloudformation.CreateChangeSetInput, error)) (set changeSet, err error) {
 	if err := r.stillAsPlanned(ctx); err != nil {
 		return set, err
 	}
-	in, err := r.request(ctx, sub)
+	in, err := request()
 	if err != nil {
 		return set, err
 	}
+	in.ChangeSetName = new(r.token)
+	in.ClientToken = new(r.token)
 	r.Progress("stack %s: creating a change set", r.binding.stack)
 	// Once sent, the request is seen through, so that an interrupt leaves no change set behind.
 	out, err := call(context.WithoutCancel(ctx), r.stackPace, r.stacks.CreateChangeSet, in)
@@ -94,7 +98,7 @@ func (r *run) createChangeSet(ctx context.Context, sub *submission) (set changeS
 			if set.empty = saysEmpty(reason); set.empty {
 				return set, nil
 			}
-			return set, fmt.Errorf("the change set is %s: %s", state.Status, reason)
+			return set, r.rejectionOf(ctx, set, fmt.Sprintf("the change set is %s: %s", state.Status, reason))
 		}
 		if err := pause.wait(ctx); err != nil {
 			return set, err
@@ -113,73 +117,6 @@ func (r *run) describeChangeSet(ctx context.Context, id string, page *string) (*
 		in.StackName = &r.binding.stack
 	}
 	return call(ctx, r.stackPace, r.stacks.DescribeChangeSet, in)
-}
-
-// review holds what CloudFormation means to do against the user's consent. It
-// knows of removals and replacements that no schema shows. l may be nil.
-func (r *run) review(ctx context.Context, id string, l *level, paths string) error {
-	return eachPage(func(token *string) (*string, error) {
-		out, err := r.describeChangeSet(ctx, id, token)
-		if err != nil {
-			return nil, err
-		}
-		for _, change := range out.Changes {
-			if change.ResourceChange == nil {
-				continue
-			}
-			it := r.reviewChange(change.ResourceChange, l, paths)
-			if nested := aws.ToString(change.ResourceChange.ChangeSetId); nested != "" && nested != id {
-				if err := r.review(ctx, nested, it.nested, it.Ref.Name+"/"); err != nil {
-					return nil, err
-				}
-			}
-		}
-		return out.NextToken, nil
-	})
-}
-
-func (r *run) reviewChange(change *types.ResourceChange, l *level, paths string) *item {
-	id := aws.ToString(change.LogicalResourceId)
-	it := r.item(paths + id)
-	if it == nil {
-		it = &item{Entry: r.newEntry(paths+id, paths+id, aws.ToString(change.ResourceType))}
-	}
-	live := it.live
-	if live == nil && l != nil {
-		live = l.deployed.resource(id)
-	}
-	if live == nil {
-		live = &resource{stack: &deployed{scope: &template.Scope{}}, kind: catalog.Lookup(it.Type)}
-	}
-	// Where CloudFormation names the policy that it will follow, its word counts.
-	policy := func(declared string) string {
-		return cmp.Or(strings.TrimPrefix(string(change.PolicyAction), "ReplaceAnd"), declared)
-	}
-	replaces := change.Replacement == types.ReplacementTrue || change.Replacement == types.ReplacementConditional
-	switch {
-	case change.Action == types.ChangeActionRemove && !it.retained:
-		r.check(it, plan.Delete, fateOf(live, "DeletionPolicy", policy(live.deletionPolicy())))
-	case change.Action == types.ChangeActionModify && replaces && live.kind.Name != catalog.StackType:
-		r.check(it, plan.Replace, fateOf(live, "UpdateReplacePolicy", policy(it.replacePolicy())))
-	}
-	modified := false
-	switch change.Action {
-	case types.ChangeActionAdd:
-		modified = it.conditional
-	case types.ChangeActionModify:
-		// A new NoEcho value, or one from Systems Manager, is a change that no plan can see.
-		mayTakeNewSecret := r.arguments.hidden && slices.ContainsFunc(it.Fields, isUnreadSecret)
-		modified = replaces || mayTakeNewSecret || slices.ContainsFunc(change.Details, causedByParameter)
-	}
-	r.modified[it.Ref.Name] = modified
-	return it
-}
-
-func isUnreadSecret(f plan.Field) bool { return f.Secret && f.Kind == plan.Unverifiable }
-
-// causedByParameter leaves out the parameter that cantor adds to locate nested templates.
-func causedByParameter(d types.ResourceChangeDetail) bool {
-	return d.ChangeSource == types.ChangeSourceParameterReference && aws.ToString(d.CausingEntity) != template.BasePath
 }
 
 func (r *run) execute(ctx context.Context, set changeSet) error {

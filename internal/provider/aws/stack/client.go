@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -15,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
 
@@ -40,11 +42,13 @@ type binding struct {
 	parameters                               value.Value
 	// pinned means that the profile names the endpoint, so the SDK's own settings do not win.
 	pinned bool
+	// nestedChangeSets means that a change set covers the nested stacks too.
+	nestedChangeSets bool
 }
 
 func bind(c *lexicon.Context) (binding, error) {
 	profile := c.Profile("aws")
-	settings := []string{"stack", "region", "profile", "templateBucket", "parameters", "endpoint"}
+	settings := []string{"stack", "region", "profile", "templateBucket", "parameters", "endpoint", "nestedChangeSets"}
 	var found source.Diagnostics
 	for _, f := range profile.Fields() {
 		switch kind := f.Value.Kind(); {
@@ -56,6 +60,10 @@ func bind(c *lexicon.Context) (binding, error) {
 			}
 		case f.Key == "parameters" && kind != value.KindObject:
 			found.Errorf(f.Span(), "aws.profiles.%s.parameters must be an object", c.Env)
+		case f.Key == "nestedChangeSets":
+			if kind != value.KindBool {
+				found.Errorf(f.Span(), "aws.profiles.%s.nestedChangeSets must be true or false", c.Env)
+			}
 		case f.Key != "parameters" && kind != value.KindString:
 			found.Errorf(f.Span(), "aws.profiles.%s.%s must be a string", c.Env, f.Key)
 		}
@@ -63,6 +71,7 @@ func bind(c *lexicon.Context) (binding, error) {
 	b := binding{
 		stack: cmp.Or(profile.Get("stack").Str(), c.Env), region: profile.Get("region").Str(), profile: profile.Get("profile").Str(),
 		bucket: profile.Get("templateBucket").Str(), parameters: profile.Get("parameters"),
+		nestedChangeSets: profile.Get("nestedChangeSets").Data != false,
 	}
 	for _, environment := range c.Config.Get("environments").Items() {
 		if environment.Get("name").Str() == c.Env {
@@ -76,12 +85,15 @@ func bind(c *lexicon.Context) (binding, error) {
 	return b, found.Err()
 }
 
-// A client reaches CloudFormation and Cloud Control in one region.
+// A client reaches CloudFormation, Cloud Control and Parameter Store in one region.
 type client struct {
-	config                 aws.Config
-	stacks                 *cloudformation.Client
-	control                *cloudcontrol.Client
-	stackPace, controlPace *pacer
+	config                            aws.Config
+	stacks                            *cloudformation.Client
+	control                           *cloudcontrol.Client
+	store                             *ssm.Client
+	stackPace, controlPace, storePace *pacer
+	// listings holds, by type, a function that returns the identifiers of its resources.
+	listings sync.Map
 }
 
 // An unreadError says why something is unobserved.
@@ -97,13 +109,15 @@ func connect(ctx context.Context, b binding) (*client, error) {
 		return nil, &unreadError{plan.NoBinding, "no environment is selected, so there is no stack: name one, or set ownership.env"}
 	}
 	transport := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = parallelism })
+	var secondFactor mfa
 	cfg, err := config.LoadDefaultConfig(ctx, config.WithRegion(b.region), config.WithSharedConfigProfile(b.profile),
+		config.WithAssumeRoleCredentialOptions(secondFactor.configure),
 		config.WithHTTPClient(transport), config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return nil, &unreadError{plan.NoCredentials, "load the AWS settings: " + err.Error()}
 	}
 	// The SDK takes a CA bundle only into its own client, so the limits go around that afterwards.
-	credentials := cfg.Credentials
+	credentials := secondFactor.share(b.profile, cfg.Credentials)
 	cfg.HTTPClient = &bounded.Client{Sender: cfg.HTTPClient, Usual: requestTimeout}
 	cfg.Credentials = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
 		return bounded.Call(ctx, signInTimeout, credentials.Retrieve)
@@ -122,7 +136,7 @@ func connect(ctx context.Context, b binding) (*client, error) {
 	paced.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	return &client{
 		config: cfg, stacks: cloudformation.NewFromConfig(paced), control: cloudcontrol.NewFromConfig(paced),
-		stackPace: newPacer(), controlPace: newPacer(),
+		store: ssm.NewFromConfig(paced), stackPace: newPacer(), controlPace: newPacer(), storePace: newPacer(),
 	}, nil
 }
 

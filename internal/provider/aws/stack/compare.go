@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -46,8 +47,12 @@ func (l *level) planExisting(it *item) {
 	it.drifted = slices.DeleteFunc(it.drifted, func(path string) bool {
 		return !slices.ContainsFunc(it.Fields, func(f plan.Field) bool { return f.Kind.Updates() && value.Overlap(f.Path.String(), path) })
 	})
+	if l.RemoveUnclaimed {
+		it.removeUnclaimed()
+	}
 	it.Settle()
 	l.weighReplacement(it, kind)
+	it.Blocked = cmp.Or(it.Blocked, it.irremovable)
 	switch {
 	case why == nil:
 	case it.Action == plan.Noop:
@@ -132,12 +137,12 @@ func (l *level) addDrift(it *item, kind *catalog.Type) {
 	r := it.live
 	edits := it.Fields
 	sides := l.sides(it, kind)
-	differences := drift.Compare(sides)
+	differences := l.differences(it, sides)
 	fromTemplate := differences
 	if len(edits) > 0 {
 		sides.Declared = r.properties()
 		sides.Holds = nil
-		fromTemplate = drift.Compare(sides)
+		fromTemplate = l.differences(it, sides)
 	}
 	for _, f := range fromTemplate {
 		// Where the live value has moved to what source says, nothing is left to revert.

@@ -13,22 +13,27 @@ import (
 	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
-// confirm reads again what had drifted. A service may take a moment to show a change, so it looks up to so many times.
+// confirm reads the stack again, for its outputs, for what the services have made of the write, and to see
+// that drift is gone. A service may take a moment to show a change, so it looks up to so many times.
 func (r *run) confirm(ctx context.Context, looks int) error {
 	drifted := slices.DeleteFunc(slices.Clone(r.items), func(it *item) bool { return len(it.drifted) == 0 || it.reported })
 	remaining := map[*item]string{}
-	for look := 1; len(drifted) > 0; look++ {
-		again := &session{Request: r.Request, client: r.client, binding: r.binding, source: r.source, given: r.given}
-		err := again.read(ctx)
+	for look := 1; ; look++ {
+		again, err := r.again(ctx)
 		clear(remaining)
 		for _, it := range drifted {
 			if why := it.remainingDrift(again, err); why != "" {
 				remaining[it] = why
 			}
 		}
-		if len(remaining) == 0 || look == looks || bounded.Sleep(ctx, time.Duration(look)*time.Second/2) != nil {
-			break
+		if len(remaining) > 0 && look < looks && bounded.Sleep(ctx, time.Duration(look)*time.Second/2) == nil {
+			continue
 		}
+		if err == nil {
+			r.outputs = again.outputs
+			r.settle(ctx, again)
+		}
+		break
 	}
 	for it, why := range remaining {
 		r.Report(it.Entry, it.Fail(errors.New(why)))

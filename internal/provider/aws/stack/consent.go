@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // withhold finds the entries that the user's consent does not cover.
@@ -54,7 +55,8 @@ func (r *run) refuse() error {
 		reasons = append(reasons, it.Name)
 		r.Report(it.Entry, outcome)
 	}
-	err := fmt.Errorf("stack %s changes as a whole, and is left as it is because of %s", r.binding.stack, slices.Min(reasons))
+	slices.Sort(reasons)
+	err := fmt.Errorf("stack %s changes as a whole, and is left as it is because of %s", r.binding.stack, phrase.Few(reasons))
 	r.Progress("%s", err)
 	r.leave(err.Error())
 	return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
@@ -22,6 +23,8 @@ type reading struct {
 	identifiers []string
 	// certain means that not finding it proves it gone.
 	certain bool
+	// parts, if there are any, are all that is known of an identifier that has more.
+	parts []string
 }
 
 // readModels reads every resource of d through Cloud Control. An identifier may be
@@ -55,7 +58,41 @@ func (c *client) readModels(ctx context.Context, d *deployed) {
 	}
 }
 
+// identifiers lists those of all resources of a type, once.
+func (c *client) identifiers(ctx context.Context, typeName string) ([]string, error) {
+	list, _ := c.listings.LoadOrStore(typeName, sync.OnceValues(func() (all []string, err error) {
+		err = eachPage(func(token *string) (*string, error) {
+			out, err := call(ctx, c.controlPace, c.control.ListResources, &cloudcontrol.ListResourcesInput{TypeName: &typeName, NextToken: token})
+			if err != nil {
+				return nil, err
+			}
+			for _, found := range out.ResourceDescriptions {
+				all = append(all, aws.ToString(found.Identifier))
+			}
+			return out.NextToken, nil
+		})
+		return all, err
+	}))
+	return list.(func() ([]string, error))()
+}
+
+// complete looks up the one identifier that has the known parts. The stack gives an
+// elastic IP's address, for instance, and Cloud Control wants its allocation ID too.
+func (c *client) complete(ctx context.Context, r reading) reading {
+	all, _ := c.identifiers(ctx, r.kind.Name) // without a listing, the physical ID is tried as it is
+	fitting := slices.DeleteFunc(slices.Clone(all), func(identifier string) bool {
+		return slices.ContainsFunc(r.parts, func(part string) bool { return !slices.Contains(strings.Split(identifier, "|"), part) })
+	})
+	if len(fitting) == 1 {
+		r.identifiers = fitting
+	}
+	return r
+}
+
 func (c *client) readModel(ctx context.Context, r reading) {
+	if len(r.parts) > 0 {
+		r = c.complete(ctx, r)
+	}
 	var first error
 	for _, identifier := range r.identifiers {
 		out, err := call(ctx, c.controlPace, c.control.GetResource, &cloudcontrol.GetResourceInput{TypeName: &r.kind.Name, Identifier: &identifier})
@@ -126,11 +163,19 @@ func (r *resource) reading() reading {
 		return r.compositeReading()
 	}
 	if r.isOwnIdentifier() {
-		declared := r.declaration.Get("Properties", r.kind.Identifier[0]).Str()
-		if declared == "" || strings.EqualFold(declared, r.physicalID) {
-			return reading{r, []string{r.physicalID}, true}
+		name := r.kind.Identifier[0]
+		// A service may drop the slash that ends a prefix.
+		own := slices.Compact([]string{r.physicalID, cmp.Or(strings.TrimSuffix(r.physicalID, "/"), r.physicalID)})
+		declared := r.part(name)
+		switch isDeclared := r.declaration.Get("Properties", name).Defined(); {
+		case declared == "":
+			isUnknown := isDeclared && r.stack.scope.Resolve(r.declaration.Get("Properties", name)).Defined()
+			// What is named after something else, as a bucket's policy is, may have a physical ID that was made up.
+			return reading{resource: r, identifiers: own, certain: !isUnknown || strings.HasSuffix(name, "Name")}
+		case strings.EqualFold(declared, r.physicalID):
+			return reading{resource: r, identifiers: own, certain: true}
 		}
-		return reading{r, []string{r.physicalID, declared}, false}
+		return reading{resource: r, identifiers: slices.Compact(append(own, declared, strings.TrimSuffix(declared, "/")))}
 	}
 	guess := r.part(r.kind.Identifier[0])
 	switch pseudo := r.stack.scope.Values; {
@@ -143,7 +188,7 @@ func (r *resource) reading() reading {
 			guess, _, _ = strings.Cut(guess, ":")
 		}
 	}
-	return reading{r, slices.Compact([]string{cmp.Or(guess, r.physicalID), r.physicalID}), false}
+	return reading{resource: r, identifiers: slices.Compact([]string{cmp.Or(guess, r.physicalID), r.physicalID})}
 }
 
 // compositeReading joins the parts of an identifier in the schema's order. Those that
@@ -162,14 +207,15 @@ func (r *resource) compositeReading() reading {
 	}
 	whole := len(pieces) == len(parts)
 	if len(open) > 0 && len(open) != len(spare) {
-		return reading{r, []string{r.physicalID}, false}
+		known := slices.DeleteFunc(slices.Concat(pieces, parts), func(part string) bool { return part == "" })
+		return reading{resource: r, identifiers: []string{r.physicalID}, parts: known}
 	}
 	for n, i := range open {
 		parts[i] = spare[n]
 	}
 	built := strings.Join(parts, "|")
 	if whole && built != r.physicalID {
-		return reading{r, []string{built, r.physicalID}, false}
+		return reading{resource: r, identifiers: []string{built, r.physicalID}}
 	}
-	return reading{r, []string{built}, whole}
+	return reading{resource: r, identifiers: []string{built}, certain: whole}
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -42,16 +41,9 @@ func (s *session) neighbours(ctx context.Context, imports func(string) value.Val
 	for r := range s.live.all() {
 		ours[r.physicalID] = true
 	}
-	var others []types.Stack
+	others, failure := s.allStacks(ctx)
+	others = slices.DeleteFunc(others, func(other types.Stack) bool { return ours[aws.ToString(other.StackId)] })
 	var mu sync.Mutex
-	failure := eachPage(func(token *string) (*string, error) {
-		out, err := call(ctx, s.stackPace, s.stacks.DescribeStacks, &cloudformation.DescribeStacksInput{NextToken: token})
-		if err != nil {
-			return nil, err
-		}
-		others = append(others, slices.DeleteFunc(out.Stacks, func(other types.Stack) bool { return ours[aws.ToString(other.StackId)] })...)
-		return out.NextToken, nil
-	})
 	var found []drift.Attachment
 	bounded.Each(others, parallelism, func(_ int, other types.Stack) {
 		d, err := s.readMembers(ctx, other, imports)

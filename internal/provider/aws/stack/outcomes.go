@@ -53,7 +53,7 @@ func (r *run) succeed() {
 func (r *run) nothingToDo(ctx context.Context) error {
 	for _, it := range r.items {
 		switch {
-		case len(it.drifted) > 0 || it.conditional:
+		case len(it.drifted) > 0 || it.conditional || it.isAdopted:
 		case it.Action == plan.Create || it.Action == plan.Delete:
 			it.reported = true
 			r.Report(it.Entry, it.Fail(errors.New("CloudFormation found nothing to change, so it was not "+string(it.Action)+"d")))
@@ -111,7 +111,7 @@ func (r *run) explain(w *watcher, stack *types.Stack) error {
 	}
 	var cause *source.Diagnostic
 	for _, e := range w.causes() {
-		d := &source.Diagnostic{Message: fmt.Sprintf("%s: %s: %s", e.path, e.status, e.reason)}
+		d := &source.Diagnostic{Message: fmt.Sprintf("%s: %s: %s%s", e.path, e.status, e.reason, r.adviseOnClash(e.reason))}
 		if it := r.item(e.path); it != nil && !it.reported {
 			d.Span = it.blame(e.reason)
 			it.reported = true

@@ -10,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/aws/drift"
+	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
 
 // outputs returns what the stack reports. Emulators report none after a change
@@ -21,7 +22,7 @@ func (d *deployed) outputs() map[string]string {
 	}
 	for _, f := range d.doc.Get("Outputs").Fields() {
 		if active, known := isActive(d.scope, f.Value); active && known {
-			if text := d.scope.Resolve(f.Value.Get("Value")).Text(); text != "" {
+			if text := knownText(d.scope.Resolve(f.Value.Get("Value"))); text != "" {
 				outputs[f.Key] = text
 			}
 		}
@@ -29,25 +30,88 @@ func (d *deployed) outputs() map[string]string {
 	return outputs
 }
 
-// planOutputs adds an entry for the stack itself when its outputs change.
-func (s *session) planOutputs() {
-	if !s.live.created() || len(s.source.Members) == 0 {
-		return
+// noteOutputs keeps the outputs of d. CloudFormation does not mask one that is made from a secret.
+func (s *session) noteOutputs(d *deployed) {
+	s.outputs = d.outputs()
+	for name, text := range s.outputs {
+		if u := template.UnknownIn(d.scope.Resolve(d.doc.Get("Outputs", name, "Value"))); u != nil && u.Secret {
+			s.Secrets.AddText(text)
+		}
 	}
+}
+
+// Outputs implements [lexicon.Session].
+func (s *session) Outputs() map[string]string { return s.outputs }
+
+// Forecast implements [lexicon.Forecaster].
+func (s *session) Forecast() map[string]string { return s.forecast }
+
+func (s *session) forecastOutputs() map[string]string {
+	forecast := map[string]string{}
+	for _, f := range s.source.Document.Get("Outputs").Fields() {
+		next := s.root.scope.Resolve(f.Value.Get("Value"))
+		present, exists := s.outputs[f.Key]
+		switch active, known := isActive(s.root.scope, f.Value); {
+		case known && !active:
+		case exists && !differs(next, s.live.scope.Resolve(s.live.doc.Get("Outputs", f.Key, "Value"))):
+			forecast[f.Key] = present
+		case knownText(next) != "":
+			forecast[f.Key] = knownText(next)
+		}
+	}
+	return forecast
+}
+
+func knownText(v value.Value) string {
+	if !v.Scalar() {
+		return ""
+	}
+	return v.Text()
+}
+
+// differs reports whether a resolved value of source is another than the deployed one.
+func differs(next, last value.Value) bool {
+	boxed := func(v value.Value) value.Value { return value.Record(value.F("Value", v)) }
+	return len(drift.Edits(catalog.Lookup(""), boxed(next), boxed(last), nil)) > 0
+}
+
+// planOutputs adds an entry for the stack itself when its outputs change. Beside other changes they go without saying.
+func (s *session) planOutputs() {
+	isAlone := !slices.ContainsFunc(s.items, func(it *item) bool { return it.Changes(false) })
+	if s.live.created() && len(s.source.Members) > 0 && isAlone && len(s.outputEdits()) > 0 {
+		s.outputsItem()
+	}
+}
+
+func (s *session) outputEdits() []plan.Field {
 	outputs := func(doc value.Value) value.Value {
 		if all := doc.Get("Outputs"); all.Defined() {
 			return value.Record(value.F("Outputs", all))
 		}
 		return value.Record()
 	}
-	edits := drift.Edits(catalog.Lookup(""), outputs(s.source.Document), outputs(s.live.doc), nil)
-	// Beside other changes they go without saying.
-	if len(edits) > 0 && !slices.ContainsFunc(s.items, func(it *item) bool { return it.Changes(false) }) {
-		it := s.add(s.stackEntry(), nil)
-		it.Exists = true
-		it.Action = plan.Update
-		it.Fields = edits
+	var deployedDoc value.Value
+	if s.live != nil {
+		deployedDoc = s.live.doc
 	}
+	return drift.Edits(catalog.Lookup(""), outputs(s.source.Document), outputs(deployedDoc), nil)
+}
+
+// outputsItem returns the entry of the stack itself, which it adds if need be.
+func (s *session) outputsItem() *item {
+	e := s.stackEntry()
+	if i := slices.IndexFunc(s.items, func(it *item) bool { return it.ID == e.ID }); i >= 0 {
+		return s.items[i]
+	}
+	it := s.add(e, nil)
+	it.Action = plan.Create
+	if s.live.created() {
+		it.Exists = true
+		it.Ownership = plan.Owned
+		it.Action = plan.Update
+		it.Fields = s.outputEdits()
+	}
+	return it
 }
 
 func outputsOf(s types.Stack) map[string]string {

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
@@ -18,11 +19,11 @@ func marksOf(tags map[string]string) plan.Marks {
 }
 
 // otherOwner names the project or environment that the stack is marked for, unless it is ours.
-func (s *session) otherOwner(tags map[string]string) string {
+func otherOwner(us plan.Owner, tags map[string]string) string {
 	switch m := marksOf(tags); {
-	case m.Env != "" && m.Env != s.Owner.Env:
+	case m.Env != "" && m.Env != us.Env:
 		return fmt.Sprintf("environment %q", m.Env)
-	case m.Stack != "" && m.Stack != s.Owner.Stack:
+	case m.Stack != "" && m.Stack != us.Stack:
 		return fmt.Sprintf("project %q", m.Stack)
 	}
 	return ""
@@ -34,8 +35,8 @@ func (s *session) refusalOf(d *deployed) string {
 	switch {
 	case d == nil:
 		return ""
-	case s.otherOwner(d.tags()) != "":
-		return fmt.Sprintf("stack %s belongs to %s; bind this one to another with aws.profiles.%s.stack", name, s.otherOwner(d.tags()), s.Env)
+	case otherOwner(s.Owner, d.tags()) != "":
+		return fmt.Sprintf("stack %s belongs to %s; %s", name, otherOwner(s.Owner, d.tags()), s.adviseOnName())
 	case s.Destroy && aws.ToBool(d.EnableTerminationProtection):
 		return fmt.Sprintf("stack %s has termination protection; turn it off first", name)
 	case s.Destroy && d.tags()[template.ProtectTag] == "true":
@@ -50,10 +51,21 @@ func (s *session) refusalOf(d *deployed) string {
 	return ""
 }
 
+// adviseOnName says where the stack's name comes from, and so where to give it another.
+func (s *session) adviseOnName() string {
+	switch {
+	case s.Unit != "":
+		return fmt.Sprintf("give the entry %s of stacks another: profiles: { %s: { stack: \"%s-%s\" } }", s.Unit, s.Env, s.binding.stack, s.Env)
+	case slices.ContainsFunc(s.Overrides, func(f value.Field) bool { return f.Key == "stack" }):
+		return fmt.Sprintf("give the step a stack for each environment: stack: `%s-${env()}`, which awsApply calls stackName", s.binding.stack)
+	}
+	return fmt.Sprintf("bind this one to another with aws.profiles.%s.stack", s.Env)
+}
+
 // settleOwnership says whose each resource is, and passes the stack's refusal on to its entries.
 func (s *session) settleOwnership() {
 	stackTags := s.live.tags()
-	foreign := s.otherOwner(stackTags) != ""
+	foreign := otherOwner(s.Owner, stackTags) != ""
 	if foreign && !s.Destroy {
 		// What another project deployed is not ours to list as leaving.
 		s.items = slices.DeleteFunc(s.items, func(it *item) bool { return !it.Declared })
@@ -67,7 +79,7 @@ func (s *session) settleOwnership() {
 				it.Action = plan.Adopt
 				it.DataLoss = false
 			}
-		case inStack && it.Action != plan.Adopt:
+		case inStack && it.Action != plan.Adopt && !it.isAdopted:
 			// To be in the stack is the proof.
 			it.Ownership = plan.Owned
 		}

@@ -1,13 +1,17 @@
 package stack
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -29,7 +33,7 @@ func givenParameters(r *lexicon.Request, b binding, doc value.Value) (map[string
 		}
 		if declared.Get(f.Key).Defined() {
 			given[f.Key] = parameterText(f.Value)
-		} else if !r.Destroy {
+		} else if isForOtherStacks := r.Unit != ""; !r.Destroy && !isForOtherStacks {
 			r.Warn("aws.profiles.%s.parameters sets %s, which the template does not declare", r.Env, f.Key)
 		}
 	}
@@ -84,6 +88,42 @@ func (d *deployed) parameterValue(name string, declaration value.Value, text str
 	return template.Unknown{Expression: template.Call("ssm", value.String(text)), Why: "parameter " + name + " is read from Systems Manager"}.Value()
 }
 
+// nextParameterValue is [deployed.parameterValue] for the next deployment, which reads Systems Manager anew.
+func (s *session) nextParameterValue(d *deployed, name string, declaration value.Value, text string, ok bool) value.Value {
+	last := d.parameterValue(name, declaration, text, ok)
+	previous, had := d.parameter(name)
+	isBeyondCompare := had && previous == text && template.AsUnknown(last) != nil
+	if !ok || !readsSSM(declaration) || template.NoEcho(declaration) || isBeyondCompare || s.Destroy {
+		return last
+	}
+	stored, err := s.storedValue(text)
+	if err != nil {
+		return last
+	}
+	return template.ParameterValue(declaration, stored)
+}
+
+// parameterStore returns a function that reads each parameter of Systems Manager once.
+func (s *session) parameterStore(ctx context.Context) func(name string) (string, error) {
+	read := map[string]func() (string, error){}
+	return func(name string) (string, error) {
+		if read[name] == nil {
+			read[name] = sync.OnceValues(func() (string, error) {
+				out, err := call(ctx, s.storePace, s.store.GetParameter, &ssm.GetParameterInput{Name: &name})
+				if err == nil && out.Parameter == nil {
+					err = errors.New("GetParameter: the answer holds no parameter")
+				}
+				if err != nil {
+					s.Warn("%s could not be read from Systems Manager, so the plan does not show what its value changes: %s", name, describe(err))
+					return "", err
+				}
+				return aws.ToString(out.Parameter.Value), nil
+			})
+		}
+		return read[name]()
+	}
+}
+
 func readsSSM(declaration value.Value) bool {
 	return strings.HasPrefix(declaration.Get("Type").Str(), "AWS::SSM::Parameter::Value")
 }
@@ -100,10 +140,11 @@ type arguments struct {
 
 // rootArguments settles each parameter: the given value, else the stack's own,
 // else the default. A stack that ran on the old default follows the new one.
-func rootArguments(doc value.Value, given map[string]string, live *deployed, values map[string]value.Value) arguments {
+func (s *session) rootArguments(values map[string]value.Value) arguments {
 	var args arguments
-	for _, f := range doc.Get("Parameters").Fields() {
-		text, ok := given[f.Key]
+	live := s.live
+	for _, f := range s.source.Document.Get("Parameters").Fields() {
+		text, ok := s.given[f.Key]
 		previous, had := live.parameter(f.Key)
 		fallback := f.Value.Get("Default")
 		var before value.Value
@@ -136,13 +177,13 @@ func rootArguments(doc value.Value, given map[string]string, live *deployed, val
 		if text != deployedText || args.hidden || readsSSM(f.Value) {
 			args.differ = true
 		}
-		values[f.Key] = live.parameterValue(f.Key, f.Value, text, ok)
+		values[f.Key] = s.nextParameterValue(live, f.Key, f.Value, text, ok)
 	}
 	return args
 }
 
 // nestedValues settles the parameters of a nested stack from what its parent passes.
-func nestedValues(doc, passed value.Value, live *deployed, values map[string]value.Value) {
+func (s *session) nestedValues(doc, passed value.Value, live *deployed, values map[string]value.Value) {
 	for _, f := range doc.Get("Parameters").Fields() {
 		v := passed.Get(f.Key)
 		if !v.Defined() {
@@ -151,7 +192,7 @@ func nestedValues(doc, passed value.Value, live *deployed, values map[string]val
 		u := template.UnknownIn(v)
 		switch {
 		case u == nil || template.NoEcho(f.Value):
-			values[f.Key] = live.parameterValue(f.Key, f.Value, parameterText(v), v.Defined())
+			values[f.Key] = s.nextParameterValue(live, f.Key, f.Value, parameterText(v), v.Defined())
 		case !u.Pending && live.created() && live.scope.Values[f.Key].Defined():
 			// Had the expression changed, the parent's own entry would show it.
 			values[f.Key] = live.scope.Values[f.Key]

@@ -29,6 +29,8 @@ type level struct {
 	external bool
 	// unread is why the nested stack could not be read.
 	unread *unreadError
+	// regenerates means that the plan says that a macro may change what it has generated.
+	regenerates bool
 }
 
 func (s *session) newLevel(declared *template.Stack, live *deployed, names, paths string, values map[string]value.Value, imports func(string) value.Value) *level {
@@ -41,7 +43,7 @@ func (s *session) newLevel(declared *template.Stack, live *deployed, names, path
 func (l *level) lookup(id, attribute string) value.Value {
 	it := l.members[id]
 	later := func(why string) value.Value {
-		return template.Unknown{Why: fmt.Sprintf("known after the apply: %s is %s", id, why), Pending: true}.Value()
+		return template.Unknown{Why: fmt.Sprintf("known after apply: %s is %s", id, why), Pending: true}.Value()
 	}
 	switch output, isOutput := strings.CutPrefix(attribute, "Outputs."); {
 	case it == nil || l.unread != nil:
@@ -51,16 +53,16 @@ func (l *level) lookup(id, attribute string) value.Value {
 		return later("replaced")
 	case isOutput && it.nested != nil && it.live.nested != nil:
 		next := it.nested.scope.Resolve(it.nested.declared.Document.Get("Outputs", output, "Value"))
-		if last := it.live.nested.scope.Resolve(it.live.nested.doc.Get("Outputs", output, "Value")); len(drift.Edits(catalog.Lookup(""), boxed(next), boxed(last), nil)) > 0 {
+		if last := it.live.nested.scope.Resolve(it.live.nested.doc.Get("Outputs", output, "Value")); differs(next, last) {
 			return next
 		}
 	case slices.ContainsFunc(it.Fields, func(f plan.Field) bool { return f.Cause == plan.CauseSource && f.Path.String() == attribute }):
 		return it.properties.Get(strings.Split(attribute, ".")...)
+	case it.isAdopted:
+		return it.live.stack.lookup(id, attribute)
 	}
 	return l.deployed.lookup(id, attribute)
 }
-
-func boxed(v value.Value) value.Value { return value.Record(value.F("Value", v)) }
 
 // plan adds an item for each declared resource and for each that source no longer has.
 func (l *level) plan() {
@@ -89,6 +91,9 @@ func (l *level) plan() {
 		if l.members[r.id] == nil && !fromMacro {
 			l.pointOutRename(l.planRemoval(r, l.names, l.paths, false))
 		}
+	}
+	if macros {
+		l.noteRegeneration()
 	}
 }
 
@@ -143,7 +148,10 @@ func (l *level) planMember(m *template.Member) {
 		it.Action = plan.Noop
 		it.Notes = append(it.Notes, "not deployed: condition "+declaration.Get("Condition").Text()+" did not hold, and cannot be worked out here")
 	case r == nil:
-		if it.Action = plan.Create; !known {
+		it.Action = plan.Create
+		if known {
+			l.planAdoption(it)
+		} else {
 			it.Notes = append(it.Notes, "only if condition "+declaration.Get("Condition").Text()+" holds")
 		}
 	case r.gone:
@@ -179,7 +187,7 @@ func (l *level) planNested(it *item, inactive bool) {
 		}
 	}
 	values := pseudoParameters(l.config.Region, name, live)
-	nestedValues(declared.Document, it.properties.Get("Parameters"), live, values)
+	l.nestedValues(declared.Document, it.properties.Get("Parameters"), live, values)
 	it.nested = l.newLevel(declared, live, it.Name+"/", it.Ref.Name+"/", values, l.scope.Import)
 	it.nested.external = l.external || it.member.Nested == nil
 	if it.nested.unread = l.unread; it.live != nil && it.live.unread != nil {

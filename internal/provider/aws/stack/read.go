@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -73,7 +72,6 @@ func (c *client) readMembers(ctx context.Context, s types.Stack, imports func(st
 	if !d.created() {
 		return d, nil
 	}
-	name := cmp.Or(s.StackId, s.StackName)
 	var listed []types.StackResourceSummary
 	var group errgroup.Group
 	group.Go(func() error {
@@ -81,15 +79,9 @@ func (c *client) readMembers(ctx context.Context, s types.Stack, imports func(st
 		d.doc = withoutOrigins(doc)
 		return err
 	})
-	group.Go(func() error {
-		return eachPage(func(token *string) (*string, error) {
-			out, err := call(ctx, c.stackPace, c.stacks.ListStackResources, &cloudformation.ListStackResourcesInput{StackName: name, NextToken: token})
-			if err != nil {
-				return nil, err
-			}
-			listed = append(listed, out.StackResourceSummaries...)
-			return out.NextToken, nil
-		})
+	group.Go(func() (err error) {
+		listed, err = c.listMembers(ctx, s)
+		return err
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
@@ -162,22 +154,15 @@ func (d *deployed) index(listed []types.StackResourceSummary) {
 	}
 }
 
-// exports returns a function that finds an exported value. It lists them when it is first used.
-func (c *client) exports(ctx context.Context) func(string) value.Value {
-	list := sync.OnceValue(func() map[string]value.Value {
-		all := map[string]value.Value{}
-		// What was not listed is unknown, and shows as unverifiable.
-		_ = eachPage(func(token *string) (*string, error) {
-			out, err := call(ctx, c.stackPace, c.stacks.ListExports, &cloudformation.ListExportsInput{NextToken: token})
-			if err != nil {
-				return nil, err
-			}
-			for _, export := range out.Exports {
-				all[aws.ToString(export.Name)] = value.String(aws.ToString(export.Value))
-			}
-			return out.NextToken, nil
-		})
-		return all
+func (c *client) listMembers(ctx context.Context, s types.Stack) (listed []types.StackResourceSummary, err error) {
+	err = eachPage(func(token *string) (*string, error) {
+		in := &cloudformation.ListStackResourcesInput{StackName: cmp.Or(s.StackId, s.StackName), NextToken: token}
+		out, err := call(ctx, c.stackPace, c.stacks.ListStackResources, in)
+		if err != nil {
+			return nil, err
+		}
+		listed = append(listed, out.StackResourceSummaries...)
+		return out.NextToken, nil
 	})
-	return func(name string) value.Value { return list()[name] }
+	return listed, err
 }

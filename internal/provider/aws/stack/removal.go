@@ -3,6 +3,7 @@ package stack
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
@@ -93,12 +94,20 @@ func (s *session) planRemoval(r *resource, names, paths string, kept bool) *item
 
 // weighReplacement says what a replacement, or an update that may be one, would cost.
 func (l *level) weighReplacement(it *item, kind *catalog.Type) {
+	// No schema speaks for a custom resource or for what a macro rewrites, and source may know better than one.
+	anyChangeMay := kind.Schema == nil || it.isMacroMade() || kind.Name == "AWS::CloudFormation::CustomResource"
 	possible := slices.IndexFunc(it.Fields, func(f plan.Field) bool {
-		return f.Kind.Updates() && f.Cause == plan.CauseSource && drift.MayReplace(kind, f)
+		return f.Kind.Updates() && f.Cause == plan.CauseSource && (anyChangeMay || drift.MayReplace(kind, f))
 	})
+	isAllowed := it.member.Advice("mayReplace").True()
 	if it.Action != plan.Replace && possible < 0 {
+		if isAllowed {
+			it.mayReplace = true
+			it.Notes = append(it.Notes, "its metadata lets an apply replace it")
+		}
 		return
 	}
+	it.mayReplace = true
 	f := fateOf(it.live, "UpdateReplacePolicy", it.replacePolicy())
 	if it.Action != plan.Replace {
 		// The change set says whether it is one, and protection is enforced there.
@@ -134,10 +143,22 @@ func (l *level) pointOutRename(removed *item) {
 		}
 	}
 	if best != nil {
-		removed.Notes = append(removed.Notes, fmt.Sprintf("probably renamed to %s, which CloudFormation takes for a new resource; to keep this one, give %s the option { LogicalId: %q }",
-			best.Name, best.Name, removed.live.id))
+		advice := fmt.Sprintf("give %s the option { LogicalId: %q }", best.Name, removed.live.id)
+		if call := best.member.Call; call != nil {
+			advice = fmt.Sprintf("write withOptions(%s, { LogicalId: %q })", memberExpression(call.Outermost().Instance, best.Name), removed.live.id)
+		}
+		removed.Notes = append(removed.Notes, fmt.Sprintf("probably renamed to %s, which CloudFormation takes for a new resource; to keep this one, %s", best.Name, advice))
 		best.Notes = append(best.Notes, "probably a rename of "+removed.Name+", which is deleted")
 	}
+}
+
+// memberExpression turns the entity apiRole of the composite api into api.role.
+func memberExpression(instance, entityName string) string {
+	member, ok := strings.CutPrefix(entityName, instance)
+	if !ok || member == "" {
+		return entityName
+	}
+	return instance + "." + strings.ToLower(member[:1]) + member[1:]
 }
 
 // likeness is the share of top-level properties that a and b have in common.

@@ -2,7 +2,6 @@ package stack
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 
@@ -38,7 +37,7 @@ func RollBack(ctx context.Context, c *lexicon.Context, progress func(format stri
 			if action, _ := c.Owner.Undeclared(marksOf((&deployed{Stack: *s}).tags()), true); action != plan.Delete {
 				return fmt.Errorf("stack %s is not marked as ours, so it is not rolled back", b.stack)
 			}
-			input := &cloudformation.RollbackStackInput{StackName: s.StackId, ClientRequestToken: new("cantor-" + rand.Text())}
+			input := &cloudformation.RollbackStackInput{StackName: s.StackId, ClientRequestToken: new(newToken())}
 			if _, err := call(ctx, client.stackPace, client.stacks.RollbackStack, input); err != nil {
 				return errors.New(describe(err))
 			}

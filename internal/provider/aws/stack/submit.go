@@ -15,6 +15,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/aws/drift"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
 )
 
@@ -41,7 +42,9 @@ func (l *level) document(sub *submission) value.Value {
 			continue
 		}
 		it.keepLiveValues(doc.Get("Resources", id))
-		if it.member.Nested != nil {
+		it.noteRewrites(doc.Get("Resources", id, "Properties"))
+		// One without a file of ours is an artifact, and is uploaded as it is.
+		if it.member.Nested != nil && it.member.Nested.File != "" {
 			inner := it.nested.document(sub)
 			sub.nested[it.member.Nested.File] = template.Encode(inner)
 		}
@@ -55,6 +58,19 @@ func (l *level) document(sub *submission) value.Value {
 		sub.unchanged = false
 	}
 	return doc
+}
+
+// noteRewrites finds the properties that the stack's template has otherwise.
+func (it *item) noteRewrites(properties value.Value) {
+	if it.live == nil {
+		return
+	}
+	deployedProperties := it.live.declaration.Get("Properties")
+	for _, f := range slices.Concat(properties.Fields(), deployedProperties.Fields()) {
+		if !drift.SameAsDeployed(properties.Get(f.Key), deployedProperties.Get(f.Key)) {
+			it.rewritten = append(it.rewritten, f.Key)
+		}
+	}
 }
 
 // needsBucket says why the templates cannot be sent in the request itself, or "".
@@ -77,10 +93,7 @@ func (s *session) upload(ctx context.Context, files map[string]string) (string, 
 		digest.Write([]byte(name + "\x00" + files[name] + "\x00"))
 	}
 	folder := fmt.Sprintf("cantor/%s/%x", s.binding.stack, digest.Sum(nil)[:12])
-	bucket := s3.NewFromConfig(s.config, func(o *s3.Options) {
-		o.UsePathStyle = o.BaseEndpoint != nil
-		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
-	})
+	bucket := s.objects()
 	for _, name := range names {
 		_, err := bucket.PutObject(ctx, &s3.PutObjectInput{
 			Bucket: &s.binding.bucket, Key: aws.String(folder + "/" + name), Body: strings.NewReader(files[name]), ContentType: aws.String("application/json"),

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
@@ -119,8 +120,11 @@ func rebuild(v value.Value, f func(value.Value) value.Value) value.Value {
 	return v
 }
 
-// opaque hides a text that holds a dynamic reference, which pieces may have been joined to make.
+// opaque hides a text that holds a dynamic reference, which pieces may have been joined to make, or a placeholder.
 func opaque(v value.Value) value.Value {
+	if entity.HasPlaceholder(v.Str()) {
+		return Unknown{Expression: v, Why: "known after apply", Secret: IsDynamic(v.Str()), Pending: true}.Value().From(v.Origin)
+	}
 	if IsDynamic(v.Str()) {
 		return Unknown{Expression: v, Why: "it holds a dynamic reference", Secret: true}.Value().From(v.Origin)
 	}

@@ -10,7 +10,16 @@ import (
 type Stack struct {
 	Document value.Value
 	Members  map[string]*Member // by logical ID
-	File     string             // of a nested stack
+	File     string             // of a nested stack that source builds
+	// Artifacts are all that must be uploaded first. Only the outermost stack has them.
+	Artifacts []*Artifact
+}
+
+// An Artifact is local content that a template expects in the template bucket.
+type Artifact struct {
+	Name    string // its path, as it is shown
+	Key     string
+	Content func() ([]byte, error)
 }
 
 // A Member is a declared resource. It is the Info of its resource.
@@ -20,7 +29,12 @@ type Member struct {
 	Path   string // the ID, after those of the stacks around it
 	Custom bool   // source vouches for its type
 	Nested *Stack // the stack that it creates, if source builds that too
+	// Unpacked says why local content that it names cannot be uploaded.
+	Unpacked string
 }
+
+// Advice returns what the resource's Metadata tells cantor under a key.
+func (m *Member) Advice(key string) value.Value { return m.Envelope.Get("Metadata", "cantor", key) }
 
 // BasePath is the parameter that holds the address of the nested stacks' templates.
 const BasePath = "TemplateBasePath"

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cantor-iac/cantor/internal/lang/codec"
+	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
@@ -99,7 +100,7 @@ func Intrinsic(v value.Value) (name string, argument value.Value) {
 // Deferred reports whether v is known only during a deployment.
 func Deferred(v value.Value) bool {
 	name, _ := Intrinsic(v)
-	return name != "" || IsDynamic(v.Str()) || v.Get("Fn::Transform").Defined()
+	return name != "" || IsDynamic(v.Str()) || entity.HasPlaceholder(v.Str()) || v.Get("Fn::Transform").Defined()
 }
 
 // IsDynamic reports whether text holds a dynamic reference.

@@ -5,12 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon/importing"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // Export returns the template that the environment's stack was deployed with, without the ownership tags.
+// Where there is no stack, or types are named, it also holds the resources that are in no stack.
 func Export(ctx context.Context, r *importing.Request) (none value.Value, err error) {
 	b, err := bind(r.Context)
 	if err != nil {
@@ -23,10 +28,31 @@ func Export(ctx context.Context, r *importing.Request) (none value.Value, err er
 	s, err := c.describeStack(ctx, b.stack)
 	if err != nil {
 		return none, unread(err)
-	} else if s == nil {
-		r.Warn("there is no CloudFormation stack called %s in %s", b.stack, c.config.Region)
-		return none, nil
 	}
+	var doc value.Value
+	if s == nil {
+		r.Warn("there is no CloudFormation stack called %s in %s", b.stack, c.config.Region)
+	} else if doc, err = c.exportStack(ctx, r, s); err != nil {
+		return none, err
+	}
+	if r.OwnedOnly || (s != nil && len(r.Types) == 0) {
+		return doc, nil
+	}
+	whole := doc
+	if !whole.Defined() {
+		whole = value.Record()
+	}
+	added, err := c.addLoose(ctx, r, whole)
+	if err != nil || added == 0 {
+		return doc, err
+	}
+	r.Warn("%s in no stack yet: cantor apply --take-over imports them", phrase.Count(added, "resource"))
+	return whole, nil
+}
+
+// exportStack returns the selected part of a stack's template, or undefined.
+func (c *client) exportStack(ctx context.Context, r *importing.Request, s *types.Stack) (none value.Value, err error) {
+	name := aws.ToString(s.StackName)
 	doc, err := c.readTemplate(ctx, s)
 	if err != nil {
 		return none, unread(err)
@@ -37,9 +63,8 @@ func Export(ctx context.Context, r *importing.Request) (none value.Value, err er
 	for _, f := range all {
 		marked := dropMarkers(f.Value.Get("Properties"))
 		typeName := f.Value.Get("Type").Str()
-		shortType := typeName[strings.LastIndex(typeName, ":")+1:]
 		passesOwned := !r.OwnedOnly || owned || marked
-		if passesOwned && r.WantsType(typeName, shortType) && r.WantsName(f.Key, b.stack) {
+		if passesOwned && r.WantsType(typeName, shortType(typeName)) && r.WantsName(f.Key, name) {
 			selected = append(selected, f.Key)
 		}
 	}
@@ -47,7 +72,7 @@ func Export(ctx context.Context, r *importing.Request) (none value.Value, err er
 		return none, nil
 	}
 	if left := narrow(doc, selected); left > 0 {
-		r.Warn("%d of the resources of stack %s are left out; a stack is applied whole, so a plan will show them as deletions", left, b.stack)
+		r.Warn("%d of the resources of stack %s are left out; a stack is applied whole, so a plan will show them as deletions", left, name)
 	}
 	return doc, nil
 }
