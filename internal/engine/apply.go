@@ -148,15 +148,19 @@ func (s *Session) abandon(options ApplyOptions, reason plan.Reason, why string) 
 
 // RollBack has a lexicon's target undo a deployment that failed.
 func (e *Engine) RollBack(ctx context.Context, s Source, lexiconName string) error {
-	p, err := e.Open(s.Options)
-	if err != nil {
-		return err
+	sources, failure := e.roots(Request{Source: s})
+	for _, source := range sources {
+		p, err := e.Open(source.Options)
+		if err != nil {
+			return err
+		}
+		target, ok := p.Lexicon(lexiconName).(lexicon.RollBacker)
+		if !ok {
+			return lexicon.Final(fmt.Errorf("%s has no rollback of its own", lexiconName))
+		}
+		failure = errors.Join(failure, target.RollBack(ctx, p.NewContext(), e.progress))
 	}
-	target, ok := p.Lexicon(lexiconName).(lexicon.RollBacker)
-	if !ok {
-		return lexicon.Final(fmt.Errorf("%s has no rollback of its own", lexiconName))
-	}
-	return target.RollBack(ctx, p.NewContext(), e.progress)
+	return failure
 }
 
 // Await waits until a resource on a lexicon's target is ready.

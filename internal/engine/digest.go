@@ -55,8 +55,10 @@ func (s *Session) firstDigest() []string {
 func (s *Session) ContentDigest() string {
 	b := s.Build()
 	text := []byte(b.Secrets.Redact(value.Of(s.request.Parameters).JSON()))
-	for _, o := range b.Outputs {
-		text = value.AppendJSON(text, b.Secrets.Hide(o.Document), value.JSONStyle{Sort: strings.Compare})
+	for _, root := range s.Roots {
+		for _, o := range root.Build.Outputs {
+			text = value.AppendJSON(text, b.Secrets.Hide(o.Document), value.JSONStyle{Sort: strings.Compare})
+		}
 	}
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(text))
 }

@@ -1,8 +1,10 @@
 package project
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -97,8 +99,10 @@ func (p *Project) checkSettings(stack string, settings value.Value) (problems so
 	}
 	for _, f := range settings.Fields() {
 		switch {
+		case f.Key == "description", strings.HasPrefix(f.Key, "_"): // comments
 		case !slices.Contains(known, f.Key):
-			problems.Errorf(f.Span(), "stack %s has no setting %s", stack, f.Key).WithHint(source.DidYouMean(f.Key, slices.Values(known)))
+			problems.Errorf(f.Span(), "stack %s has no setting %s", stack, f.Key).
+				WithHint(cmp.Or(source.DidYouMean(f.Key, slices.Values(known)), "it takes those of a profile, such as region, profile, context and resourceGroup"))
 		case slices.Contains(keys, f.Key) && !f.Value.Nullish() && f.Value.Str() == "":
 			problems.Errorf(f.Value.Span(), "%s of stack %s must be a string that is not empty", f.Key, stack)
 		}

@@ -113,6 +113,8 @@ func (l *level) weighReplacement(it *item, kind *catalog.Type) {
 		// The change set says whether it is one, and protection is enforced there.
 		f.note = fmt.Sprintf("changing %s may replace it", it.Fields[possible].Path)
 		f.blocked = ""
+		// Where no schema speaks, it would take the flag for every change. The change set asks for it if need be.
+		f.dataLoss = f.dataLoss && !anyChangeMay
 	}
 	it.meet(f)
 	if it.DataLoss && it.member.Envelope.Get("DeletionPolicy").Str() == "Retain" {
