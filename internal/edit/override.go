@@ -252,6 +252,11 @@ func (e *Editors) Branch(at source.Span, subject, name string, v value.Value) (P
 	return Patch{{Span: at, Text: text}}.about(at, fmt.Sprintf("add a branch with %s for %s", brief(v), name)), nil
 }
 
+// picksForm reports whether a step says how all of the value at its place is written.
+func picksForm(step value.Step) bool {
+	return slices.ContainsFunc([]string{spreadObject, spreadList, copying}, func(prefix string) bool { return strings.HasPrefix(step.Key, prefix) })
+}
+
 func isDirective(step value.Step) bool { return strings.HasPrefix(step.Key, directive) }
 
 func overrideSummary(path value.Path, v value.Value) string {

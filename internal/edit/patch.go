@@ -118,8 +118,12 @@ func (e Edit) clashes(other Edit) bool {
 	case e.Span.File != other.Span.File, e.same(other), e.deletes() && other.deletes(), e.succeeds(other), other.succeeds(e):
 		return false
 	case e.joins(other):
-		shared := min(len(e.Added()), len(other.Added()))
-		return slices.Equal(e.Added()[:shared], other.Added()[:shared])
+		for i := range min(len(e.Added()), len(other.Added())) {
+			if a, b := e.Added()[i], other.Added()[i]; a != b {
+				return picksForm(a) || picksForm(b) // one value cannot be written in two ways
+			}
+		}
+		return true
 	}
 	return e.Span.Start < other.Span.End && other.Span.Start < e.Span.End
 }

@@ -105,7 +105,7 @@ func (s *solver) try(ctx context.Context, batch []*Row) {
 		v.broken = "the edit would change another environment"
 	}
 	switch half := len(batch) / 2; {
-	case v.broken == "" && len(v.moves) == 0:
+	case v.broken == "" && len(v.moves) == 0 && !slices.ContainsFunc(batch, func(r *Row) bool { return !v.fixed[r.Field] }):
 		s.accept(batch, edits, v)
 	case half > 0:
 		// The origins do not say whose fault it is.
@@ -155,11 +155,17 @@ func (s *solver) accept(batch []*Row, edits edit.Patch, v verdict) {
 
 // blame rejects the candidates whose literal feeds a field that moved away, or that miss their own field.
 func (s *solver) blame(batch []*Row, v verdict) (blamed bool) {
+	users := map[source.Span]int{}
+	for _, r := range batch {
+		users[r.candidates[0][0].Anchor]++
+	}
 	for _, r := range batch {
 		candidate := r.candidates[0]
 		caused := slices.DeleteFunc(slices.Clone(v.moves), func(m move) bool { return m.field == r.Field || !feeds(candidate, m.old) })
 		// Another edit may have upset the resource, such as by moving its elements, and so have hidden this one's effect.
 		isObscured := len(batch) > 1 && slices.ContainsFunc(v.moves, func(m move) bool { return m.entity == r.Entry.Name && m.field != r.Field })
+		// So may one that is written into the same literal.
+		isObscured = isObscured || users[candidate[0].Anchor] > 1
 		switch {
 		case len(caused) > 0:
 			s.rejectAsShared(r, caused)
