@@ -128,6 +128,12 @@ linters:
             - github.com/cantor-iac/cantor/internal/project
             - github.com/cantor-iac/cantor/internal/reconcile
             - github.com/cantor-iac/cantor/internal/engine/ledger
+        servers:
+          list-mode: lax
+          files: ["**/internal/lsp/*.go", "**/internal/mcp/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/cantor-iac/cantor/internal/provider, desc: a front end calls the engine}
+            - {pkg: github.com/cantor-iac/cantor/internal/cli, desc: no import points back}
         op:
           list-mode: lax
           files: ["**/internal/op/*.go", "**/internal/op/**/*.go", "!$test"]

@@ -12,7 +12,7 @@ demo:
 	scripts/demo
 
 test:
-	scripts/tools kubernetes helm kustomize sops moto temporal typescript
+	scripts/tools kubernetes helm kustomize sops editors forges moto temporal typescript
 	go test -timeout 18m ./...
 
 # golangci-lint caches findings with absolute paths, so two checkouts cannot share its cache.

@@ -55,10 +55,11 @@ error. Set severities under lint.rules in the config, or turn a rule off in plac
 }
 
 func (a *app) lint(ctx context.Context, s engine.Source, format string) error {
-	p, result, err := a.engine.Lint(ctx, s)
+	examined, err := a.engine.Examine(ctx, s)
 	if err != nil {
 		return err
 	}
+	result := examined.Result
 	for _, note := range result.Notes {
 		if !note.Span.IsZero() { // as with findings, no source line is shown
 			note = &source.Diagnostic{Severity: note.Severity, Message: note.Span.String() + ": " + note.Message, Hint: note.Hint}
@@ -70,7 +71,7 @@ func (a *app) lint(ctx context.Context, s engine.Source, format string) error {
 		err = report.WriteJSON(a.stdout, report.LintJSON(result))
 	case "sarif":
 		err = report.WriteJSON(a.stdout, report.SARIF(result, func(file *source.File) string {
-			if rel, err := filepath.Rel(p.Repository, file.Path); err == nil {
+			if rel, err := filepath.Rel(examined.Project.Repository, file.Path); err == nil {
 				return filepath.ToSlash(rel)
 			}
 			return file.Name

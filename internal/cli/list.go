@@ -6,18 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cantor-iac/cantor/internal/engine"
-	"github.com/cantor-iac/cantor/internal/lang/source"
-	"github.com/cantor-iac/cantor/internal/project/graph"
 	"github.com/cantor-iac/cantor/internal/report"
 )
-
-type listed struct {
-	Name      string `json:"name"`
-	Lexicon   string `json:"lexicon"`
-	Type      string `json:"entityType"`
-	Composite string `json:"composite,omitempty"`
-	source.Position
-}
 
 func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -35,13 +25,8 @@ func (a *app) listCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		entities := []listed{}
-		rows := [][]string{{"NAME", "LEXICON", "TYPE", "SOURCE"}}
-		for _, n := range graph.Of(b, 0).Nodes {
-			entities = append(entities, listed{n.ID, n.Lexicon, n.Kind, n.CompositeParent, n.Span.Position()})
-			rows = append(rows, []string{n.ID, n.Lexicon, n.Kind, n.Span.String()})
-		}
-		return a.answer(*asJSON, entities, report.Table(rows))
+		entities := report.List(b)
+		return a.answer(*asJSON, entities, report.Entities(entities))
 	}
 	return cmd
 }

@@ -94,6 +94,7 @@ own, and writes live drift back to the line that it came from.`,
 		a.listCommand(),
 		a.graphCommand(),
 		a.workloadCommand(),
+		a.serveCommand(),
 		a.versionCommand(),
 	)
 	addCompletion(root)

@@ -82,11 +82,11 @@ func (e *Engine) BuildChecked(ctx context.Context, s Source) (*project.Build, er
 	if err := b.Sealed(); err != nil {
 		return nil, lexicon.Final(err)
 	}
-	return b, e.enforce(b)
+	return b, e.Enforce(b)
 }
 
-// enforce runs the project's policies, and shows their findings unless it returns them as an error.
-func (e *Engine) enforce(b *project.Build) error {
+// Enforce runs the project's policies, and shows their findings unless it returns them as an error.
+func (e *Engine) Enforce(b *project.Build) error {
 	findings := lint.Enforce(b)
 	if err := findings.Err(); err != nil {
 		return lexicon.Final(err)

@@ -146,7 +146,7 @@ func (s *Session) supply(ctx context.Context, t *target, crossed map[project.Out
 	options.Crossed = overlaid(options.Crossed, crossed)
 	b, err := s.engine.load(ctx, Source{Options: options, Live: true})
 	if err == nil && s.request.Purpose == ToApply && !s.request.SkipPolicies {
-		err = (&Engine{}).enforce(b) // its warnings have been shown
+		err = (&Engine{}).Enforce(b) // its warnings have been shown
 	}
 	if err != nil {
 		return err

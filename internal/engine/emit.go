@@ -61,3 +61,19 @@ func (e *Engine) writeFile(path string, holdsSecrets bool, chunks ...[]byte) err
 	}
 	return nil
 }
+
+// Masked returns the outputs of a build with (secret) in place of each secret, and of what a chart generates.
+func Masked(b *project.Build) []*lexicon.Output {
+	for _, r := range b.Resources() {
+		for _, hold := range r.Holds {
+			if hold.Generated {
+				b.Secrets.Add(hold.Initial)
+			}
+		}
+	}
+	var masked []*lexicon.Output
+	for _, o := range b.Printed() {
+		masked = append(masked, &lexicon.Output{Lexicon: o.Lexicon, Stream: o.Stream, Document: b.Secrets.Hide(o.Document)})
+	}
+	return masked
+}

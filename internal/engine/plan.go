@@ -94,7 +94,7 @@ func (e *Engine) Plan(ctx context.Context, r Request) (*Session, error) {
 	if r.Purpose == ToReview {
 		s.Refusal = s.merged
 		for _, root := range s.Roots {
-			s.Refusal = errors.Join(s.Refusal, e.enforce(root.Build))
+			s.Refusal = errors.Join(s.Refusal, e.Enforce(root.Build))
 		}
 	}
 	return s, nil
@@ -130,7 +130,7 @@ func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
 		return nil, err
 	}
 	if r.Purpose == ToApply && !r.SkipPolicies {
-		if err := s.engine.enforce(b); err != nil {
+		if err := s.engine.Enforce(b); err != nil {
 			return nil, err
 		}
 	}

@@ -12,23 +12,8 @@ import (
 	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
-// An Inventory is what lives beside a project's resources, and is declared by nothing.
-type Inventory struct {
-	Strays []Stray
-	// Unread says where the search could not look. With any, the list may be incomplete.
-	Unread []string
-	// Unreachable means that some target could not be read at all.
-	Unreachable bool
-}
-
-// A Stray is a live resource that nothing declares, and where it lives.
-type Stray struct {
-	lexicon.Stray
-	Target plan.Target
-}
-
 // Unmanaged lists the strays on every target of a request. It writes nothing.
-func (e *Engine) Unmanaged(ctx context.Context, r Request) (*Inventory, error) {
+func (e *Engine) Unmanaged(ctx context.Context, r Request) (*lexicon.Inventory, error) {
 	r.Purpose = ToInspect
 	r.WithoutSecrets = true // only names are compared
 	s, err := e.Plan(ctx, r)
@@ -52,19 +37,19 @@ func (e *Engine) Unmanaged(ctx context.Context, r Request) (*Inventory, error) {
 			}
 		}
 	}
-	inventory := &Inventory{Unreachable: s.Plan.Unreachable()}
+	inventory := &lexicon.Inventory{Unreachable: s.Plan.Unreachable()}
 	for i, t := range targets {
 		for _, stray := range surveys[i].Strays {
 			if here := (whereabouts{t.Place, stray.ID}); !known[here] {
 				known[here] = true
-				inventory.Strays = append(inventory.Strays, Stray{stray, t.Target})
+				inventory.Strays = append(inventory.Strays, lexicon.LocatedStray{stray, t.Target})
 			}
 		}
 		for _, why := range surveys[i].Unread {
 			inventory.Unread = append(inventory.Unread, e.Redact(fmt.Sprintf("%s: %s", cmp.Or(t.Name, t.Lexicon), why)))
 		}
 	}
-	slices.SortStableFunc(inventory.Strays, func(a, b Stray) int {
+	slices.SortStableFunc(inventory.Strays, func(a, b lexicon.LocatedStray) int {
 		return cmp.Or(cmp.Compare(a.Target.Name, b.Target.Name), cmp.Compare(a.ID, b.ID))
 	})
 	return inventory, nil

@@ -1,6 +1,10 @@
 package lexicon
 
-import "context"
+import (
+	"context"
+
+	"github.com/cantor-iac/cantor/internal/plan"
+)
 
 // A Surveyor is a session that can list what lives beside the declared resources: in their namespaces, stack or group.
 type Surveyor interface {
@@ -24,4 +28,19 @@ type Stray struct {
 	CreatedBy string
 	// Note says what else there is to know, such as that it was once ours.
 	Note string
+}
+
+// An Inventory is what lives beside a project's resources, and is declared by nothing.
+type Inventory struct {
+	Strays []LocatedStray
+	// Unread says where the search could not look. With any, the list may be incomplete.
+	Unread []string
+	// Unreachable means that some target could not be read at all.
+	Unreachable bool
+}
+
+// A LocatedStray is a live resource that nothing declares, and where it lives.
+type LocatedStray struct {
+	Stray
+	Target plan.Target
 }

@@ -32,6 +32,8 @@ type Build struct {
 	Unanswered []input.Question
 	// Crossings are its uses of other targets' outputs.
 	Crossings []Crossing
+	// Evaluated means that all of source was read without an error. Only a lexicon can then have found one.
+	Evaluated bool
 	// Warnings hold the errors too, if the build failed.
 	Warnings source.Diagnostics
 
@@ -93,7 +95,7 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 		return nil, err
 	}
 	// After an error the rest is still rendered: that finds its errors too, and the secrets to mask in excerpts.
-	readAll := problems.Err() == nil
+	b.Evaluated = problems.Err() == nil
 	maskUnevaluated(problems)
 	problems = append(problems, b.render()...)
 	resources := b.Resources()
@@ -108,7 +110,7 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 	}
 	problems = append(problems, b.checkStandIns()...)
 	// In a part of the build, anything might look unexported.
-	if readAll && p.Only == "" {
+	if b.Evaluated && p.Only == "" {
 		problems = slices.Concat(problems, p.unexported(), p.unusedProperties())
 	}
 	if !p.ReplacesSource() {

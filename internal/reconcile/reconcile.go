@@ -32,6 +32,8 @@ import (
 
 // Options say which fields to resolve.
 type Options struct {
+	// Everywhere means that the new values are right for all environments, so no edit tries to spare one.
+	Everywhere bool
 	// Only names the entities or fields to resolve. Empty means all.
 	Only []string
 	// Unclaimed also declares the fields that somebody added.

@@ -151,3 +151,11 @@ func digestOf(res *resource.Resource) string {
 }
 
 const configMapKind = "ConfigMap"
+
+// Recognize takes the nearest kustomization for the one that reads a file.
+func (Source) Recognize(file *source.File) value.Value {
+	if dir := input.Above(filepath.Dir(file.Path), func(dir string) bool { return FileIn(dir) != "" }); dir != "" {
+		return value.String(dir)
+	}
+	return value.Value{}
+}

@@ -151,3 +151,14 @@ func oneFile(file *source.File, err error) ([]*source.File, error) {
 	}
 	return []*source.File{file}, nil
 }
+
+// Recognize knows a manifest by the two keys that every object has.
+func (Source) Recognize(file *source.File) value.Value {
+	hasKey := func(key string) bool {
+		return strings.Contains("\n"+strings.TrimPrefix(file.Text, source.BOM), "\n"+key+":")
+	}
+	if hasKey("apiVersion") && hasKey("kind") {
+		return value.Of([]string{file.Path})
+	}
+	return value.Value{}
+}

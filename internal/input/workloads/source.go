@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/input"
@@ -112,4 +113,12 @@ func (m *mesh) usualNamespace() string {
 	// Offline there is no context, and a question that is still open has the build repeated.
 	ofContext, _ := m.Know(input.Question{Source: Name, Topic: namespaceTopic})
 	return cmp.Or(ofContext.Str(), "default")
+}
+
+// Recognize knows a workload file by its name.
+func (Source) Recognize(file *source.File) value.Value {
+	if IsFile(filepath.Base(file.Path)) {
+		return value.Of([]string{file.Path})
+	}
+	return value.Value{}
 }

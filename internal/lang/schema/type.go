@@ -81,6 +81,8 @@ type Field struct {
 	Type    *Type
 	Flags   Flags
 	Default value.Value // undefined if there is none
+	// Description is what a cluster or a definition says of it. The embedded schemas have none.
+	Description string
 }
 
 // Flags say how a field is used.

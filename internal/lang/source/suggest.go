@@ -29,7 +29,7 @@ func Nearest(name string, candidates iter.Seq[string]) string {
 // DidYouMean returns a hint that names the nearest candidate, or "".
 func DidYouMean(name string, candidates iter.Seq[string]) string {
 	if nearest := Nearest(name, candidates); nearest != "" {
-		return fmt.Sprintf("did you mean %q?", nearest)
+		return fmt.Sprintf(suggestion, nearest)
 	}
 	return ""
 }
@@ -59,3 +59,11 @@ func editDistance(a, b string) int {
 	}
 	return row[len(b)]
 }
+
+// Suggested returns the name in a hint that [DidYouMean] has made.
+func Suggested(hint string) (name string, ok bool) {
+	_, err := fmt.Sscanf(hint, suggestion, &name)
+	return name, err == nil
+}
+
+const suggestion = "did you mean %q?"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lexicon"
 )
 
 // A Finding is one thing that a rule or a policy objects to. It holds no secret.
@@ -19,10 +20,17 @@ type Finding struct {
 
 	// Declared is where the entity is, so that a comment there can disable the finding too.
 	Declared source.Span
+	// Remedy is set where one value is known to end the finding.
+	Remedy *Remedy
+
+	resource *lexicon.Resource
 }
 
 // Fix says what to write instead.
-func (f *Finding) Fix(hint string) { f.Hint = hint }
+func (f *Finding) Fix(hint string) *Finding {
+	f.Hint = hint
+	return f
+}
 
 // Text returns the finding as one line, without its position and severity.
 func (f Finding) Text() string {

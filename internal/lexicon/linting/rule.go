@@ -89,6 +89,7 @@ func (p *Pass) Report(r *lexicon.Resource, at value.Value, format string, args .
 		Span:     at.Span(),
 	}
 	if r != nil {
+		f.resource = r
 		f.Entity = r.Name
 		f.Declared = r.Span
 		f.Span = f.Span.OwnOr(r.Span)

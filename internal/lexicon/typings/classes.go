@@ -25,6 +25,8 @@ type Classes struct {
 	// TextScalars accepts a number or a boolean that is written as text.
 	TextScalars bool
 
+	// collect, if set, takes each class in place of the declarations.
+	collect         func(Class)
 	classes, shapes strings.Builder
 	shapeOf         map[*schema.Type]*shape
 	byBody          map[string]string // the name of the interface that has a body
@@ -49,6 +51,10 @@ func newClasses() *Classes {
 
 // Add declares a class. props may be nil, which allows anything. more are attributes beyond the class's own.
 func (c *Classes) Add(class *entity.Class, props *schema.Type, more ...string) {
+	if c.collect != nil {
+		c.collect(Class{Class: class, Props: props})
+		return
+	}
 	name := class.Name
 	export := "export "
 	if !syntax.IsIdentifier(name) || slices.Contains(typeKeywords(), name) {
@@ -191,7 +197,7 @@ func (c *Classes) object(t *schema.Type, hint string) string {
 		if f.Flags.Has(schema.Required) {
 			optional = ""
 		}
-		fmt.Fprintf(&body, " %s%s: %s;", key(f.Name), optional, c.valueOf(f.Type, f.Name))
+		fmt.Fprintf(&body, "%s %s%s: %s;", docComment(f.Description), key(f.Name), optional, c.valueOf(f.Type, f.Name))
 	}
 	if merged.Open || merged.Elem != nil {
 		body.WriteString(" [key: string]: any;")
@@ -206,6 +212,15 @@ func (c *Classes) object(t *schema.Type, hint string) string {
 	c.byBody[body.String()] = s.name
 	fmt.Fprintf(&c.shapes, "interface %s {%s }\n", s.name, body.String())
 	return s.name
+}
+
+// docComment returns text as the comment of what follows. It starts a line, or it would trail what came before.
+func docComment(text string) string {
+	if text == "" {
+		return ""
+	}
+	inert := strings.NewReplacer("*/", `*\/`, "@", "&#64;", "\r", "", "\n", "\n * ")
+	return "\n/** " + inert.Replace(text) + " */\n"
 }
 
 func (c *Classes) newName(hint string) string {

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/syntax"
+	"github.com/cantor-iac/cantor/internal/project"
 )
 
 const directiveName = "chant-disable"
@@ -60,4 +62,21 @@ func readDirectives(file *source.File) (found []directive) {
 		}
 	}
 	return found
+}
+
+// Silence returns the comment that turns a finding's rule off for its line, or nil where no comment can.
+func Silence(f Finding) edit.Patch {
+	if !f.Span.Own() || !project.IsScript(f.Span.File.Path) || f.Policy || f.Rule == BuildRule {
+		return nil
+	}
+	file := f.Span.File
+	number := f.Span.Position().Line
+	start := file.LineStart(number)
+	line := file.Text[start:file.LineStart(number+1)]
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	ending := "\n"
+	if strings.Contains(file.Text, "\r\n") {
+		ending = "\r\n"
+	}
+	return edit.Patch{{Span: file.Span(start, start), Text: indent + "// " + directiveName + "-next-line " + f.Rule + ending}}
 }

@@ -62,13 +62,16 @@ func Run(b *project.Build, advice ...*source.Diagnostic) (*Result, error) {
 	comments := directives{}
 	seen := map[Finding]bool{} // the members of a composite often share one faulty value
 	for _, f := range found {
-		if !s.settle(f) || seen[*f] {
+		isOn := s.settle(f)
+		identity := *f
+		identity.Remedy = nil
+		if !isOn || seen[identity] {
 			continue
 		}
 		if comments.disable(f.Rule, f.Span) || comments.disable(f.Rule, f.Declared) {
 			continue
 		}
-		seen[*f] = true
+		seen[identity] = true
 		result.Findings = append(result.Findings, *f)
 	}
 	policies := runPolicies(b, s)

@@ -15,6 +15,10 @@ var _ typings.Lexicon = Lexicon{}
 func (l Lexicon) Declare(c *typings.Classes) error {
 	c.Attribute = "string"
 	c.Options = `{ /** Holds this object back until those are ready. */ DependsOn?: string | object | false; Validate?: boolean; Infer?: boolean; [option: string]: unknown }`
+	descriptions, err := l.stored.Descriptions()
+	if err != nil {
+		return err
+	}
 	kinds := &kindSet{stored: l.stored}
 	definitions := map[string]*schema.Type{}
 	var properties []catalog.Class
@@ -23,10 +27,12 @@ func (l Lexicon) Declare(c *typings.Classes) error {
 			properties = append(properties, info)
 			continue
 		}
-		if kind := kinds.lookup(info.APIVersion, info.Kind); kind != nil {
-			typings.Definitions(kind.Type, definitions)
+		shape := catalog.Generic()
+		if kind := descriptions.Annotate(kinds.lookup(info.APIVersion, info.Kind)); kind != nil {
+			shape = kind.Type
+			typings.Definitions(shape, definitions)
 		}
-		c.Add(l.Class(info.Name), kinds.propsOf(info))
+		c.Add(l.Class(info.Name), flatProps(shape))
 	}
 	for _, info := range properties {
 		c.Add(l.Class(info.Name), definitions[info.Type[strings.LastIndex(info.Type, ":")+1:]])
@@ -34,12 +40,16 @@ func (l Lexicon) Declare(c *typings.Classes) error {
 	return l.stored.Problems().Err()
 }
 
-// propsOf returns what the class of a kind takes: the fields of spec may stand beside it.
+// propsOf returns what a class takes.
 func (s *kindSet) propsOf(class catalog.Class) *schema.Type {
-	kind := catalog.Generic()
 	if known := s.lookup(class.APIVersion, class.Kind); known != nil {
-		kind = known.Type
+		return flatProps(known.Type)
 	}
+	return flatProps(catalog.Generic())
+}
+
+// flatProps returns the fields of a kind, with those of its spec beside them.
+func flatProps(kind *schema.Type) *schema.Type {
 	spec := kind.Child("spec")
 	props := &schema.Type{Kind: schema.Object, Fields: slices.Clone(kind.Fields), Open: kind.Open}
 	if spec != nil {

@@ -62,6 +62,10 @@ func group(program string) string {
 		return "kubernetes"
 	case "moto_server":
 		return "moto"
+	case "nvim":
+		return "editors"
+	case "actionlint", "shellcheck", "jq", "curl":
+		return "forges"
 	case "age-keygen":
 		return "sops"
 	case "node", "npm", "tsc":

@@ -11,7 +11,8 @@ import (
 
 func publicACL(p *linting.Pass, r *lexicon.Resource) {
 	if acl := r.Body.Get("AccessControl"); linting.Is(acl, "PublicRead", "PublicReadWrite", "AuthenticatedRead") {
-		p.Report(r, acl, "the ACL %s makes the bucket public", acl).Fix("serve it through CloudFront, or grant access in a bucket policy")
+		p.Report(r, acl, "the ACL %s makes the bucket public", acl).Fix("serve it through CloudFront, or grant access in a bucket policy").
+			Set(acl, "Private")
 	}
 }
 
@@ -157,7 +158,7 @@ func plainHTTP(p *linting.Pass) {
 	for _, r := range p.Of("AWS::CloudFront::Distribution") {
 		walk(r.Body, func(_ value.Value, f value.Field) {
 			if f.Key == "ViewerProtocolPolicy" && linting.Is(f.Value, "allow-all") {
-				p.Report(r, f.Value, "the distribution serves plain HTTP").Fix("use redirect-to-https")
+				p.Report(r, f.Value, "the distribution serves plain HTTP").Fix("use redirect-to-https").Set(f.Value, "redirect-to-https")
 			}
 		})
 	}

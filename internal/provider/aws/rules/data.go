@@ -22,7 +22,7 @@ func unencrypted(p *linting.Pass) {
 			walk(r.Body, func(_ value.Value, f value.Field) {
 				isSwitch := slices.Contains([]string{"Encrypted", "AtRestEncryptionEnabled", "SqsManagedSseEnabled"}, f.Key)
 				if isSwitch && linting.Is(f.Value, "false") && lacks(r, "KmsMasterKeyId") {
-					p.Report(r, f.Value, "its storage is not encrypted").Fix("set " + f.Key + ": true")
+					p.Report(r, f.Value, "its storage is not encrypted").Fix("set "+f.Key+": true").Set(f.Value, true)
 				}
 			})
 			continue
@@ -34,7 +34,7 @@ func unencrypted(p *linting.Pass) {
 		offByDefault := lacks(r, key) && !copied && !member
 		if v := r.Body.Get(key); offByDefault || linting.Is(v, "false") {
 			p.Report(r, linting.Or(v, r.Body), "its storage is not encrypted").
-				Fix("set " + key + ": true; changing it later replaces the resource")
+				Fix("set "+key+": true; changing it later replaces the resource").Set(r.Body, true, key)
 		}
 	}
 }

@@ -41,7 +41,7 @@ func visibilityTimeout(p *linting.Pass, r *lexicon.Resource) {
 	if timeout, _ := number(function.Body.Get("Timeout")); known && timeout > visibility {
 		p.Report(queue, linting.Or(queue.Body.Get("VisibilityTimeout"), queue.Body),
 			"its visibility timeout of %d s is below the %d s of %s, so Lambda refuses the mapping", visibility, timeout, function.Name).
-			Fix("raise VisibilityTimeout")
+			Fix("raise VisibilityTimeout").Set(queue.Body, timeout, "VisibilityTimeout")
 	}
 }
 
@@ -55,7 +55,7 @@ func noCertificate(p *linting.Pass, r *lexicon.Resource) {
 func idleKey(p *linting.Pass, r *lexicon.Resource) {
 	alwaysKeyed := r.Body.Get("KmsKeyId").Defined() && !r.Body.Get("KmsKeyId", "Fn::If").Defined()
 	if v := r.Body.Get("StorageEncrypted"); alwaysKeyed && linting.Is(v, "false") {
-		p.Report(r, v, "a KMS key for storage that is not encrypted is rejected").Fix("pass storageEncrypted: true, or leave kmsKeyId out")
+		p.Report(r, v, "a KMS key for storage that is not encrypted is rejected").Fix("pass storageEncrypted: true, or leave kmsKeyId out").Set(v, true)
 	}
 }
 
@@ -64,7 +64,8 @@ func throughput(p *linting.Pass, r *lexicon.Resource) {
 		p.Report(r, mode, "provisioned throughput needs ProvisionedThroughputInMibps").
 			Fix(`set it, or pass throughputMode: "bursting" or "elastic"`)
 	} else if linting.Is(mode, "elastic") && linting.Is(r.Body.Get("PerformanceMode"), "maxIO") {
-		p.Report(r, mode, "elastic throughput cannot be combined with maxIO").Fix(`pass performanceMode: "generalPurpose"`)
+		p.Report(r, mode, "elastic throughput cannot be combined with maxIO").Fix(`pass performanceMode: "generalPurpose"`).
+			Set(r.Body, "generalPurpose", "PerformanceMode")
 	}
 }
 

@@ -111,14 +111,14 @@ func httpsOnly(p *linting.Pass, r *lexicon.Resource) {
 	v := property(r.Body, "httpsOnly")
 	offByDefault := !v.Defined() && !r.Held("properties.httpsOnly")
 	if offByDefault || linting.Is(v, "false") {
-		p.Report(r, linting.Or(v, r.Body), "the site serves plain HTTP").Fix("set httpsOnly: true")
+		p.Report(r, linting.Or(v, r.Body), "the site serves plain HTTP").Fix("set httpsOnly: true").Set(r.Body, true, "properties", "httpsOnly")
 	}
 }
 
 func siteDoors(p *linting.Pass, r *lexicon.Resource) {
 	config := linting.Or(property(r.Body, "siteConfig"), property(r.Body))
 	if v := config.Get("ftpsState"); linting.Is(v, "AllAllowed") {
-		p.Report(r, v, "the site takes deployments over plain FTP").Fix("use FtpsOnly or Disabled")
+		p.Report(r, v, "the site takes deployments over plain FTP").Fix("use FtpsOnly or Disabled").Set(v, "FtpsOnly")
 	}
 	if v := config.Get("remoteDebuggingEnabled"); linting.Is(v, "true") {
 		p.Report(r, v, "remote debugging is on")

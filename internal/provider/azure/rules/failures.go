@@ -86,7 +86,7 @@ func premiumPolicies(p *linting.Pass, r *lexicon.Resource) {
 	sku := r.Body.Get("sku", "name")
 	for _, policy := range []string{"quarantinePolicy", "trustPolicy", "retentionPolicy"} {
 		if linting.Is(sku, "Basic", "Standard") && linting.Is(property(r.Body, "policies", policy, "status"), "enabled") {
-			p.Report(r, sku, "%s needs the Premium SKU", policy).Fix(`pass sku: "Premium"`)
+			p.Report(r, sku, "%s needs the Premium SKU", policy).Fix(`pass sku: "Premium"`).Set(sku, "Premium")
 			return
 		}
 	}

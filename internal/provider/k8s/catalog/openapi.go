@@ -114,7 +114,7 @@ func (c *Converter) fillObject(t *schema.Type, s value.Value) {
 	t.Open = additional.True() || s.Get("x-kubernetes-preserve-unknown-fields").True() || s.Get("x-kubernetes-embedded-resource").True()
 	required := s.Get("required").Strings()
 	for _, p := range properties {
-		field := schema.Field{Name: p.Key, Type: c.convert(p.Value)}
+		field := schema.Field{Name: p.Key, Type: c.convert(p.Value), Description: p.Value.Get("description").Str()}
 		// Built-in types give Go's zero value as the default of every field that is no pointer.
 		given := p.Value.Get("default")
 		goZero := c.definitions.Defined() && IsZero(given)

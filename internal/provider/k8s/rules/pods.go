@@ -17,7 +17,7 @@ import (
 func privileged(p *linting.Pass, w pod, c value.Value) {
 	if v := c.Get("securityContext", "privileged"); v.True() {
 		p.Report(w.Resource, v, "container %s is privileged, so it is root on the node", c.Get("name")).
-			Fix("add only the capabilities that it needs")
+			Fix("add only the capabilities that it needs").Set(v, false)
 	}
 }
 
@@ -52,7 +52,7 @@ func secretInConfigMap(p *linting.Pass) {
 func hostNamespaces(p *linting.Pass, w pod) {
 	for _, key := range []string{"hostNetwork", "hostPID", "hostIPC"} {
 		if v := w.Spec.Get(key); v.True() {
-			p.Report(w.Resource, v, "%s removes the isolation between the pod and its node", key)
+			p.Report(w.Resource, v, "%s removes the isolation between the pod and its node", key).Set(v, false)
 		}
 	}
 }
@@ -77,9 +77,12 @@ func capabilities(p *linting.Pass, w pod, c value.Value) {
 	}
 }
 
+// nobody is the ID of the user that has no rights, on most images.
+const nobody = 65534
+
 func root(p *linting.Pass, w pod, c value.Value) {
 	if user := linting.Or(c.Get("securityContext", "runAsUser"), w.Spec.Get("securityContext", "runAsUser")); linting.Is(user, "0") {
-		p.Report(w.Resource, user, "container %s runs as root", c.Get("name")).Fix("give runAsUser another ID")
+		p.Report(w.Resource, user, "container %s runs as root", c.Get("name")).Fix("give runAsUser another ID").Set(user, nobody)
 	}
 }
 
@@ -90,7 +93,8 @@ func memoryLimit(p *linting.Pass, w pod, c value.Value) {
 	if !held && !limited && !isInit {
 		p.Report(w.Resource, linting.Or(c.Get("resources"), c), "container %s has no memory limit, so a leak can starve its node",
 			c.Get("name")).
-			Fix("set resources.limits.memory")
+			Fix("set resources.limits.memory").
+			Set(c, linting.Or(c.Get("resources", "requests", "memory"), value.String("512Mi")).Any(), "resources", "limits", "memory")
 	}
 }
 
@@ -100,7 +104,8 @@ func requestsOverLimits(p *linting.Pass, w pod, c value.Value) {
 		request, badRequest := resource.ParseQuantity(f.Value.Text())
 		limit, badLimit := resource.ParseQuantity(most.Text())
 		if badRequest == nil && badLimit == nil && request.Cmp(limit) > 0 {
-			p.Report(w.Resource, f.Value, "container %s requests %s of %s, above its limit of %s", c.Get("name"), f.Value, f.Key, most)
+			p.Report(w.Resource, f.Value, "container %s requests %s of %s, above its limit of %s", c.Get("name"), f.Value, f.Key, most).
+				Set(most, f.Value.Any())
 		}
 	}
 }
