@@ -177,7 +177,7 @@ func (c *call) reconcile(ctx context.Context, in writingArguments) (*reconcileAn
 	if in.Write && in.Cursor != "" {
 		return nil, errors.New("a write covers all pages, so it takes no cursor")
 	}
-	options := reconcile.Options{Only: in.Only, Unclaimed: in.Unclaimed} // ISOLATE
+	options := reconcile.Options{Only: in.Only, Unclaimed: in.Unclaimed, Isolate: in.Isolate}
 	done, err := c.Reconcile(ctx, r, engine.ReconcileOptions{Options: options, Write: in.Write})
 	if err != nil {
 		return nil, err

@@ -164,7 +164,9 @@ func (s *solver) propose(ctx context.Context, proposal *Proposal, options Option
 	}
 	s.guess(ctx)
 	s.solve(ctx)
-	s.spareNeighbours(ctx, options.Isolate)
+	if !options.Everywhere {
+		s.spareNeighbours(ctx, options.Isolate)
+	}
 	if s.isStale {
 		s.reopen()
 		s.solve(ctx)
