@@ -48,6 +48,9 @@ func (s *Session) targetsOf(b *project.Build, baseline plan.Baseline) []*target 
 		outputs = []*lexicon.Output{output}
 	}
 	r := &s.request
+	if r.occasion.Seed == "" {
+		r.occasion = lexicon.NewOccasion()
+	}
 	var targets []*target
 	for _, output := range outputs {
 		if r.templatesOnly && output.Stream {
@@ -62,6 +65,7 @@ func (s *Session) targetsOf(b *project.Build, baseline plan.Baseline) []*target 
 				Prune:     r.deletes(),
 				Partial:   r.isFragment(),
 				Claims:    r.Claims,
+				Occasion:  r.occasion,
 				Applying:  r.applies(),
 				Thorough:  r.AllOrNothing,
 				Baseline:  baseline,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/project"
 )
@@ -34,6 +35,8 @@ type Request struct {
 	// Check may refuse a build before anything live is read.
 	Check func(*project.Build) error
 
+	// occasion is that of a saved plan, or else is set when the targets are first made.
+	occasion lexicon.Occasion
 	// templatesOnly leaves out the targets that take no template, and so have no outputs.
 	templatesOnly bool
 }

@@ -50,6 +50,7 @@ type savedRequest struct {
 	Select     []string `json:"only,omitempty"`
 	Revision   string   `json:"revision,omitempty"`
 	plan.Claims
+	Occasion lexicon.Occasion `json:"occasion,omitzero"`
 }
 
 // Save stores the session's plan in a file.
@@ -76,6 +77,7 @@ func (s *Session) savedRequest() savedRequest {
 	saved := savedRequest{
 		Env: r.Env, Stack: r.Stack, Lexicon: r.Only, Settings: r.Settings, SourceFlags: r.SourceFlags, ParamsFile: r.ParamsFile,
 		NoValidate: r.NoValidate, OwnedOnly: r.OwnedOnly, Select: r.Select, Claims: r.Claims, Parameters: map[string]string{},
+		Occasion: r.occasion,
 	}
 	if s.checkout != nil {
 		saved.Revision = s.checkout.commit
@@ -188,6 +190,7 @@ func (saved savedRequest) reminder() error {
 
 // fillIn gives r what was saved, wherever r says nothing. Which variables source may read is never taken from a file.
 func (saved savedRequest) fillIn(r *Request) {
+	r.occasion = saved.Occasion
 	r.Env = cmp.Or(r.Env, saved.Env)
 	r.Stack = cmp.Or(r.Stack, saved.Stack)
 	r.Only = cmp.Or(r.Only, saved.Lexicon)

@@ -30,6 +30,7 @@ type Request struct {
 	// Partial means that the output is only a part of its stack, so that what it lacks need not be looked for.
 	Partial bool
 	plan.Claims
+	Occasion Occasion
 	// Applying means that the plan is for an apply with these same credentials.
 	Applying bool
 	// Thorough asks for every refusal that the target will tell beforehand, whatever the asking costs.

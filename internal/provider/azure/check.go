@@ -13,20 +13,31 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/azure/refusals"
+	"github.com/cantor-iac/cantor/internal/provider/azure/template"
 )
 
 func isExpression(v value.Value) bool { return armexpr.Is(v.Str()) }
 
 // check records a template's secrets, and validates it if that is wanted.
 func check(out *lexicon.Output, c *lexicon.Context) (found source.Diagnostics) {
-	for _, p := range armexpr.Get(out.Document, "parameters").Fields() {
-		if strings.HasPrefix(strings.ToLower(armexpr.Get(p.Value, "type").Str()), "secure") {
+	recordSecrets(out.Document, out.Resources, c)
+	template.EachNested(out.Resources, func(document value.Value, resources []*lexicon.Resource) { recordSecrets(document, resources, c) })
+	for _, r := range out.Resources {
+		if c.Validate && !r.Unchecked {
+			found = append(found, validate(r, catalog.Find(r.Type))...)
+		}
+	}
+	return found
+}
+
+func recordSecrets(document value.Value, resources []*lexicon.Resource, c *lexicon.Context) {
+	for _, p := range armexpr.Get(document, "parameters").Fields() {
+		if armexpr.IsSecureType(armexpr.Get(p.Value, "type").Str()) {
 			c.Secrets.Add(armexpr.Get(p.Value, "defaultValue"))
 		}
 	}
-	for _, r := range out.Resources {
-		t := catalog.Find(r.Type)
-		t.Secrets(r.InitialBody(), func(v value.Value) {
+	for _, r := range resources {
+		catalog.Find(r.Type).Secrets(r.InitialBody(), func(v value.Value) {
 			// A parameter's name is no secret, but an expression may spell one out.
 			e, err := armexpr.Parse(v.Str())
 			namesParameter := isExpression(v) && err == nil && e.Calls("parameters")
@@ -34,11 +45,7 @@ func check(out *lexicon.Output, c *lexicon.Context) (found source.Diagnostics) {
 				c.Secrets.Add(v)
 			}
 		})
-		if c.Validate && !r.Unchecked {
-			found = append(found, validate(r, t)...)
-		}
 	}
-	return found
 }
 
 func validate(r *lexicon.Resource, t catalog.Type) (found source.Diagnostics) {

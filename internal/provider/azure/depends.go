@@ -23,8 +23,8 @@ type linker struct {
 func (r *renderer) link() {
 	l := linker{r, map[string]*declaration{}, map[string][]*declaration{}, map[string][]*declaration{}}
 	for _, d := range r.declarations {
-		id := strings.ToLower(operand(d.id))
-		name := operand(r.nameOf(d))
+		id := strings.ToLower(armexpr.Operand(d.id))
+		name := armexpr.Operand(r.nameOf(d))
 		if others := l.byID[id]; len(others) > 0 && r.Validate && !d.resource.Unchecked {
 			r.diagnostics.Errorf(d.resource.Span, "%s has the same type and name as %s", d.Name, others[0].Name).
 				WithNote(others[0].resource.Span, "%s is declared here", others[0].Name)
@@ -72,7 +72,7 @@ func (l *linker) explicit(d *declaration) (dependsOn []value.Value) {
 		}
 		if flat.Kind() == value.KindString {
 			dependsOn = append(dependsOn, flat)
-			d.after = append(d.after, l.byID[strings.ToLower(operand(flat.Str()))]...)
+			d.after = append(d.after, l.byID[strings.ToLower(armexpr.Operand(flat.Str()))]...)
 		} else if flat.Defined() {
 			l.diagnostics.Errorf(flat.Span().Or(d.resource.Span), "%s: DependsOn takes resources and names, not %s",
 				d.Name, entity.Describe(flat))

@@ -15,14 +15,6 @@ func call(function string, args ...string) string {
 	return function + "(" + strings.Join(args, ", ") + ")"
 }
 
-// operand returns a template's string as part of an expression.
-func operand(s string) string {
-	if armexpr.Is(s) {
-		return s[1 : len(s)-1]
-	}
-	return armexpr.Quote(armexpr.Unescape(s))
-}
-
 func member(name string) string {
 	if _, err := strconv.ParseUint(name, 10, 31); err == nil {
 		return bracket(name)
@@ -37,7 +29,7 @@ func literal(v value.Value) string {
 	var args []string
 	switch v.Kind() {
 	case value.KindString:
-		return operand(v.Str())
+		return armexpr.Operand(v.Str())
 	case value.KindArray:
 		for _, item := range v.Items() {
 			args = append(args, literal(item))
@@ -60,7 +52,7 @@ func literal(v value.Value) string {
 // nameSegments returns an expression for each part of a name that has n of them.
 func nameSegments(name string, n int) []string {
 	if n <= 1 {
-		return []string{operand(name)}
+		return []string{armexpr.Operand(name)}
 	}
 	var segments []string
 	if !armexpr.Is(name) {
@@ -75,7 +67,7 @@ func nameSegments(name string, n int) []string {
 	}
 	segments = make([]string, n)
 	for i := range segments {
-		segments[i] = call("split", operand(name), "'/'") + member(strconv.Itoa(i))
+		segments[i] = call("split", armexpr.Operand(name), "'/'") + member(strconv.Itoa(i))
 	}
 	return segments
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/azure/deploy"
+	"github.com/cantor-iac/cantor/internal/provider/azure/template"
 	"github.com/cantor-iac/cantor/internal/provider/azure/translate"
 )
 
@@ -17,7 +18,7 @@ var _ importing.Importer = (*Lexicon)(nil)
 
 // Parse reads a template.
 func (*Lexicon) Parse(file *source.File) (value.Value, error) {
-	doc, err := parseTemplate(file)
+	doc, err := template.Parse(file)
 	if err != nil {
 		return doc, err
 	}
@@ -44,7 +45,7 @@ func (*Lexicon) Fetch(ctx context.Context, r *importing.Request) (value.Value, e
 
 // Translate implements [importing.Importer].
 func (*Lexicon) Translate(m *importing.Module, doc value.Value) {
-	translate.Template(m, doc, translate.Rendering{AtTop: atTop, Props: propsOf, ID: plainID, ChildName: childName})
+	translate.Template(m, doc, translate.Rendering{AtTop: atTop, Props: propsOf, ID: plainID, ChildName: template.ChildName})
 }
 
 // Parts implements [importing.Importer].

@@ -7,8 +7,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
-	"github.com/cantor-iac/cantor/internal/provider/azure/deploy"
+	"github.com/cantor-iac/cantor/internal/provider/azure/template"
 )
 
 // adopt finds the resource that d is written inside of.
@@ -73,10 +72,12 @@ func (r *renderer) resources() value.Value {
 				item.Object().Set("resources", list(d))
 			}
 			symbol := d.Instance.Options.Get("Symbol").Str()
-			if symbol != "" {
-				d.resource.Info = deploy.Symbol(symbol)
-				symbolic = true
+			symbolic = symbolic || symbol != ""
+			entry := template.Entry{Symbol: symbol}
+			if parent != nil {
+				entry.Parent = parent.resource
 			}
+			d.resource.Info = entry
 			items = append(items, item)
 			named.Object().Set(cmp.Or(symbol, d.Name), item)
 		}
@@ -86,11 +87,4 @@ func (r *renderer) resources() value.Value {
 		return value.List(items...)
 	}
 	return list(nil)
-}
-
-func childName(parent, child string) string {
-	if armexpr.Is(parent) || armexpr.Is(child) {
-		return bracket(call("concat", operand(parent), "'/'", operand(child)))
-	}
-	return parent + "/" + child
 }

@@ -52,7 +52,7 @@ func (r *renderer) attribute(of *declaration, name string) string {
 	}
 	// ARM finds a resource by its name only if no other has it.
 	if given := r.nameOf(of); of.kind.Segments() == 1 && r.sharing[strings.ToLower(given)] <= 1 {
-		id = operand(given)
+		id = armexpr.Operand(given)
 	}
 	return call("reference", id) + member(name)
 }
@@ -88,7 +88,7 @@ func (r *renderer) argument(f *entity.Flattener, v value.Value) string {
 func (r *renderer) resourceID(d *declaration) string {
 	args := append([]string{armexpr.Quote(d.kind.Name)}, nameSegments(r.nameOf(d), d.kind.Segments())...)
 	if scope := r.scopeOf(d); scope != "" {
-		return call("extensionResourceId", append([]string{operand(scope)}, args...)...)
+		return call("extensionResourceId", append([]string{armexpr.Operand(scope)}, args...)...)
 	}
 	return call("resourceId", args...)
 }

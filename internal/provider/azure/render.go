@@ -11,6 +11,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/azure/deploy"
+	"github.com/cantor-iac/cantor/internal/provider/azure/template"
 )
 
 // A declaration is a resource on its way into a template.
@@ -114,7 +115,7 @@ func (r *renderer) identifier(d *declaration, prop string) string {
 func (r *renderer) nameOf(d *declaration) string {
 	name := cmp.Or(r.identifier(d, "name"), d.Name)
 	if d.relativeType() != "" {
-		return childName(r.nameOf(d.parent), name)
+		return template.ChildName(r.nameOf(d.parent), name)
 	}
 	return name
 }

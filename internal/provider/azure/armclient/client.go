@@ -10,9 +10,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
@@ -33,8 +36,13 @@ const (
 
 // A Client talks to one endpoint. It is safe for concurrent use.
 type Client struct {
-	endpoint *url.URL
-	pipeline runtime.Pipeline
+	// Report is told of what the client does unasked, such as registering a provider.
+	Report func(format string, args ...any)
+
+	endpoint      *url.URL
+	credential    azcore.TokenCredential // nil on loopback
+	pipeline      runtime.Pipeline
+	registrations sync.Map // a provider's folded ID -> func() error
 }
 
 // New returns a client. For a loopback endpoint it looks up no credential and sends none.
@@ -43,13 +51,20 @@ func New(endpoint string) (*Client, error) {
 	if err != nil || u.Host == "" || u.User != nil || !isPrivateChannel(u) {
 		return nil, errors.New("the Azure endpoint must be an https URL, or an http URL on loopback")
 	}
-	policies := runtime.PipelineOptions{PerCall: []policy.Policy{sameHost{u}, &patience{}}}
+	var credential azcore.TokenCredential
 	if !isLoopback(u) {
-		credential, err := azidentity.NewDefaultAzureCredential(nil)
-		if err != nil {
+		if credential, err = azidentity.NewDefaultAzureCredential(nil); err != nil {
 			return nil, &CredentialError{err}
 		}
-		policies.PerRetry = []policy.Policy{runtime.NewBearerTokenPolicy(signIn{credential}, []string{u.String() + "/.default"}, nil)}
+	}
+	return connect(u, credential, u.String()), nil
+}
+
+// connect returns a client that asks credential, unless it is nil, for tokens that are meant for audience.
+func connect(u *url.URL, credential azcore.TokenCredential, audience string) *Client {
+	policies := runtime.PipelineOptions{PerCall: []policy.Policy{sameHost{u}, &patience{}}}
+	if credential != nil {
+		policies.PerRetry = []policy.Policy{runtime.NewBearerTokenPolicy(signIn{credential}, []string{audience + "/.default"}, nil)}
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 64
@@ -57,19 +72,11 @@ func New(endpoint string) (*Client, error) {
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	return &Client{endpoint: u, pipeline: runtime.NewPipeline("cantor", "v1", policies, &policy.ClientOptions{
+	pipeline := runtime.NewPipeline("cantor", "v1", policies, &policy.ClientOptions{
 		Transport: &bounded.Client{Sender: sender, Usual: requestTimeout},
-		Retry: policy.RetryOptions{
-			RetryDelay: 150 * time.Millisecond, MaxRetryDelay: maxRetryAfter,
-			StatusCodes: []int{
-				http.StatusRequestTimeout,
-				http.StatusInternalServerError,
-				http.StatusBadGateway,
-				http.StatusServiceUnavailable,
-				http.StatusGatewayTimeout,
-			},
-		},
-	})}, nil
+		Retry:     policy.RetryOptions{RetryDelay: 150 * time.Millisecond, MaxRetryDelay: maxRetryAfter, StatusCodes: outageStatuses},
+	})
+	return &Client{Report: func(string, ...any) {}, endpoint: u, credential: credential, pipeline: pipeline}
 }
 
 func isLoopback(u *url.URL) bool {
@@ -118,10 +125,49 @@ func (c *Client) read(ctx context.Context, method, address string, body value.Va
 // Get returns a resource, or undefined if ARM says that it does not exist.
 func (c *Client) Get(ctx context.Context, id, version string) (value.Value, error) {
 	v, err := c.read(ctx, http.MethodGet, c.url(id, version), value.Value{})
-	if IsAbsent(err) {
+	switch {
+	case IsAbsent(err), notFound(err) && c.isUnlisted(ctx, id, version):
 		return value.Value{}, nil
+	case hasStatus(err, http.StatusMethodNotAllowed):
+		return c.probe(ctx, id, version, err)
 	}
 	return v, err
+}
+
+// isUnlisted reports whether the collection of id can be listed, and lacks it. That confirms
+// a 404 without a word of ARM's in it, which SQL and Synapse give, but so may a proxy.
+func (c *Client) isUnlisted(ctx context.Context, id, version string) bool {
+	siblings, err := c.List(ctx, path.Dir(id), version)
+	return err == nil && !named(siblings, id).Defined()
+}
+
+func named(siblings []value.Value, id string) value.Value {
+	for _, sibling := range siblings {
+		if strings.EqualFold(path.Base(sibling.Get("name").Str()), path.Base(id)) {
+			return sibling
+		}
+	}
+	return value.Value{}
+}
+
+// probe stands in for the GET of a type that has none, such as the link between a product
+// and an API of API Management. What exists has only its ID.
+func (c *Client) probe(ctx context.Context, id, version string, refusal error) (value.Value, error) {
+	bare := value.Record(value.F("id", value.String(id)))
+	_, err := c.send(ctx, http.MethodHead, c.url(id, version), value.Value{}) //nolint:bodyclose // the pipeline has read and closed it
+	switch {
+	case err == nil:
+		return bare, nil
+	case notFound(err): // no proxy's, since the GET got through
+		return value.Value{}, nil
+	}
+	siblings, err := c.List(ctx, path.Dir(id), version)
+	if err != nil {
+		return value.Value{}, refusal
+	} else if !named(siblings, id).Defined() {
+		return value.Value{}, nil
+	}
+	return bare, nil
 }
 
 // Action calls a read-only action such as listKeys.
@@ -150,14 +196,57 @@ func (c *Client) List(ctx context.Context, path, version string) (all []value.Va
 	return all, nil
 }
 
-// Put writes a resource and waits until the operation ends.
+// maxAttempts is how often a write is begun, when its provider had to be registered or its operation met another.
+const maxAttempts = 4
+
+// Put writes a resource and waits until the operation ends. It registers the provider if the subscription has not.
 func (c *Client) Put(ctx context.Context, id, version string, body value.Value) error {
-	resp, err := c.send(ctx, http.MethodPut, c.url(id, version), body)
+	for attempt := 1; ; attempt++ {
+		began, err := c.change(ctx, http.MethodPut, c.url(id, version), body)
+		refusal, refused := errors.AsType[*Error](err)
+		if !refused || attempt == maxAttempts {
+			return err
+		}
+		refusal.method = http.MethodPut // also where a poll has told of it
+		switch {
+		case refusal.Class() == Register:
+			if err := c.register(ctx, id, refusal); err != nil {
+				return err
+			}
+		case !began || !refusal.busy():
+			return err
+		}
+		if began { // and so has changed what the condition was about
+			ctx = context.WithValue(ctx, conditionKey{}, nil)
+		}
+		if bounded.Sleep(ctx, time.Duration(attempt-1)*time.Second) != nil {
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// change sends a write and waits for its end. It reports whether the write was accepted.
+func (c *Client) change(ctx context.Context, method, address string, body value.Value) (began bool, err error) {
+	resp, err := c.send(ctx, method, address, body)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer resp.Body.Close()
-	return c.await(ctx, resp)
+	return true, c.await(ctx, resp)
+}
+
+// Tag sets some tags of a resource or a group and deletes others, and leaves all else as it is at that moment.
+func (c *Client) Tag(ctx context.Context, id string, set, remove value.Value) error {
+	for _, step := range []value.Field{value.F("Merge", set), value.F("Delete", remove)} {
+		if step.Value.Empty() {
+			continue
+		}
+		body := value.Record(value.F("operation", value.String(step.Key)), value.F("properties", value.Record(value.F("tags", step.Value))))
+		if _, err := c.change(ctx, http.MethodPatch, c.url(id+"/providers/Microsoft.Resources/tags/default", providersVersion), body); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // PutOver is [Client.Put] on the condition that the resource is still as it was read, or still absent.
@@ -192,26 +281,6 @@ func (c *Client) Delete(ctx context.Context, id, version string) (existed bool, 
 		}
 	}
 	return true, err
-}
-
-func (c *Client) await(ctx context.Context, resp *http.Response) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, operationTimeout, fmt.Errorf("the operation is still running after %s", operationTimeout))
-	defer cancel()
-	// Both may come at once, and then only the operation says whether it succeeded.
-	if resp.Header.Get("Azure-AsyncOperation") != "" && resp.Request.Method == http.MethodDelete {
-		resp.Header.Del("Location")
-	}
-	poller, err := runtime.NewPoller[value.Value](resp, c.pipeline, nil)
-	for interval := 50 * time.Millisecond; err == nil && !poller.Done(); interval = min(2*interval, maxPollInterval) {
-		if bounded.Sleep(ctx, retryAfter(resp, interval)) != nil {
-			return context.Cause(ctx)
-		}
-		resp, err = poller.Poll(ctx) //nolint:bodyclose // the pipeline has read and closed it
-	}
-	if err == nil {
-		_, err = poller.Result(ctx)
-	}
-	return simplify(err)
 }
 
 // isPrivateChannel reports whether nobody else can read what is sent to u.

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 )
 
 // An Error is a refusal by ARM, or the failure of an operation.
@@ -17,7 +16,8 @@ type Error struct {
 	Status        int
 	Code, Message string
 	// fromARM is unset for an answer that may be a proxy's.
-	fromARM bool
+	fromARM      bool
+	method, path string // of the request
 }
 
 func (e *Error) Error() string {
@@ -38,7 +38,19 @@ func (e *Error) UnknownType() bool {
 
 // UnknownSubscription reports whether the subscription is what ARM cannot find.
 func (e *Error) UnknownSubscription() bool {
-	return e.Code == "SubscriptionNotFound" || e.Code == "InvalidSubscriptionId"
+	// Service Bus gives the same code for a topic's subscription, which lies further down the path.
+	hasOwnSubscriptions := strings.LastIndex(strings.ToLower(e.path), "/subscriptions") > 0
+	return (e.Code == "SubscriptionNotFound" && !hasOwnSubscriptions) || e.Code == "InvalidSubscriptionId"
+}
+
+// CannotBeDeleted reports whether a DELETE was refused because the type has none.
+func CannotBeDeleted(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return false
+	}
+	unsupported := e.Code == "DisallowedResourceOperation" || e.Code == "DeleteNotSupported" || e.Code == "UnsupportedResourceOperation"
+	return unsupported || e.Status == http.StatusMethodNotAllowed || e.Status == http.StatusNotImplemented
 }
 
 // IsAbsent reports whether ARM itself says that a resource does not exist. A bare 404 may come from a proxy.
@@ -47,26 +59,38 @@ func IsAbsent(err error) bool {
 	return ok && e.fromARM && notFound(e)
 }
 
-// notFound reports whether err is a 404 for a resource, and not for its type or subscription.
+// notFound reports whether err says that a resource is not there, and not its type or its subscription.
 func notFound(err error) bool {
 	e, ok := errors.AsType[*Error](err)
-	return ok && e.Status == http.StatusNotFound && !e.UnknownType() && !e.UnknownSubscription()
+	return ok && e.Class() == Absent
+}
+
+func hasStatus(err error, status int) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Status == status
 }
 
 // errorOf keeps only the code and the messages of a response, whose body may hold secrets.
+// Providers spell the keys in any case, and some wrap one error in another.
 func errorOf(resp *http.Response) *Error {
-	var body value.Value
-	_ = runtime.UnmarshalAsJSON(resp, &body) // a gateway's page has a status only
-	state := cmp.Or(body.Get("status").Str(), body.Get("properties", "provisioningState").Str())
-	if body.Get("error").Defined() {
-		body = body.Get("error")
+	outer := bodyOf(resp)
+	state := cmp.Or(outer.Get("status").Str(), outer.Get("properties", "provisioningState").Str())
+	body := outer
+	for _, inner := range []value.Value{armexpr.Get(outer, "properties", "error"), armexpr.Get(outer, "error")} {
+		if inner.Kind() == value.KindObject {
+			body = inner
+		}
 	}
-	e := &Error{Status: resp.StatusCode, Code: cmp.Or(body.Get("code").Str(), state, "Error"), Message: body.Get("message").Str()}
-	e.fromARM = body.Get("code").Defined() ||
+	code := cmp.Or(armexpr.Get(body, "code").Text(), armexpr.Get(outer, "code").Text())
+	e := &Error{
+		Status:  resp.StatusCode,
+		Code:    cmp.Or(code, state, "Error"),
+		Message: cmp.Or(messageOf(body), messageOf(outer), outer.Get("detail").Str(), outer.Get("title").Str(), outer.Str()),
+		method:  resp.Request.Method,
+		path:    resp.Request.URL.Path,
+	}
+	e.fromARM = code != "" || outer.Get("traceId").Defined() ||
 		resp.Header.Get("x-ms-request-id") != "" || resp.Header.Get("x-ms-correlation-request-id") != ""
-	for _, detail := range body.Get("details").Items() {
-		e.Message += " " + detail.Get("message").Str()
-	}
 	if e.Message == "" && state != "" {
 		e.Message = "the operation ended without success"
 	}
@@ -74,11 +98,15 @@ func errorOf(resp *http.Response) *Error {
 	return e
 }
 
-func simplify(err error) error {
-	if e, ok := errors.AsType[*azcore.ResponseError](err); ok {
-		return errorOf(e.RawResponse)
+// messageOf joins the message of an error with those of its details that add to it.
+func messageOf(body value.Value) string {
+	message := armexpr.Get(body, "message").Str()
+	for _, detail := range armexpr.Get(body, "details").AsList() {
+		if more := messageOf(detail); !strings.Contains(message, more) {
+			message = strings.TrimSpace(message + " " + more)
+		}
 	}
-	return err
+	return message
 }
 
 // A CredentialError reports that no token could be had.

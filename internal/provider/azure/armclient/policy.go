@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ func (p sameHost) Do(req *policy.Request) (*http.Response, error) {
 
 const (
 	maxTries      = 10
+	maxBusyTries  = 24 // about eight minutes
 	maxRetryAfter = 10 * time.Minute
 )
 
@@ -56,16 +58,19 @@ func (p *patience) Do(req *policy.Request) (*http.Response, error) {
 			return nil, context.Cause(ctx)
 		}
 		resp, err := req.Clone(ctx).Next()
-		if err != nil || try == maxTries || !mayPass(resp.StatusCode) {
+		if err != nil || resp.StatusCode < http.StatusBadRequest || slices.Contains(outageStatuses, resp.StatusCode) {
 			return resp, err
 		}
-		code := errorOf(resp).Code
-		busy := strings.HasSuffix(code, "AnotherOperationInProgress") || code == "RetryableError"
+		refusal := errorOf(resp)
+		limit := maxTries
+		if refusal.busy() {
+			limit = maxBusyTries
+		}
 		wait = retryAfter(resp, min(100*time.Millisecond<<try, 30*time.Second))
-		switch {
-		case wait > maxRetryAfter, !busy && resp.StatusCode == http.StatusConflict:
+		if refusal.Class() != Wait || try >= limit || wait > maxRetryAfter {
 			return resp, nil
-		case !busy:
+		}
+		if resp.StatusCode == http.StatusTooManyRequests && !refusal.busy() {
 			p.hold(wait)
 		}
 		if err := req.RewindBody(); err != nil {
@@ -97,9 +102,4 @@ func (s signIn) GetToken(ctx context.Context, options policy.TokenRequestOptions
 		return token, &CredentialError{err}
 	}
 	return token, nil
-}
-
-// mayPass reports whether a status is one that ARM gives while it is throttling, or busy with the resource.
-func mayPass(status int) bool {
-	return status == http.StatusTooManyRequests || status == http.StatusConflict
 }

@@ -30,20 +30,29 @@ func functions() map[string]function {
 		maps.Copy(table.byName, stringFunctions())
 		maps.Copy(table.byName, collectionFunctions())
 		maps.Copy(table.byName, logicFunctions())
+		maps.Copy(table.byName, lambdaFunctions())
+		maps.Copy(table.byName, cidrFunctions())
+		maps.Copy(table.byName, dateFunctions())
 	})
 	return table.byName
 }
 
 func isListAction(name string) bool {
-	return len(name) > len("list") && strings.HasPrefix(name, "list")
+	return strings.HasPrefix(name, "list") && !strings.Contains(name, ".")
 }
 
-func lookup(e *Expr) (function, error) {
+// CallsListAction reports whether e is a call of listKeys or its like.
+func (e *Expr) CallsListAction() bool { return isListAction(strings.ToLower(e.Func)) }
+
+func (t *Template) lookup(e *Expr) (function, error) {
 	name := strings.ToLower(e.Func)
 	f, ok := functions()[name]
-	switch {
+	switch definition := t.userFunction(name); {
+	case definition.Defined():
+		n := len(Get(definition, "parameters").Items())
+		f = function{n, n, func(c *call) value.Value { return callUser(c, definition) }}
 	case isListAction(name):
-		f = function{2, 3, func(c *call) value.Value { return listAction(c, e.Func) }}
+		f = function{2, 3, listAction}
 	case !ok:
 		return f, fmt.Errorf("the template function %s is not supported", e.Func)
 	}
@@ -57,6 +66,8 @@ func lookup(e *Expr) (function, error) {
 // zero and records the error, so functions need no checks of their own.
 type call struct {
 	*evaluation
+	*Scope
+	expr           *Expr
 	name, property string
 	args           []value.Value
 	err            error
@@ -65,20 +76,24 @@ type call struct {
 // fail records the call's first error. Messages name no value, which may be a secret.
 func (c *call) fail(format string, args ...any) value.Value {
 	if c.err == nil {
-		c.err = fmt.Errorf(format, args...)
+		c.err = fmt.Errorf("%s: %w", c.expr.Func, fmt.Errorf(format, args...))
 	}
 	return value.Value{}
 }
 
 func (c *call) tooLarge() value.Value {
-	return c.fail("the result is larger than the limit of %d MiB", maxSize>>20)
+	return c.fail("%w", errTooLarge)
 }
 
+// result records the error of something that the function asked for. That names its own cause.
 func (c *call) result(v value.Value, err error) value.Value {
-	if err != nil {
-		return c.fail("%w", err)
+	if err == nil {
+		return v
 	}
-	return v
+	if c.err == nil {
+		c.err = err
+	}
+	return value.Value{}
 }
 
 func (c *call) optional(i int) value.Value {

@@ -26,11 +26,11 @@ func collectionFunctions() map[string]function {
 		"take":   {2, 2, func(c *call) value.Value { return c.slice(0, c.int(1)) }},
 		"skip":   {2, 2, func(c *call) value.Value { return c.slice(c.int(1), many) }},
 		"flatten": {1, 1, func(c *call) value.Value {
-			c.args = c.items(0)
+			c.spread()
 			return c.concatArrays()
 		}},
 		"shallowmerge": {1, 1, func(c *call) value.Value {
-			c.args = c.items(0)
+			c.spread()
 			return c.mergeObjects(false)
 		}},
 		"objectkeys": {1, 1, func(c *call) value.Value {
@@ -44,17 +44,37 @@ func collectionFunctions() map[string]function {
 		"tryget": {2, many, func(c *call) value.Value {
 			v := c.args[0]
 			for _, key := range c.args[1:] {
-				v = element(v, key)
+				v = c.top(element(v, key))
 				if !v.Defined() {
 					return null()
 				}
 			}
 			return v
 		}},
+		"distinct":     {1, 1, func(c *call) value.Value { return distinct(c.items(0)) }},
+		"indexfromend": {2, 2, fromEnd}, "tryindexfromend": {2, 2, fromEnd},
 		"concat": {1, many, concat}, "createobject": {0, many, createObject}, "contains": {2, 2, contains},
 		"indexof": {2, 2, indexOf}, "lastindexof": {2, 2, indexOf}, "range": {2, 2, integers},
 		"union": {1, many, union}, "intersection": {1, many, intersection},
 	}
+}
+
+// spread makes the elements of the first argument the arguments.
+func (c *call) spread() {
+	c.args = slices.Clone(c.items(0))
+	for i := range c.args {
+		c.args[i] = c.top(c.args[i])
+	}
+}
+
+func fromEnd(c *call) value.Value {
+	items := c.args[0].Items()
+	if n := c.int(1); n >= 1 && n <= int64(len(items)) {
+		return items[int64(len(items))-n]
+	} else if c.name == "tryindexfromend" {
+		return null()
+	}
+	return c.fail("the array has no such element")
 }
 
 func (c *call) length() int {
@@ -133,6 +153,7 @@ func createObject(c *call) value.Value {
 	}
 	out := value.Record()
 	for i := 0; i < len(c.args); i += 2 {
+		c.args[i] = c.top(c.args[i])
 		out.Object().Set(c.str(i), c.args[i+1])
 	}
 	return out
@@ -147,7 +168,8 @@ func contains(c *call) value.Value {
 	v := c.args[1]
 	switch in.Kind() {
 	case value.KindArray:
-		return value.Bool(has(in.Items(), v))
+		c.wholeArgs()
+		return value.Bool(has(c.args[0].Items(), c.args[1]))
 	case value.KindObject:
 		return value.Bool(Get(in, c.str(1)).Defined())
 	default:
@@ -208,6 +230,7 @@ func distinct(items []value.Value) value.Value {
 
 func union(c *call) value.Value {
 	if c.args[0].Kind() == value.KindArray {
+		c.wholeArgs()
 		return distinct(c.concatArrays().Items())
 	}
 	return c.mergeObjects(true)
@@ -217,21 +240,34 @@ func (c *call) mergeObjects(deep bool) value.Value {
 	out := value.Record()
 	for i, arg := range c.args {
 		if !arg.Nullish() {
-			mergeInto(out, c.typed(i, value.KindObject), deep)
+			out = merged(out, c.typed(i, value.KindObject), deep)
 		}
 	}
 	return out
 }
 
-func mergeInto(out, from value.Value, deep bool) {
-	for _, f := range from.Fields() {
+func merged(under, over value.Value, deep bool) value.Value {
+	out := under.Without()
+	for _, f := range over.Fields() {
 		key := Key(out, f.Key)
-		if old := out.Get(key); deep && old.Kind() == value.KindObject && f.Value.Kind() == value.KindObject {
-			mergeInto(old, f.Value, deep)
-		} else {
-			out.Object().Set(key, f.Value.Clone())
+		old := out.Get(key)
+		if !deep || !old.Defined() {
+			out.Object().Set(key, f.Value)
+			continue
 		}
+		out.Object().Set(key, postpone(func(ev *evaluation) (value.Value, error) {
+			top, err := ev.force(f.Value)
+			if top.Kind() != value.KindObject {
+				return top, err
+			}
+			bottom, err := ev.force(old)
+			if bottom.Kind() != value.KindObject {
+				return top, err
+			}
+			return merged(bottom, top, deep), nil
+		}))
 	}
+	return out
 }
 
 func intersection(c *call) value.Value {

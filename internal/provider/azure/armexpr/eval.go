@@ -14,52 +14,49 @@ var ErrUnknown = errors.New("not known yet")
 
 // Limits on one evaluation. The size is ARM's for a whole template.
 const (
-	maxSize  = 4 << 20
-	maxSteps = 100_000
+	maxSize    = 4 << 20
+	maxSteps   = 100_000
+	maxNesting = 500
 )
 
-// A Scope is what expressions can see.
-type Scope struct {
-	Subscription, ResourceGroup, ManagementGroup string // ResourceGroup is empty at wider scopes
-
-	Parameters map[string]Parameter // by name in lower case
-	Variables  value.Value
-
-	// Context answers resourceGroup, subscription, tenant, managementGroup and
-	// deployment, named in lower case. property is the one that is wanted, or empty.
-	Context func(function, property string) (value.Value, error)
-	// Read returns the whole resource that a name or an ID stands for. version may be empty.
-	Read func(target, version string) (value.Value, error)
-	// List calls an action such as listKeys.
-	List func(action, target, version string, body value.Value) (value.Value, error)
-}
-
-// A Parameter is a template's parameter.
-type Parameter struct {
-	Value   value.Value
-	Default bool // Value is the template's, and may hold expressions
-	Secure  bool
-}
+var errTooLarge = fmt.Errorf("the result is larger than the limit of %d MiB", maxSize>>20)
 
 // A Result is an expression's value and what went into it. Its flags hold even beside an error.
 type Result struct {
-	Value   value.Value
-	Secret  bool // a secure parameter or a list action
-	Runtime bool // a live resource
+	Value     value.Value
+	Secret    bool // a secure parameter, a vault or a list action
+	Runtime   bool // a live resource
+	Volatile  bool // utcNow or newGuid
+	Generated bool // one of those in a secure parameter, so that no later run can have the same value
 }
 
-// Evaluate returns the value of a template's string, which need not be an expression.
-func (s *Scope) Evaluate(text string) (Result, error) {
-	ev := evaluation{Scope: s, named: map[string]value.Value{}}
-	v, err := ev.tree(value.String(text))
-	return Result{Value: v, Secret: ev.secret, Runtime: ev.runtime}, err
+// Evaluate returns the value of a part of a template, which need hold no expression.
+func (s *Scope) Evaluate(host Host, written value.Value) (Result, error) {
+	return Complete(host, s.Later(written))
+}
+
+// Complete evaluates what [Scope.Later] or [Scope.Repeat] returned.
+func Complete(host Host, later value.Value) (Result, error) {
+	ev := evaluation{host: host, forced: map[*deferred]outcome{}, named: map[definition]value.Value{}}
+	v, err := ev.whole(later)
+	if err != nil {
+		v = value.Value{}
+	}
+	return Result{Value: v, Secret: ev.secret, Runtime: ev.runtime, Volatile: ev.volatile, Generated: ev.generated}, err
 }
 
 type evaluation struct {
-	*Scope
-	secret, runtime bool
-	steps           int
-	named           map[string]value.Value // parameters and variables; undefined while one is being evaluated
+	host                                 Host
+	secret, runtime, volatile, generated bool
+	steps, depth                         int
+	forced                               map[*deferred]outcome
+	named                                map[definition]value.Value
+}
+
+// A definition is a template's variables, or the default of one of its parameters.
+type definition struct {
+	of        *Template
+	parameter string
 }
 
 // Get returns a property of an object as ARM finds it: in any letter case.
@@ -82,64 +79,39 @@ func Key(v value.Value, key string) string {
 	return key
 }
 
+// isFault reports whether err is worse than a value that is unknown.
+func isFault(err error) bool { return err != nil && !errors.Is(err, ErrUnknown) }
+
 // worse picks the error to report: a fault rather than a value that is unknown.
 func worse(first, second error) error {
-	secondIsFault := second != nil && !errors.Is(second, ErrUnknown)
-	outranked := secondIsFault && errors.Is(first, ErrUnknown)
+	outranked := isFault(second) && !isFault(first)
 	if first == nil || outranked {
 		return second
 	}
 	return first
 }
 
-func (ev *evaluation) tree(v value.Value) (_ value.Value, err error) {
-	out := v.Map(func(leaf value.Value) value.Value {
-		if leaf.Kind() != value.KindString {
-			return leaf
-		}
-		if !Is(leaf.Str()) {
-			return value.String(Unescape(leaf.Str()))
-		}
-		e, failure := Parse(leaf.Str())
-		if failure == nil {
-			leaf, failure = ev.eval(e, "")
-		}
-		err = worse(err, failure)
-		return leaf
-	})
-	return out, err
-}
-
-// eval returns the value of e, of which only property is wanted if it is not empty.
-func (ev *evaluation) eval(e *Expr, property string) (value.Value, error) {
+// eval returns the value of e with its top evaluated. Only property is wanted of it, if that is not empty.
+func (ev *evaluation) eval(at *Scope, e *Expr, property string) (value.Value, error) {
 	ev.steps++
-	if ev.steps > maxSteps {
+	switch {
+	case ev.steps > maxSteps:
 		return value.Value{}, fmt.Errorf("expression takes more than the limit of %d steps", maxSteps)
-	}
-	if e.Literal.Defined() {
+	case e.Literal.Defined():
 		return e.Literal, nil
+	case e.Func == "":
+		return ev.access(at, e.Args[0], e.Args[1])
 	}
-	if e.Func == "" {
-		return ev.access(e.Args[0], e.Args[1])
-	}
-	f, err := lookup(e)
+	f, err := at.lookup(e)
 	if err != nil {
 		return value.Value{}, err
 	}
-	if e.Calls("if") {
-		return ev.choose(e.Args)
+	if e.Calls("lambda") {
+		return newClosure(at, e.Args)
 	}
-	// Every argument is evaluated, so that Read and List learn of each dependency.
-	c := &call{evaluation: ev, name: strings.ToLower(e.Func), property: property, args: make([]value.Value, len(e.Args))}
+	c := &call{evaluation: ev, Scope: at, expr: e, name: strings.ToLower(e.Func), property: property}
 	ev.secret = ev.secret || isListAction(c.name)
-	for i, arg := range e.Args {
-		var failure error
-		c.args[i], failure = ev.eval(arg, "")
-		if err = worse(err, failure); err != nil && !errors.Is(err, ErrUnknown) {
-			break
-		}
-	}
-	if err != nil {
+	if err := c.takeArguments(); err != nil {
 		return value.Value{}, err
 	}
 	v := f.run(c)
@@ -147,9 +119,29 @@ func (ev *evaluation) eval(e *Expr, property string) (value.Value, error) {
 		c.tooLarge()
 	}
 	if c.err != nil {
-		return value.Value{}, fmt.Errorf("%s: %w", e.Func, c.err)
+		return value.Value{}, c.err
 	}
-	return v, nil
+	return ev.force(v)
+}
+
+// takeArguments evaluates as much of each argument as the function needs. It goes
+// on past one that is unknown, so that the host learns of each dependency.
+func (c *call) takeArguments() (err error) {
+	for _, arg := range c.expr.Args {
+		var v value.Value
+		var failure error
+		need := appetiteOf(c.name)
+		if need == nothing || strings.Contains(c.name, ".") {
+			v = postpone(func(ev *evaluation) (value.Value, error) { return ev.eval(c.Scope, arg, "") })
+		} else if v, failure = c.eval(c.Scope, arg, ""); failure == nil && need == everything && v.Container() {
+			v, failure = c.whole(v)
+		}
+		c.args = append(c.args, v)
+		if err = worse(err, failure); isFault(err) {
+			break
+		}
+	}
+	return err
 }
 
 func fits(v value.Value, room *int) bool {
@@ -168,32 +160,27 @@ func fits(v value.Value, room *int) bool {
 	return *room >= 0
 }
 
-func (ev *evaluation) choose(args []*Expr) (value.Value, error) {
-	test, err := ev.eval(args[0], "")
-	switch {
-	case errors.Is(err, ErrUnknown):
+func choose(c *call) value.Value {
+	c.args[0] = c.top(c.args[0])
+	if errors.Is(c.err, ErrUnknown) {
 		// Either branch may be taken: learn what each depends on.
-		_, _ = ev.eval(args[1], "")
-		_, _ = ev.eval(args[2], "")
-		return value.Value{}, err
-	case err != nil:
-		return value.Value{}, err
-	case test.Kind() != value.KindBool:
-		return value.Value{}, fmt.Errorf("if: the condition must be a boolean, not of type %s", test.Kind())
-	case test.True():
-		return ev.eval(args[1], "")
+		_, _ = c.whole(c.args[1])
+		_, _ = c.whole(c.args[2])
 	}
-	return ev.eval(args[2], "")
+	if c.bool(0) {
+		return c.args[1]
+	}
+	return c.args[2]
 }
 
-func (ev *evaluation) access(of, keyExpr *Expr) (value.Value, error) {
-	container, err := ev.eval(of, keyExpr.Literal.Str())
-	key, keyErr := ev.eval(keyExpr, "")
+func (ev *evaluation) access(at *Scope, of, keyExpr *Expr) (value.Value, error) {
+	container, err := ev.eval(at, of, keyExpr.Literal.Str())
+	key, keyErr := ev.eval(at, keyExpr, "")
 	if err = worse(err, keyErr); err != nil {
 		return value.Value{}, err
 	}
 	if v := element(container, key); v.Defined() {
-		return v, nil
+		return ev.force(v)
 	}
 	shown := key.Text()
 	if ev.secret && !keyExpr.Literal.Defined() {
@@ -215,10 +202,10 @@ func element(container, key value.Value) value.Value {
 }
 
 // Check reports the first call in e that cannot be evaluated, whatever its values.
-func Check(e *Expr) (err error) {
+func (t *Template) Check(e *Expr) (err error) {
 	e.Walk(func(e *Expr) {
 		if e.Func != "" && err == nil {
-			_, err = lookup(e)
+			_, err = t.lookup(e)
 		}
 	})
 	return err

@@ -2,6 +2,7 @@ package armexpr
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"math/big"
 	"slices"
@@ -23,29 +24,48 @@ func logicFunctions() map[string]function {
 	}
 	decidedBy := func(decisive bool) function {
 		return function{2, many, func(c *call) value.Value {
+			var unknown error
 			for i := range c.args {
-				if c.bool(i) == decisive {
+				v, err := c.force(c.args[i])
+				if errors.Is(err, ErrUnknown) { // a later one may still decide
+					unknown = err
+					continue
+				}
+				if c.args[i] = c.result(v, err); c.bool(i) == decisive || c.err != nil {
 					return value.Bool(decisive)
 				}
 			}
-			return value.Bool(!decisive)
+			return c.result(value.Bool(!decisive), unknown)
 		}}
 	}
 	return map[string]function{
 		"true": constant(value.Bool(true)), "false": constant(value.Bool(false)), "null": constant(null()),
 		"less": compare(-1), "lessorequals": compare(-1, 0), "greater": compare(1), "greaterorequals": compare(0, 1),
 		"and": decidedBy(false), "or": decidedBy(true),
-		"if":     {3, 3, nil}, // evaluates one branch only: see choose
+		"if":     {3, 3, choose},
+		"fail":   {1, 1, fail},
 		"not":    {1, 1, func(c *call) value.Value { return value.Bool(!c.bool(0)) }},
 		"equals": {2, 2, func(c *call) value.Value { return value.Bool(value.Equal(c.args[0], c.args[1])) }},
 		"coalesce": {1, many, func(c *call) value.Value {
-			return only(value.List(slices.DeleteFunc(c.args, value.Value.Nullish)...))
+			for _, arg := range c.args {
+				if v := c.top(arg); !v.Nullish() || c.err != nil {
+					return v
+				}
+			}
+			return null()
 		}},
 		"add": arithmetic((*big.Int).Add), "sub": arithmetic((*big.Int).Sub), "mul": arithmetic((*big.Int).Mul),
 		"div": arithmetic((*big.Int).Quo), "mod": arithmetic((*big.Int).Rem),
 		"min": extreme(slices.Min[[]int64]), "max": extreme(slices.Max[[]int64]),
 		"bool": {1, 1, toBool}, "int": {1, 1, toInt}, "float": {1, 1, toFloat},
 	}
+}
+
+func fail(c *call) value.Value {
+	if c.secret {
+		return c.fail("the template refuses its values")
+	}
+	return c.fail("%s", c.str(0))
 }
 
 func arithmetic(op func(z, x, y *big.Int) *big.Int) function {

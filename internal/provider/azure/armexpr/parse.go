@@ -1,4 +1,8 @@
 // Package armexpr parses and evaluates the expressions of ARM templates.
+//
+// An expression is evaluated in a [Scope] of a [Template], and asks a [Host] for whatever
+// is live. The parts of a value are evaluated only when they are used, so a [Result] is a
+// secret, or waits for a resource, only if what it really takes is or does.
 package armexpr
 
 import (
@@ -21,6 +25,7 @@ type Expr struct {
 	Func    string  // as written; empty for a literal and for access
 	Args    []*Expr // of access: the container and the key
 	Text    string  // its source
+	Offset  int     // of a call, within the expression
 }
 
 // Calls reports whether e is a call of name, in any letter case.
@@ -45,6 +50,14 @@ func Unescape(s string) string {
 		return s[1:]
 	}
 	return s
+}
+
+// Operand returns a template's string as part of an expression.
+func Operand(s string) string {
+	if Is(s) {
+		return s[1 : len(s)-1]
+	}
+	return Quote(Unescape(s))
 }
 
 // Quote returns s as a string literal.
@@ -143,7 +156,8 @@ func (p *parser) operand(depth int) (*Expr, error) {
 		}
 		return &Expr{Literal: value.Integer(p.src[start:p.at])}, nil
 	}
-	e := &Expr{Func: p.run(func(c byte) bool { return isName(c) || c == '.' })}
+	e := &Expr{Offset: p.at}
+	e.Func = p.run(func(c byte) bool { return isName(c) || c == '.' })
 	switch {
 	case e.Func == "":
 		return nil, p.expected("a function call, a string or a number")

@@ -29,13 +29,14 @@ func stringFunctions() map[string]function {
 		"tolower": convert(strings.ToLower), "toupper": convert(strings.ToUpper), "trim": convert(strings.TrimSpace),
 		"startswith": test(strings.HasPrefix), "endswith": test(strings.HasSuffix),
 		"uniquestring": hash(uniqueString), "guid": hash(guid),
-		"base64":         convert(encode),
-		"datauri":        convert(func(s string) string { return "data:text/plain;charset=utf8;base64," + encode(s) }),
-		"uricomponent":   convert(func(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }),
-		"string":         {1, 1, func(c *call) value.Value { return value.String(display(c.args[0])) }},
-		"json":           {1, 1, func(c *call) value.Value { return c.json(c.str(0)) }},
-		"base64tostring": {1, 1, func(c *call) value.Value { return value.String(c.base64()) }},
-		"base64tojson":   {1, 1, func(c *call) value.Value { return c.json(c.base64()) }},
+		"base64":          convert(encode),
+		"datauri":         convert(func(s string) string { return "data:text/plain;charset=utf8;base64," + encode(s) }),
+		"uricomponent":    convert(func(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }),
+		"string":          {1, 1, func(c *call) value.Value { return value.String(display(c.args[0])) }},
+		"json":            {1, 1, func(c *call) value.Value { return c.json(c.str(0)) }},
+		"base64tostring":  {1, 1, func(c *call) value.Value { return value.String(c.base64()) }},
+		"base64tojson":    {1, 1, func(c *call) value.Value { return c.json(c.base64()) }},
+		"datauritostring": {1, 1, dataURIToString},
 		"uricomponenttostring": {1, 1, func(c *call) value.Value {
 			s, err := url.PathUnescape(c.str(0))
 			if err != nil {
@@ -48,20 +49,28 @@ func stringFunctions() map[string]function {
 	}
 }
 
-func (c *call) json(text string) value.Value {
-	v, err := value.DecodeJSON([]byte(text))
-	if err != nil {
-		return c.fail("the text is not JSON")
-	}
-	return v
-}
-
 func (c *call) base64() string {
 	data, err := base64.StdEncoding.DecodeString(c.str(0))
 	if err != nil {
 		c.fail("the text is not base64")
 	}
 	return string(data)
+}
+
+func dataURIToString(c *call) value.Value {
+	header, data, found := strings.Cut(c.str(0), ",")
+	if !found || !strings.HasPrefix(header, "data:") {
+		return c.fail("expected a data URI")
+	}
+	if strings.HasSuffix(header, ";base64") {
+		c.args[0] = value.String(data)
+		return value.String(c.base64())
+	}
+	text, err := url.PathUnescape(data)
+	if err != nil {
+		return c.fail("the text has a malformed escape")
+	}
+	return value.String(text)
 }
 
 func uri(c *call) value.Value {

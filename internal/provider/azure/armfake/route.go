@@ -16,19 +16,35 @@ func ok(body any) response { return response{status: http.StatusOK, body: body} 
 func (s *Server) route(r *http.Request, body []byte, doomed *Fault) response {
 	id := r.URL.Path
 	parts := strings.Split(strings.ToLower(strings.Trim(id, "/")), "/")
+	subject, isTags := strings.CutSuffix(id, "/providers/Microsoft.Resources/tags/default")
+	inSubscription := len(parts) > 1 && parts[0] == "subscriptions" && slices.Contains([]string{Subscription, OtherSubscription}, parts[1])
+	_, segments := split(id)
+	if resp, answered := s.quirk(r, body); answered && s.recorded[strings.ToLower(id)] == nil {
+		return resp
+	}
 	switch get := r.Method == http.MethodGet; {
 	case r.URL.Query().Get("api-version") == "":
 		return refuse(http.StatusBadRequest, "MissingApiVersionParameter", "The api-version parameter is required.")
 	case len(parts) == 2 && parts[0] == "operations":
 		return s.poll(parts[1])
-	case len(parts) < 2 || parts[0] != "subscriptions" || parts[1] != Subscription:
+	case len(parts) >= 4 && parts[0] == "vaults":
+		return s.vaultSecret(parts[1], parts[3])
+	case !inSubscription && parts[0] != "providers":
 		return refuse(http.StatusNotFound, "SubscriptionNotFound", "There is no such subscription.")
 	case get && len(parts) == 2:
-		return ok(Object{"id": id, "subscriptionId": Subscription, "tenantId": Tenant, "displayName": "Fake", "state": "Enabled"})
+		return ok(Object{"id": id, "subscriptionId": parts[1], "tenantId": Tenant, "displayName": "Fake", "state": "Enabled"})
 	case get && len(parts) == 4 && parts[2] == "providers":
 		return s.provider(path.Base(id))
-	case len(parts) > 4 && parts[2] == "resourcegroups" && s.find(GroupID(parts[3])) == nil:
+	case len(parts) == 5 && parts[2] == "providers" && parts[4] == "register":
+		return s.register(parts[3])
+	case len(parts) > 4 && parts[2] == "resourcegroups" && s.find("/"+path.Join(parts[:4]...)) == nil:
 		return refuse(http.StatusNotFound, "ResourceGroupNotFound", "There is no resource group "+parts[3]+".")
+	case r.Method == http.MethodPut && s.isUnregistered(segments[0]):
+		return refuse(http.StatusConflict, "MissingSubscriptionRegistration", "The subscription is not registered to use namespace '"+segments[0]+"'.")
+	case !get && r.Method != http.MethodPost && s.lockOn(subject, r.Method) != "":
+		return refuse(http.StatusConflict, "ScopeLocked", "The scope is locked by "+s.lockOn(subject, r.Method)+".")
+	case r.Method == http.MethodPatch && isTags:
+		return s.patchTags(subject, body)
 	case get && len(parts) == 5 && parts[4] == "resources":
 		return s.listGroup(r)
 	case get && len(parts)%2 == 1:
@@ -63,7 +79,8 @@ func (s *Server) provider(namespace string) response {
 	types := []Object{}
 	for _, name := range slices.Sorted(maps.Keys(s.settings.Versions)) {
 		if owner, rest, _ := strings.Cut(name, "/"); strings.EqualFold(owner, namespace) {
-			types = append(types, Object{"resourceType": rest, "apiVersions": s.settings.Versions[name]})
+			zones := []Object{{"location": "West Europe", "zones": []string{"3", "1", "2"}}}
+			types = append(types, Object{"resourceType": rest, "apiVersions": s.settings.Versions[name], "zoneMappings": zones})
 		}
 	}
 	return ok(Object{"namespace": namespace, "registrationState": "Registered", "resourceTypes": types})
@@ -132,6 +149,9 @@ func (s *Server) action(id, name string) response {
 		}
 		return ok(Object{"id": id, "name": "appsettings", "properties": settings})
 	}
+	if s.find(id) != nil && name == "listsecrets" {
+		return ok(Object{"value": appSecrets(s.find(id))})
+	}
 	if s.find(id) == nil || name != "listkeys" {
 		return notFound(id)
 	}
@@ -143,7 +163,7 @@ func (s *Server) put(id string, data []byte, doomed *Fault) response {
 	if err := json.Unmarshal(data, &body); err != nil || body == nil {
 		return refuse(http.StatusBadRequest, "InvalidRequestContent", "The body is not a JSON object.")
 	}
-	if resp, refused := s.checkPut(id, body); refused {
+	if resp, refused := s.checkPut(id, body); refused && s.recorded[strings.ToLower(id)] == nil {
 		return resp
 	}
 	status := http.StatusOK
@@ -153,7 +173,9 @@ func (s *Server) put(id string, data []byte, doomed *Fault) response {
 	s.store(id, body)
 	properties := object(s.find(id), "properties")
 	op := s.begin(id, s.settings.Style, doomed, func(state string) { properties["provisioningState"] = state })
-	if op == nil {
+	if op == nil && typeOf(id) == "microsoft.managedidentity/userassignedidentities" {
+		return response{status: status, body: s.view(id), header: map[string]string{"Location": id}}
+	} else if op == nil {
 		return response{status: status, body: s.view(id)}
 	}
 	properties["provisioningState"] = "Updating"
@@ -171,12 +193,12 @@ func (s *Server) checkPut(id string, body Object) (resp response, refused bool) 
 		return anotherOperation(), true
 	case parent != "" && s.find(parent) == nil:
 		return refuse(http.StatusNotFound, "ParentResourceNotFound", "There is no resource "+parent+"."), true
-	case parent == "" && body["location"] == nil && !strings.HasPrefix(typeOf(id), "microsoft.authorization/"):
+	case needsLocation(id) && body["location"] == nil:
 		return refuse(http.StatusBadRequest, "LocationRequired", "The location is required."), true
 	case old != nil && region(old["location"]) != region(body["location"]):
 		return refuse(http.StatusConflict, "InvalidResourceLocation", "The resource exists in another location."), true
-	case len(tags) > 50 || slices.ContainsFunc(slices.Collect(maps.Values(tags)), func(v any) bool { return len(text(v)) > 256 }):
-		return refuse(http.StatusBadRequest, "InvalidTag", "There are too many tags, or one is too long."), true
+	case breaksTagLimits(id, tags):
+		return invalidTags(), true
 	}
 	for _, used := range references(body["properties"]) {
 		if s.find(used) == nil && !below(used, id) && !strings.EqualFold(used, id) {

@@ -20,10 +20,11 @@ import (
 	"github.com/cantor-iac/cantor/internal/support/testenv"
 )
 
-// The one subscription that the server knows, and its tenant.
+// The subscriptions that the server knows, and their tenant.
 const (
-	Subscription = "00000000-0000-0000-0000-000000000001"
-	Tenant       = "00000000-0000-0000-0000-000000000002"
+	Subscription      = "00000000-0000-0000-0000-000000000001"
+	OtherSubscription = "00000000-0000-0000-0000-000000000003"
+	Tenant            = "00000000-0000-0000-0000-000000000002"
 )
 
 // An Object is a JSON object.
@@ -52,6 +53,8 @@ type Settings struct {
 	EmptyPages bool
 	// Versions are the API versions in providers' metadata, by type.
 	Versions map[string][]string
+	// Unregistered are the providers that take no PUT until they are registered.
+	Unregistered []string
 }
 
 // A Fault makes matching requests fail.
@@ -81,6 +84,7 @@ type Server struct {
 	mu         sync.Mutex
 	settings   Settings
 	resources  map[string]Object // by ID in lower case
+	recorded   map[string]Object // likewise: what a GET is to give, whatever was written
 	writes     int               // gives each version of a resource its etag
 	frozen     []Object          // the listing, while it lags
 	operations []*operation
@@ -91,7 +95,7 @@ type Server struct {
 
 // Start starts a server on loopback.
 func Start() *Server {
-	s := &Server{resources: map[string]Object{}}
+	s := &Server{resources: map[string]Object{}, recorded: map[string]Object{}}
 	s.http = httptest.NewServer(s.Before(s))
 	s.URL = s.http.URL
 	return s
@@ -142,6 +146,11 @@ func (s *Server) Get(id string) (o Object) {
 
 // Put stores a resource as somebody else's PUT would, whether or not its parent exists.
 func (s *Server) Put(id string, body Object) { s.locked(func() { s.store(id, clone(body)) }) }
+
+// Replay makes a GET of id give a recorded answer, with the tags that were last written, once id exists. It needs no parent.
+func (s *Server) Replay(id string, answer Object) {
+	s.locked(func() { s.recorded[strings.ToLower(id)] = clone(answer) })
+}
 
 // Delete removes a resource and its children.
 func (s *Server) Delete(id string) { s.locked(func() { s.remove(id) }) }

@@ -74,7 +74,7 @@ func parentOf(id string) string {
 	switch scope, segments := split(id); {
 	case len(segments) > 3:
 		return path.Dir(path.Dir(id))
-	case strings.Contains(strings.ToLower(scope), "/providers/"):
+	case strings.Contains(strings.ToLower(scope), "/providers/") && !strings.HasPrefix(scope, "/providers/"):
 		return scope
 	}
 	return ""
@@ -114,7 +114,10 @@ func (s *Server) store(id string, body Object) {
 	}
 	properties := object(body, "properties")
 	properties["provisioningState"] = succeeded
-	addComputed(id, body, properties)
+	s.addComputed(id, body, properties)
+	if dropsTags(id) {
+		delete(body, "tags")
+	}
 	if list := inlineList(id); list != "" {
 		s.remove(id + "/" + list)
 		for _, child := range objects(properties[list]) {
@@ -125,7 +128,11 @@ func (s *Server) store(id string, body Object) {
 	s.resources[strings.ToLower(id)] = body
 }
 
-func addComputed(id string, body, properties Object) {
+func (s *Server) addComputed(id string, body, properties Object) {
+	if identity := object(body, "identity"); strings.Contains(text(identity["type"]), "SystemAssigned") {
+		identity["principalId"] = "principal-of-" + path.Base(id)
+		identity["tenantId"] = Tenant
+	}
 	var given Object
 	switch name := path.Base(id); typeOf(id) {
 	case "microsoft.storage/storageaccounts":
@@ -142,6 +149,17 @@ func addComputed(id string, body, properties Object) {
 		given = Object{"privateEndpointNetworkPolicies": "Disabled", "privateLinkServiceNetworkPolicies": "Enabled"}
 	case "microsoft.managedidentity/userassignedidentities":
 		properties["principalId"] = "principal-of-" + name
+	case "microsoft.keyvault/vaults":
+		properties["vaultUri"] = s.URL + "/vaults/" + name + "/"
+	case "microsoft.insights/components":
+		properties["InstrumentationKey"] = "key-of-" + name
+	case "microsoft.network/publicipaddresses":
+		properties["ipAddress"] = "192.0.2.1"
+		if dns := object(properties, "dnsSettings"); dns != nil {
+			dns["fqdn"] = name + ".addresses.example"
+		}
+	case "microsoft.sql/servers":
+		properties["fullyQualifiedDomainName"] = name + ".sql.example"
 	case "microsoft.web/sites":
 		properties["defaultHostName"] = name + ".sites.example"
 	}
@@ -175,7 +193,21 @@ func (s *Server) assemble(id string) Object {
 // view returns a resource as a GET does: without its secrets, and with the quirks of its provider.
 func (s *Server) view(id string) Object {
 	o := s.assemble(id)
+	if answer := s.recorded[strings.ToLower(id)]; answer != nil {
+		answer = clone(answer)
+		if !dropsTags(id) && o["tags"] != nil {
+			answer["tags"] = o["tags"]
+		}
+		delete(answer, "etag") // which would never change
+		return answer
+	}
 	properties := object(o, "properties")
+	for _, secret := range appSecrets(o) {
+		delete(secret, "value")
+	}
+	if typeOf(id) == "microsoft.keyvault/vaults/secrets" {
+		delete(properties, "value")
+	}
 	delete(properties, "administratorLoginPassword")
 	delete(object(properties, "osProfile"), "adminPassword")
 	if typeOf(id) == "microsoft.web/sites" {

@@ -14,7 +14,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
-//go:generate go run ./gen ../../../../../shared
+//go:generate go run ./gen ../../../../../shared $TAG_SUPPORT_CSV
 
 var (
 	//go:embed data/classes.tsv
@@ -101,8 +101,14 @@ func Find(name string) Type {
 		t.DefaultVersion = cmp.Or(t.DefaultVersion, t.SchemaVersion)
 		t.Schema = archive.Lookup(row.Key()).Type
 	}
+	if t.Is(diagnosticSettings) {
+		return Type{Name: diagnosticSettings, DefaultVersion: diagnosticsVersion, SchemaVersion: diagnosticsVersion, Schema: diagnosticsSchema()}
+	}
 	return t
 }
+
+// IsPreview reports whether an API version has a suffix such as -preview.
+func IsPreview(version string) bool { return strings.Count(version, "-") > 2 }
 
 // Is reports whether t is the type called name.
 func (t Type) Is(name string) bool { return strings.EqualFold(t.Name, name) }
@@ -121,8 +127,8 @@ func (t Type) Scopes() []string {
 	return []string{ResourceGroup}
 }
 
-// Taggable reports whether resources of this type carry tags. Of an unknown
-// type, that is assumed unless it is a child.
+// Taggable reports whether a build gives resources of this type tags. Of an unknown
+// type, that is assumed unless it is a child. See also [Type.KeepsTags].
 func (t Type) Taggable() bool {
 	switch {
 	case t.taggable != "":

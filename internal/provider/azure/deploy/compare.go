@@ -22,23 +22,50 @@ type comparison struct {
 	rules          plan.Rules
 	fields         []plan.Field
 
-	digest string
-	stack  string          // as the template or else the live resource names it
-	prefix string          // of the facts of a child, which share its holder's tags
-	prior  map[string]bool // the facts that the last apply recorded
-	facts  []string        // those to record now, weightiest first
-	owed   []string        // those to keep until a child's write has succeeded
+	// public is the declared body without its secrets, and without what live resources and the clock gave.
+	public value.Value
+	// records are the tags of stacks' records, which a group carries through a write.
+	records []value.Field
+	// supposesNothing turns off the rules that only guess at what the service fills in.
+	supposesNothing bool
+
+	digest, prints string
+	lastPrints     string
+	stack          string          // as the template or else the live resource names it
+	prefix         string          // of the facts of a child, which share its holder's tags
+	prior          map[string]bool // the facts that the last apply recorded
+	facts          []string        // those to record now, weightiest first
+	owed           []string        // those to keep until a child's write has succeeded
 	// blindEdit means that source changed a write-only property, which no read can show.
 	blindEdit bool
 }
 
+// compare returns what a plan shows of r: the differences that are not settled or accepted, and what the user claims.
 func (s *session) compare(ctx context.Context, r *resource, live value.Value) *comparison {
-	c := &comparison{resolution: s.resolve(ctx, r.kind, r.Body), session: s, resource: r}
-	c.rules = plan.Rules{
+	c := s.compareByRules(ctx, r, live)
+	if !live.Defined() {
+		return c
+	}
+	if len(r.settled) > 0 {
+		c.fields = r.settled.Sift(c.reading())
+	}
+	entry := plan.Entry{Name: r.Name, Fields: c.fields}
+	s.Baseline.Accept(&entry)
+	c.takeClaimed(live)
+	return c
+}
+
+func (c *comparison) newRules() plan.Rules {
+	return plan.Rules{
 		Declared: c.judgeDeclared, LiveOnly: c.judgeLiveOnly, List: ListRule,
 		LiveKey: func(n plan.Node, key string) string { return armexpr.Key(n.Live, key) },
 	}
-	ignored := []string{"name", "id", "type", "apiVersion", "etag", "systemData"}
+}
+
+func (s *session) compareByRules(ctx context.Context, r *resource, live value.Value) *comparison {
+	c := &comparison{resolution: s.resolve(ctx, r, r.Body), session: s, resource: r, prefix: r.prefix()}
+	c.rules = c.newRules()
+	ignored := []string{"name", "id", "type", "apiVersion", "etag", "systemData", "resourceGroup", "subscriptionId"}
 	if !r.kind.Located() && r.kind.Schema != nil {
 		ignored = append(ignored, "location")
 	}
@@ -47,30 +74,33 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 	if stable.Get("tags").Empty() {
 		stable.Object().Delete("tags")
 	}
+	c.public = s.Secrets.HideDeclared(stable)
+	c.prints = printsOf(c.public)
 	c.stack = cmp.Or(tag(c.want, MarkerKeys.Stack), tag(live, MarkerKeys.Stack))
-	isRecorded := func(sum string) bool { return tag(live, tagDigest) == sum }
-	if c.prior = readLedger(r.id, live).facts; !r.kind.Taggable() && r.holder != nil {
-		c.prior = r.holder.ledger.facts
-		c.prefix = r.prefix()
-		isRecorded = func(sum string) bool { return r.holder.ledger.digests[token(c.prefix)] == token(sum) }
-	}
+	last := s.memoryOf(r, live)
+	c.prior = last.facts
+	c.lastPrints = last.prints
 	// The first release hid no guessed secrets from its digest, which stands until source changes.
-	if c.digest = digest(stable.Canonical()); !isRecorded(c.digest) {
-		c.digest = digest(s.Secrets.HideDeclared(stable).Canonical())
+	if c.digest = digest(stable.Canonical()); !last.isDigest(c.digest) {
+		c.digest = digest(c.public.Canonical())
 	}
-	applied := isRecorded(c.digest)
+	applied := last.isDigest(c.digest)
 	c.record(stable)
 	if !live.Defined() {
 		return c
 	}
+	c.records = slices.DeleteFunc(slices.Clone(live.Get("tags").Fields()), func(f value.Field) bool { return !isRecordTag(f.Key) })
 	c.live = withoutMarkers(live, ignored...)
 	c.fields = c.rules.Compare(c.declared, c.live, c.schema(), r.Holds)
 	for i := range c.fields {
 		c.describe(&c.fields[i], applied)
 	}
-	entry := plan.Entry{Name: r.Name, Fields: c.fields}
-	s.Baseline.Accept(&entry)
 	return c
+}
+
+// keepsGenerated reports whether v is a secret that this run has made up, in a resource that keeps the one that it has.
+func (c *comparison) keepsGenerated(v value.Value) bool {
+	return c.resolution != nil && c.generated[v.Origin] && c.live.Defined() && !c.session.regenerates
 }
 
 // schema picks the variant by the whole body, since a type's name may be its discriminator.
@@ -162,13 +192,21 @@ func (c *comparison) describe(f *plan.Field, digestMatches bool) {
 		f.Cause = plan.CauseSource
 		c.owed = append(c.owed, c.fact("field", f.Path))
 	case plan.Changed, plan.Absent, plan.Unclaimed:
-		f.Cause = plan.CauseOf(false, digestMatches)
+		if f.Cause = plan.CauseOf(false, digestMatches); !digestMatches {
+			f.Cause = c.causeOf(f)
+		}
 	case plan.Unverifiable:
 		if f.Detail = "Azure does not return it"; c.unknown[f.Declared.Origin] != nil {
 			f.Detail = c.session.Secrets.Redact(c.unknown[f.Declared.Origin].Error())
+		} else if c.keepsGenerated(f.Declared) {
+			f.Detail = "it was generated when the resource was made, and stays"
 		}
 	}
 	f.Replaces = f.Kind == plan.Changed && f.Path.String() == "location"
+	c.markSecret(f)
+}
+
+func (c *comparison) markSecret(f *plan.Field) {
 	f.Secret = c.holdsSecret(f.Declared) || c.wasSecret(f) || isSettingValue(c.resource, f.Path, f.Declared, f.Live)
 	if f.Secret {
 		for _, leaf := range f.Live.Leaves() {
@@ -177,6 +215,9 @@ func (c *comparison) describe(f *plan.Field, digestMatches bool) {
 			}
 		}
 	}
+	// The engine would guess the same, but too late for the record of settled values.
+	secrets := c.session.Secrets
+	f.Secret = secrets.GuessLive(f.Path, f.Live, f.Declared) || f.Secret || secrets.Within(f.Declared) || secrets.Within(f.Live)
 }
 
 // Matches implements [plan.Matcher].
@@ -189,7 +230,7 @@ func (s *session) Matches(e *plan.Entry, f *plan.Field, declared value.Value) bo
 	noReads, cancel := context.WithCancel(context.Background())
 	cancel()
 	c := r.state
-	return c.rules.MatchesField(c.declared, c.schema(), f, s.resolve(noReads, r.kind, declared).want)
+	return c.rules.MatchesField(c.declared, c.schema(), f, s.resolve(noReads, r, declared).want)
 }
 
 func (c *comparison) holdsSecret(declared value.Value) (found bool) {
@@ -231,9 +272,9 @@ func (c *comparison) broken() bool {
 
 // alwaysWritten reports whether only a write can make sure of some value.
 func (c *comparison) alwaysWritten() bool {
-	unrecorded := !c.resource.kind.Taggable() && len(c.prior) == 0
+	unrecorded := !c.resource.kind.KeepsTags() && len(c.prior) == 0
 	return c.has(func(f plan.Field) bool {
-		if f.Kind != plan.Unverifiable {
+		if f.Kind != plan.Unverifiable || c.keepsGenerated(f.Declared) {
 			return false
 		}
 		// The digest would show an edit, but it leaves secrets out, and needs a tag to live in.
@@ -249,6 +290,13 @@ func (c *comparison) obstacle() string {
 			return "a resource cannot move to another location: give it a new name, or delete it first"
 		case f.Kind == plan.Held && f.Live.Nullish() && c.hidden(f.Path):
 			return "the held field " + f.Path.String() + " cannot be read, so a write would reset it"
+		}
+	}
+	if hasListedSecrets(c.resource) && c.live.Defined() && c.session.Applying {
+		for _, secret := range c.body(value.Value{}).Get("properties", "configuration", "secrets").Items() {
+			if lacksValue(secret) {
+				return "its secret " + secret.Get("name").Str() + " cannot be read with listSecrets, so a write would lose it"
+			}
 		}
 	}
 	return ""

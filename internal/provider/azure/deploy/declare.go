@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,140 +13,176 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/azure/template"
 )
 
-// A Symbol is the name under which a template lists a resource, as that resource's Info.
-type Symbol string
-
-func isNestedDeployment(resourceType string) bool {
-	return strings.EqualFold(resourceType, "Microsoft.Resources/deployments")
-}
-
-// checkTemplate refuses what cannot be evaluated, whether or not it would be reached.
-func (s *session) checkTemplate() error {
-	if s.Destroy {
-		return nil
-	}
-	var found source.Diagnostics
-	var check func(v value.Value)
-	check = func(v value.Value) {
-		if armexpr.Is(v.Str()) {
-			e, err := armexpr.Parse(v.Str())
-			if err == nil {
-				err = armexpr.Check(e)
-			}
-			if err != nil {
-				found.Errorf(v.Span(), "%v", err)
-			}
-		}
-		for _, item := range v.Items() {
-			check(item)
-		}
-		for _, f := range v.Fields() {
-			if strings.EqualFold(f.Key, "copy") && armexpr.Get(value.List(append(f.Value.Items(), f.Value)...).Items()[0], "count").Defined() {
-				found.Errorf(f.Span(), "copy loops are not supported").WithHint("write each element out, or generate them in TypeScript")
-			} else if f.Key != "metadata" || !armexpr.Get(v, "type").Defined() {
-				check(f.Value)
-			}
-		}
-	}
-	check(armexpr.Get(s.Output.Document, "variables"))
-	check(armexpr.Get(s.Output.Document, "outputs"))
-	for _, r := range s.Output.Resources {
-		if check(r.Envelope); !isNestedDeployment(r.Type) {
-			check(r.Body)
-		}
-	}
-	return found.Err()
-}
-
-func (s *session) newResource(declared *lexicon.Resource) *resource {
+// newResource returns one iteration of a declared resource. suffix tells it from the others.
+func newResource(m *module, declared *lexicon.Resource, scope *armexpr.Scope, suffix string) *resource {
+	own := *declared
+	own.Name = m.path() + declared.Name + suffix
 	name := declared.Body.Get("name").Str()
-	return &resource{
-		Resource: declared,
-		address:  address{kind: catalog.Find(declared.Type)},
+	r := &resource{
+		Resource:    &own,
+		address:     address{kind: catalog.Find(declared.Type)},
+		declaration: declaration{in: m, scope: scope, suffix: suffix, expanded: own.Name != declared.Name},
 		entry: &plan.Entry{
-			Name: declared.Name, Lexicon: lexiconName, Type: declared.Type, Declared: true,
+			Name: own.Name, Lexicon: lexiconName, Type: declared.Type, Declared: true, Span: declared.Span,
 			ID: declared.Type + "/" + name, Ref: plan.Ref{Kind: declared.Type, Name: name},
 		},
 	}
+	if r.expanded { // until it is identified, its name as written would be that of others too
+		r.entry.ID = declared.Type + "/" + own.Name
+	}
+	if symbol := template.EntryOf(declared).Symbol; symbol != "" {
+		r.labels = []string{symbol, symbol + suffix}
+	}
+	return r
 }
 
-// static evaluates what must be known before anything is read or written.
-func (s *session) static(ctx context.Context, what string, v value.Value) (value.Value, error) {
-	if v.Kind() != value.KindString {
-		return v, nil
-	}
-	result, err := s.dryScope(ctx, func(string) error { return nil }).Evaluate(v.Str())
+// isExisting reports whether the template only refers to r.
+func (r *resource) isExisting() bool { return r.Envelope.Get("existing").True() }
+
+// An awaited error makes a value unknown until some resource has been written.
+type awaited struct{ error }
+
+func (e awaited) Unwrap() error { return e.error }
+
+// static evaluates a part of r that decides what it is, and not what it holds.
+func (h host) static(r *resource, what string, v value.Value) (value.Value, error) {
+	result, err := r.scope.Evaluate(h, v)
+	shownInReports := what != "condition" && what != "copy"
 	switch {
-	case result.Runtime, result.Secret && what != "condition":
-		// A name or a scope is shown in every report; a condition shows only whether it holds.
-		return v, fmt.Errorf("%s cannot depend on a secret or on a live resource", what)
+	case result.Secret && shownInReports:
+		return v, fmt.Errorf("%s cannot depend on a secret", what)
+	case errors.Is(err, armexpr.ErrUnknown) && result.Runtime:
+		return v, awaited{fmt.Errorf("%s depends on a live resource, and is %w", what, err)}
 	case err != nil:
 		return v, fmt.Errorf("%s: %w", what, err)
+	}
+	if result.Runtime && h.expanding && what != "condition" {
+		r.derived = true
 	}
 	return result.Value, nil
 }
 
-// identify works out r's ID and API version.
-func (s *session) identify(ctx context.Context, r *resource) error {
-	name, nameErr := s.static(ctx, "name", r.Body.Get("name"))
-	version, versionErr := s.static(ctx, "apiVersion", r.Envelope.Get("apiVersion"))
-	attached, scopeErr := s.static(ctx, "scope", r.Envelope.Get("scope"))
-	if err := errors.Join(nameErr, versionErr, scopeErr); err != nil {
-		return err
+// condition reports whether r is to be deployed.
+func (h host) condition(r *resource) (bool, error) {
+	condition, err := h.static(r, "condition", r.Envelope.Get("condition"))
+	if err == nil && condition.Defined() && condition.Kind() != value.KindBool {
+		err = errors.New("condition must be a boolean")
 	}
-	scope := s.scopeID
-	if text := attached.Str(); strings.HasPrefix(text, "/") {
-		scope = strings.TrimSuffix(text, "/")
-	} else if text != "" {
-		scope += "/providers/" + text
+	return !condition.Defined() || condition.True(), err
+}
+
+// identify works out r's ID and API version. It returns the place that r goes to.
+func (s *session) identify(h host, r *resource) (armexpr.Place, error) {
+	var err error
+	text := func(what string, v value.Value) string {
+		v, failure := h.static(r, what, v)
+		if err == nil || (failure != nil && errors.Is(err, armexpr.ErrUnknown)) {
+			err = failure
+		}
+		return v.Text()
 	}
-	id, err := armexpr.ResourceID(scope, r.Type, strings.Split(name.Text(), "/"))
+	optional := func(what string, v value.Value) string {
+		if given := text(what, v); given != "undefined" && given != "null" {
+			return given
+		}
+		return ""
+	}
+	name := text("name", r.Body.Get("name"))
+	version := text("apiVersion", r.Envelope.Get("apiVersion"))
+	attached := optional("scope", r.Envelope.Get("scope"))
+	place := s.placeOf(r, optional("subscriptionId", armexpr.Get(r.Body, "subscriptionId")), optional("resourceGroup", armexpr.Get(r.Body, "resourceGroup")))
+	if err != nil {
+		return place, err
+	}
+	scope := attach(place, attached)
+	if attached != "" {
+		place = placeAt(scope)
+	}
+	id, err := armexpr.ResourceID(scope, r.Type, strings.Split(name, "/"))
 	if err == nil {
 		err = checkID(id)
 	}
 	if err != nil {
-		return fmt.Errorf("name: %w", err)
+		return place, fmt.Errorf("name: %w", err)
 	}
+	s.identities.Lock()
+	defer s.identities.Unlock()
 	r.id = id
-	r.version = version.Str()
+	r.version = version
+	r.liveName = name
+	if s.applying {
+		return place, nil // its entry stays as it was agreed
+	}
 	r.entry.ID = id
-	r.entry.Ref.Name = name.Text()
-	return nil
+	r.entry.Ref.Name = name
+	// An older way to write an extension puts its type below that of its subject: vaults/providers/locks.
+	if resourceType, _ := splitID(id); !r.kind.Is(resourceType) {
+		r.kind = catalog.Find(resourceType)
+	}
+	if r.kind.Is(groupType) && !r.skipped && !r.isExisting() {
+		s.groups[fold(id)] = r
+	}
+	return place, nil
+}
+
+// placeOf returns where r goes if it names a subscription, a group, both or neither.
+func (s *session) placeOf(r *resource, subscription, group string) armexpr.Place {
+	place := r.in.place
+	// A deployment that names only a subscription keeps the group, unless its template is for a subscription.
+	document := armexpr.Get(r.Body, "properties", "template")
+	forSubscription := catalog.ScopeOf(armexpr.Get(document, "$schema").Str()) == catalog.Subscription || r.Body.Get("location").Defined()
+	switch {
+	case group != "":
+		return armexpr.Place{Subscription: cmp.Or(subscription, place.Subscription, s.subscription), ResourceGroup: group}
+	case subscription != "" && !forSubscription && template.IsDeployment(r.Type):
+		return armexpr.Place{Subscription: subscription, ResourceGroup: place.ResourceGroup}
+	case subscription != "":
+		return armexpr.Place{Subscription: subscription}
+	case r.kind.Is(groupType):
+		return armexpr.Place{Subscription: place.Subscription}
+	}
+	return place
+}
+
+// attach returns the ID that a resource's scope stands for, where the resource would otherwise go to place.
+func attach(place armexpr.Place, scope string) string {
+	switch {
+	case scope == "":
+		return place.ID()
+	case strings.HasPrefix(scope, "/"):
+		return strings.TrimSuffix(scope, "/")
+	case strings.HasPrefix(fold(scope), "microsoft.management/managementgroups/"):
+		return "/providers/" + scope
+	case strings.HasPrefix(fold(scope), "subscriptions/"):
+		return "/" + scope
+	}
+	return place.ID() + "/providers/" + scope
+}
+
+// placeAt returns the narrowest place that holds id.
+func placeAt(id string) (place armexpr.Place) {
+	parts := append(strings.Split(id, "/"), "", "", "", "")
+	switch {
+	case strings.EqualFold(parts[1], "subscriptions"):
+		place.Subscription = parts[2]
+		if strings.EqualFold(parts[3], "resourceGroups") {
+			place.ResourceGroup = parts[4]
+		}
+	case strings.EqualFold(parts[3], "managementGroups"):
+		place.ManagementGroup = parts[4]
+	}
+	return place
 }
 
 // declare makes the session's resources, with their IDs and their order.
 func (s *session) declare(ctx context.Context) error {
-	var found source.Diagnostics
-	for _, declared := range s.Output.Resources {
-		r := s.newResource(declared)
-		condition, err := s.static(ctx, "condition", r.Envelope.Get("condition"))
-		if err == nil && condition.Defined() && condition.Kind() != value.KindBool {
-			err = errors.New("condition must be a boolean")
-		}
-		if err == nil && condition.Defined() && !condition.True() {
-			continue
-		}
-		if err == nil {
-			err = s.identify(ctx, r)
-		}
-		switch other := s.byID[fold(r.id)]; {
-		case errors.Is(err, armexpr.ErrUnknown):
-			r.entry.Unread(plan.NoBinding, err.Error())
-		case err != nil:
-			found.Add(errorAt(declared, r.Body.Get("name"), err))
-		case other != nil:
-			found.Errorf(r.Span, "%s and %s are both %s", other.Name, r.Name, r.entry.Ref)
-		case isNestedDeployment(r.Type):
-			r.entry.Unread(plan.UnsupportedKind, "nested deployments are not supported: declare their resources directly")
-		case r.Envelope.Get("existing").True():
-			r.entry.Unread(plan.Filtered, "the template only refers to it")
-		}
-		if s.resources = append(s.resources, r); r.id != "" {
-			s.byID[fold(r.id)] = r
-		}
-	}
+	found := s.expand(ctx)
+	s.resources = (&resource{declaration: declaration{module: s.root}}).members()
+	found = append(found, s.orderDeclared(ctx)...)
+	found = append(found, s.index()...)
 	if s.Destroy { // which works from the live markers, whatever is wrong with the template
 		return nil
 	}
@@ -155,29 +192,39 @@ func (s *session) declare(ctx context.Context) error {
 	return s.order(ctx)
 }
 
-// find returns the declared resources that dependsOn or reference can mean by target.
-func (s *session) find(target string) (found []*resource) {
-	if isID(target) {
-		if r := s.byID[fold(target)]; r != nil {
-			return []*resource{r}
-		}
-		return nil
-	}
+// index fills in byID.
+//
+// Two deployments may declare one resource, as when the second gives a network the DNS server that was
+// built inside it. The one that ARM would deploy last says how it is to be. The first only creates it.
+func (s *session) index() (found source.Diagnostics) {
 	for _, r := range s.resources {
-		name := r.entry.Ref.Name
-		switch {
-		case r.Info == Symbol(target):
-			return []*resource{r}
-		case strings.EqualFold(target, name), strings.EqualFold(target, r.Type+"/"+name), strings.HasSuffix(fold(r.id), "/providers/"+fold(target)):
-			found = append(found, r)
+		if r.isExisting() {
+			r.entry.Unread(plan.Filtered, "the template only refers to it")
+			r.hidden = r.expanded
 		}
-	}
-	if len(found) == 0 { // a child may go by its last name alone
-		for _, r := range s.resources {
-			if strings.EqualFold(target, lastSegment(r.id)) {
-				found = append(found, r)
-			}
+		other := s.byID[fold(r.id)]
+		switch {
+		case r.id == "":
+		case other == nil, other.isExisting():
+			s.byID[fold(r.id)] = r
+		case r.isExisting(), r.kind.Is(accessPoliciesType) && r.in != other.in: // each of these adds its own
+		case r.in == other.in:
+			found.Errorf(r.Span, "%s and %s are both %s", other.Name, r.Name, r.entry.Ref)
+		case reaches(other, r, needsOf):
+			other.supersede(r)
+		default:
+			r.supersede(other)
+			s.byID[fold(r.id)] = r
 		}
 	}
 	return found
+}
+
+// supersede makes r the last word on a resource that earlier declares too.
+func (r *resource) supersede(earlier *resource) {
+	earlier.hidden = true
+	r.needs = append(r.needs, earlier)
+	if first := cmp.Or(earlier.draft, earlier); r.draft == nil || reaches(r.draft, first, needsOf) {
+		r.draft = first
+	}
 }

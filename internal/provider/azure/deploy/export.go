@@ -18,7 +18,7 @@ import (
 
 // Export returns the selected resources of the environment's group as a template, without what Azure filled in.
 func Export(ctx context.Context, r *importing.Request) (none value.Value, err error) {
-	s := &session{Request: &lexicon.Request{Context: r.Context, Output: &lexicon.Output{}}}
+	s := newSession(&lexicon.Request{Context: r.Context, Output: &lexicon.Output{}})
 	target, err := s.bind()
 	if err == nil {
 		s.group, err = s.client.Get(ctx, s.groupID, resourcesVersion)
@@ -29,6 +29,7 @@ func Export(ctx context.Context, r *importing.Request) (none value.Value, err er
 		r.Warn("there is no %s", target)
 		return none, nil
 	}
+	s.record, _ = s.recordsOn(s.group)
 	listing, err := s.list(ctx)
 	if err != nil {
 		return none, err
@@ -52,7 +53,7 @@ func Export(ctx context.Context, r *importing.Request) (none value.Value, err er
 			}
 		default:
 			add(id)
-			for _, child := range readLedger(id, item).children {
+			for _, child := range s.ledgerOf(id, item).children {
 				add(id + "/" + child)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
+	"github.com/cantor-iac/cantor/internal/provider/azure/template"
 )
 
 // keeps says what would be lost with o and must not be, or returns "".
@@ -17,11 +18,14 @@ func (s *session) keeps(ctx context.Context, o *orphan, listing []value.Value, s
 	for _, r := range s.resources {
 		switch {
 		case s.Destroy:
-		case r.id == "" || isNestedDeployment(r.Type):
+		case r.id == "" && (!r.derived || strings.HasPrefix(fold(r.Type)+"/", fold(o.kind.Name)+"/")), template.IsDeployment(r.Type):
 			return "it may be what " + r.Name + " declares"
 		case isBelow(r.id, o.id):
 			return "it holds " + r.Name + ", which is still declared"
 		}
+	}
+	if strings.EqualFold(o.id, s.groupID) && !s.Destroy && slices.ContainsFunc(s.resources, s.needsRecord) {
+		return "it holds the record of resources that are still declared"
 	}
 	if o.kind.Is(groupType) {
 		var err error
@@ -58,14 +62,14 @@ func (o *orphan) doomed() bool {
 // strangersIn names the children in o's body that are somebody else's, or returns "". It takes a
 // record or a declaration to tell: what older tools applied and source has dropped has neither.
 func (s *session) strangersIn(ctx context.Context, o *orphan, live value.Value) string {
-	parts := unrecordedParts(o, live)
+	parts := s.unrecordedParts(o, live)
 	declared := s.byID[fold(o.id)]
 	noRecord := declared == nil && tag(live, tagID) == ""
-	if len(parts) == 0 || !o.kind.Taggable() || noRecord {
+	if len(parts) == 0 || !o.kind.KeepsTags() || noRecord {
 		return ""
 	}
 	if declared != nil {
-		body := s.resolve(ctx, declared.kind, declared.Body).want
+		body := s.resolve(ctx, declared, declared.Body).want
 		parts = slices.DeleteFunc(parts, func(part string) bool { return inlines(body, part) || s.byID[fold(o.id+"/"+part)] != nil })
 	}
 	if len(parts) == 0 {
@@ -75,8 +79,8 @@ func (s *session) strangersIn(ctx context.Context, o *orphan, live value.Value) 
 }
 
 // unrecordedParts returns the child resources in o's own body, such as subnets, that its ledger does not know.
-func unrecordedParts(o *orphan, live value.Value) (parts []string) {
-	l := readLedger(o.id, live)
+func (s *session) unrecordedParts(o *orphan, live value.Value) (parts []string) {
+	l := s.ledgerOf(o.id, live)
 	for _, f := range live.Get("properties").Fields() {
 		if !catalog.Writable(o.kind.Schema.Child("properties"), f.Key) {
 			continue
@@ -84,7 +88,7 @@ func unrecordedParts(o *orphan, live value.Value) (parts []string) {
 		for i, key := range elementKeys(f.Value) {
 			part := f.Key + "/" + key
 			id := f.Value.Items()[i].Get("id").Str()
-			recorded := l.facts[(&comparison{}).fact("field", value.Keys("properties", f.Key).Keyed(key, i))] || l.names(part)
+			recorded := l.facts[(&comparison{}).fact("field", value.Keys("properties", f.Key).Keyed(key, i))] || l.names(part) || s.record.names(o.id+"/"+part)
 			// An element whose ID lies elsewhere is a reference to another resource.
 			contained := id == "" || isBelow(id, o.id)
 			if !recorded && contained && catalog.Find(o.kind.Name+"/"+f.Key).Schema != nil {

@@ -3,6 +3,7 @@ package deploy
 import (
 	"errors"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 )
@@ -64,3 +65,6 @@ func family(id string) string {
 	parts := strings.Split(rest, "/")
 	return scope + "/providers/" + strings.Join(parts[:min(len(parts), 3)], "/")
 }
+
+// parentID returns the ID of the resource that a child lies directly within.
+func parentID(id string) string { return path.Dir(path.Dir(id)) }

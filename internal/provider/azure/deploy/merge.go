@@ -21,7 +21,7 @@ func (c *comparison) body(markers value.Value) value.Value {
 		return body
 	}
 	tags := value.Record(body.Get("tags").Fields()...)
-	for _, f := range markers.Fields() {
+	for _, f := range slices.Concat(c.records, markers.Fields()) {
 		SetTag(tags, f)
 	}
 	body.Object().Set("tags", tags)
@@ -38,6 +38,9 @@ func (m merger) merge(n plan.Node) value.Value {
 	case plan.Removed:
 		return value.Value{}
 	case plan.Accepted:
+		n.Declared = value.Value{}
+	}
+	if m.keepsGenerated(n.Declared) {
 		n.Declared = value.Value{}
 	}
 	top := n.Declared

@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,17 +8,17 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/plan/settled"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armclient"
 	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // Observe compares a template with what is live.
 func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, error) {
-	s := &session{Request: r, byID: map[string]*resource{}}
-	if err := cmp.Or(s.checkTemplate(), s.readParameters()); err != nil {
+	s := newSession(r)
+	if err := s.readParameters(); err != nil {
 		return nil, err
 	}
 	target, err := s.bind()
@@ -27,35 +26,39 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 		s.group, err = s.client.Get(ctx, s.groupID, resourcesVersion)
 	}
 	if err != nil {
+		if problems := s.root.check(s.Output.Resources); problems.Err() != nil && !r.Destroy {
+			return nil, problems.Err()
+		}
 		return s.unreachable(ctx, target, err), nil
 	}
 	if r.Prune && s.owner.Stack == "" {
 		r.Warn("ownership.stack is not set, so on Azure everything in the group that is marked as managed and has no stack tag counts as ours")
 	}
+	s.record, s.records = s.recordsOn(s.group)
 	if err := s.declare(ctx); err != nil {
 		return nil, err
 	}
-	var listing []value.Value
-	var listErr error
 	var lister sync.WaitGroup
-	lister.Go(func() { listing, listErr = s.list(ctx) })
+	lister.Go(func() { s.listing, s.listErr = s.list(ctx) })
 	if !r.Destroy {
 		s.compareAll(ctx)
+		s.momentsMatter = s.hasNewMoments()
+		s.evaluateOutputs(ctx)
 	}
 	lister.Wait()
-	s.findOrphans(ctx, listing, listErr)
+	s.findOrphans(ctx)
 
 	o := &lexicon.Observation{Target: target, Session: s}
 	for _, res := range s.resources {
-		if !r.Destroy {
+		if !r.Destroy && !res.hidden {
 			o.Entries = append(o.Entries, res.entry)
 		}
 	}
 	for _, orphan := range s.orphans {
 		o.Entries = append(o.Entries, orphan.entry)
 	}
-	if listErr != nil {
-		o.Entries = append(o.Entries, s.failedSearch(listErr))
+	if s.listErr != nil {
+		o.Entries = append(o.Entries, s.failedSearch(s.listErr))
 	}
 	return o, ctx.Err()
 }
@@ -63,9 +66,9 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 func (s *session) unreachable(ctx context.Context, target string, err error) *lexicon.Observation {
 	o := &lexicon.Observation{Target: target}
 	for _, declared := range s.Output.Resources {
-		r := s.newResource(declared)
+		r := newResource(s.root, declared, s.root.scope, "")
 		if s.client != nil {
-			_ = s.identify(ctx, r) // only to name it
+			_, _ = s.identify(s.dryHost(ctx, nil), r) // only to name it
 		}
 		s.unread(r.entry, err)
 		o.Entries = append(o.Entries, r.entry)
@@ -105,36 +108,31 @@ func (s *session) unread(e *plan.Entry, err error) {
 func (s *session) compareAll(ctx context.Context) {
 	bounded.Each(s.resources, s.concurrency, func(_ int, r *resource) {
 		inMissingGroup := !s.group.Defined() && isBelow(r.id, s.groupID)
-		if r.entry.Unobserved != "" || inMissingGroup {
+		if r.entry.Unobserved != "" || r.hidden || r.id == "" || inMissingGroup {
 			return
 		}
 		var err error
 		if r.live, err = s.read(ctx, r); err != nil {
 			s.unread(r.entry, err)
 		}
-		r.ledger = readLedger(r.id, r.live)
+		r.ledger = s.ledgerOf(r.id, r.live)
 	})
+	isCompared := func(r *resource) bool { return r.entry.Unobserved == "" && !r.hidden }
+	s.regenerates = slices.ContainsFunc(s.resources, func(r *resource) bool { return r.generates && isCompared(r) && !r.live.Defined() })
 	bounded.Each(s.resources, s.concurrency, func(_ int, r *resource) {
-		if r.entry.Unobserved == "" {
-			r.state = s.compare(ctx, r, r.live)
+		if !isCompared(r) {
+			return
 		}
+		if r.live.Defined() {
+			r.settled = settled.Parse(s.memoryOf(r, r.live).settled)
+		}
+		r.state = s.compare(ctx, r, r.live)
+		r.room = roomOn(r.kind, r.state.want, r.live)
 	})
 	for _, r := range s.resources {
 		if r.state != nil {
 			s.settle(r)
 		}
-	}
-}
-
-// claim records on e whose the live resource is. One without tags goes by its holder.
-func (s *session) claim(e *plan.Entry, r *resource, live value.Value) {
-	switch {
-	case r.kind.Taggable():
-		s.owner.Claim(e, marksOf(live))
-	case r.holder != nil && r.holder.live.Defined():
-		s.owner.Claim(e, marksOf(r.holder.live))
-	default:
-		e.Ownership = plan.UnknownOwner
 	}
 }
 
@@ -146,16 +144,31 @@ func (s *session) settle(r *resource) {
 			e.Notes = append(e.Notes, text)
 		}
 	}
-	note(!r.kind.Taggable() && r.holder == nil && !r.isSetting(), "it has no tags and no declared parent to record it, so it is never pruned")
-	if _, dropped := packChildren(r.recordedChildren()); dropped > 0 {
-		s.Warn("%s: its tags have no room to record %d of its children, so those are never pruned", r.Name, dropped)
-	}
-	if c.fault != nil {
+	note(r.id == "", "its name comes from a resource that is still to be created")
+	note(r.undecided != nil, "it is left out if its condition, which waits for another resource, turns out not to hold")
+	note(r.generates && s.regenerates && r.live.Defined(), "it gets a new generated secret, since a resource that holds one is to be created")
+	if c.fault != nil && r.undecided == nil {
 		e.Blocked = s.Secrets.Redact(c.fault.Error())
+	}
+	var failedRead error
+	for _, err := range c.unknown {
+		if _, failed := errors.AsType[unreadable](err); failed {
+			failedRead = err
+		}
 	}
 	if e.Exists = r.live.Defined(); !e.Exists {
 		e.Action = plan.Create
 		e.Ownership = plan.UnknownOwner
+		if r.draft != nil {
+			note(true, "it is first made as "+r.draft.Name+" declares it")
+		}
+		if failedRead != nil {
+			e.Rejected = s.Secrets.Redact(failedRead.Error())
+		}
+		if r.expanded { // the engine knows only the bodies of the outermost template
+			s.Secrets.GuessLive(nil, c.public, c.declared)
+			e.Content = s.Secrets.Hide(c.public)
+		}
 		return
 	}
 	e.Fields = c.fields
@@ -167,19 +180,14 @@ func (s *session) settle(r *resource) {
 		return
 	}
 	e.Settle()
-	e.Refresh = e.Action == plan.Noop && (c.alwaysWritten() || e.MovesFrom != "" || e.Ownership == plan.Foreign)
-	var failedRead error
-	for _, err := range c.unknown {
-		if _, failed := errors.AsType[unreadable](err); failed {
-			failedRead = err
-		}
-	}
-	awaited := len(c.unknown) > 0 && r.readsFrom(func(other *resource) bool { return !other.live.Defined() })
-	changes := c.differs() || awaited
+	isStale := e.MovesFrom != "" || e.Ownership == plan.Foreign || s.isUnrecorded(r)
+	e.Refresh = e.Action == plan.Noop && (c.alwaysWritten() || isStale)
+	isAwaited := len(c.unknown) > 0 && r.readsFrom(func(other *resource) bool { return !other.live.Defined() })
+	changes := c.differs() || isAwaited
 	if e.Action == plan.Noop && changes {
 		e.Action = plan.Update
 	}
-	note(awaited, "it takes a value from a resource that is still to be created")
+	note(isAwaited, "it takes a value from a resource that is still to be created")
 	note(r.readsFrom(func(other *resource) bool { return other.state.differs() }), "it takes a value from a resource that changes, and follows it")
 	note(c.editedBlind(), "a write-only property changed in source")
 	note(c.broken(), "its last operation did not succeed, so it is written again")

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,33 +13,88 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 )
 
-// order makes each resource wait for its dependsOn, for what it reads, and for its parents.
+func needsOf(r *resource) []*resource { return r.needs }
+
+// orderDeclared makes each resource wait for its dependsOn, and for those of the deployments around it.
+func (s *session) orderDeclared(ctx context.Context) (found source.Diagnostics) {
+	waits := map[*resource][]*resource{}
+	var waitsOf func(r *resource) []*resource
+	waitsOf = func(r *resource) []*resource {
+		if known, seen := waits[r]; seen || r == nil {
+			return known
+		}
+		waits[r] = nil
+		named, err := s.dependsOn(ctx, r)
+		found.Add(err)
+		all := slices.Clone(waitsOf(r.in.deployment))
+		for _, other := range append(named, r.after...) {
+			members := other.members()
+			if len(members) == 0 && !other.skipped { // a deployment of nothing still passes its order on
+				members = waitsOf(other)
+			}
+			all = append(all, members...)
+		}
+		waits[r] = all
+		return all
+	}
+	for _, r := range s.resources {
+		r.needs = slices.Clone(waitsOf(r))
+	}
+	return found
+}
+
+// dependsOn returns what r's dependsOn names. What is not found is outside the template.
+func (s *session) dependsOn(ctx context.Context, r *resource) (named []*resource, err error) {
+	result, err := r.scope.Evaluate(s.liveHost(ctx), r.Envelope.Get("dependsOn"))
+	if err != nil && !errors.Is(err, armexpr.ErrUnknown) {
+		return nil, errorAt(r.Resource, r.Envelope.Get("dependsOn"), fmt.Errorf("dependsOn: %w", err))
+	}
+	for _, leaf := range result.Value.Leaves() {
+		target := leaf.Str()
+		others := r.in.find(target)
+		// With the outer scope, resourceId gives IDs in the parent's group.
+		if _, inGroup, found := strings.Cut(target, "/providers/"); found && others == nil && r.in.outer {
+			others = r.in.find(inGroup)
+		}
+		named = append(named, slices.DeleteFunc(others, func(other *resource) bool { return other == r && !isID(target) })...)
+	}
+	return named, nil
+}
+
+// order also makes each resource wait for what it reads, for what it names, and for its parents.
 func (s *session) order(ctx context.Context) error {
 	var found source.Diagnostics
-	mentions := map[*resource][]string{}
+	preferred := map[*resource][]*resource{}
 	for _, r := range s.resources {
 		s.adopt(r)
-		found.Add(s.dependsOn(ctx, r))
 		if r.entry.Unobserved != "" {
 			continue
 		}
-		scope := s.dryScope(ctx, func(target string) error {
-			others := s.find(target)
-			if r.needs = append(r.needs, others...); len(others) != 1 && !isID(target) {
-				return fmt.Errorf("%d resources of the template are called %s: give a resource ID", len(others), target)
+		h := s.dryHost(ctx, func(other *resource) {
+			// A module may read a resource as it is before another module changes it.
+			if other.in == r.in && other.draft == nil {
+				r.needs = append(r.needs, other)
+			} else {
+				preferred[r] = append(preferred[r], other)
 			}
-			return nil
 		})
-		for _, leaf := range r.Body.Leaves() {
-			result, err := scope.Evaluate(leaf.Str())
-			if err != nil && !errors.Is(err, armexpr.ErrUnknown) {
-				found.Add(errorAt(r.Resource, leaf, err))
-			}
-			mentions[r] = append(mentions[r], idsIn(result.Value)...)
+		for _, conditional := range r.undecided {
+			_, _ = h.condition(conditional) // only to learn what it reads
+		}
+		_, _ = r.scope.Evaluate(h, r.Envelope.Get("scope")) // likewise
+		body := evaluate(h, r.scope, r.Body)
+		r.generates = len(body.generated) > 0
+		if region := body.want.Get("location").Str(); !armexpr.Is(region) && fold(region) != "global" {
+			r.region = region
+		}
+		if body.fault != nil && r.undecided == nil {
+			found.Add(errorAt(r.Resource, body.faultAt, body.fault))
+		}
+		for _, id := range idsIn(body.want) {
+			preferred[r] = append(preferred[r], cmp.Or(roleDefinition(s.byID, id), nearest(s.byID, id)))
 		}
 	}
-	needs := func(r *resource) []*resource { return r.needs }
-	if cycle := Cycle(s.resources, needs); cycle != nil {
+	if cycle := Cycle(s.resources, needsOf); cycle != nil {
 		var names []string
 		for _, r := range cycle {
 			names = append(names, r.Name)
@@ -47,21 +103,59 @@ func (s *session) order(ctx context.Context) error {
 	}
 	// An ID in a body usually must exist first, but not always: two resources may name each other.
 	for _, r := range s.resources {
-		for _, id := range mentions[r] {
-			if other := nearest(s.byID, id); other != nil && !reaches(other, r, needs) {
-				r.needs = append(r.needs, other)
+		for _, other := range preferred[r] {
+			if other != nil {
+				r.prefer(cmp.Or(other.draft, other))
+			}
+		}
+	}
+	// A lock would keep out the writes below it.
+	for _, lock := range s.resources {
+		for _, other := range s.resources {
+			if lock.locks(other.address) {
+				lock.prefer(other)
 			}
 		}
 	}
 	return found.Err()
 }
 
+// prefer makes r wait for other, unless other waits for r.
+func (r *resource) prefer(other *resource) {
+	if !slices.Contains(r.needs, other) && !reaches(other, r, needsOf) {
+		r.needs = append(r.needs, other)
+	}
+}
+
+// locks reports whether a is a lock, and other lies within its scope and is none.
+func (a address) locks(other address) bool {
+	if !a.kind.Is(lockType) || other.kind.Is(lockType) {
+		return false
+	}
+	scope, _, found := strings.Cut(fold(a.id), "/providers/"+fold(lockType))
+	return found && isBelow(other.id+"/", scope)
+}
+
+// roleDefinition returns what byID has for a role's ID. A role has one GUID, whatever scope it is named at.
+func roleDefinition[T any](byID map[string]*T, id string) *T {
+	if _, guid, isRole := strings.Cut(fold(id), "/roledefinitions/"); isRole {
+		for other, found := range byID {
+			if strings.HasSuffix(other, "/roledefinitions/"+guid) {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
 // adopt ties r to its declared ancestors.
 func (s *session) adopt(r *resource) {
 	for id := range ancestors(r.id) {
 		if ancestor := s.byID[id]; ancestor != nil {
-			r.needs = append(r.needs, ancestor)
-			if ancestor.kind.Taggable() && !ancestor.kind.Is(groupType) && !ancestor.Envelope.Get("existing").True() {
+			r.needs = append(r.needs, cmp.Or(ancestor.draft, ancestor))
+			// One whose name comes from a live value has no parent until it is made, so the group always records it.
+			canHold := ancestor.kind.KeepsTags() && !ancestor.kind.Is(groupType) && !ancestor.isExisting()
+			if canHold && !r.derived && !r.hidden && !r.isExisting() {
 				r.holder = ancestor
 			}
 		}
@@ -69,22 +163,6 @@ func (s *session) adopt(r *resource) {
 	if r.holder != nil {
 		r.holder.children = append(r.holder.children, r)
 	}
-}
-
-func (s *session) dependsOn(ctx context.Context, r *resource) error {
-	list, err := s.static(ctx, "dependsOn", r.Envelope.Get("dependsOn"))
-	for _, item := range list.Items() {
-		var target value.Value
-		if target, err = s.static(ctx, "dependsOn", item); err != nil {
-			break
-		}
-		// What is not found is outside the template, or left out by its condition.
-		r.needs = append(r.needs, slices.DeleteFunc(s.find(target.Str()), func(other *resource) bool { return other == r && !isID(target.Str()) })...)
-	}
-	if err != nil && !errors.Is(err, armexpr.ErrUnknown) {
-		return errorAt(r.Resource, list, err)
-	}
-	return nil
 }
 
 func idsIn(v value.Value) (ids []string) {

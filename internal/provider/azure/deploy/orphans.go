@@ -8,7 +8,6 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
@@ -29,27 +28,50 @@ type holder struct {
 	live value.Value
 }
 
-// list returns what the group holds. It asks for no filter, since a listing filtered by tag leaves the tags out.
-func (s *session) list(ctx context.Context) (listing []value.Value, err error) {
-	if s.group.Defined() {
-		listing, err = s.client.List(ctx, s.groupID+"/resources", resourcesVersion)
-	}
-	if subscription := armexpr.ScopeID(s.scope.Subscription, ""); err == nil && s.scopeID == subscription {
-		groups, err := s.client.List(ctx, subscription+"/resourcegroups", resourcesVersion)
-		return append(listing, groups...), err
-	}
-	return listing, err
+// listsGroups reports whether the template is one for a subscription, whose groups are then searched.
+func (s *session) listsGroups() bool {
+	return s.root.place.Subscription != "" && s.root.place.ResourceGroup == ""
 }
 
-// findOrphans takes candidates from the listing, which may lag, and from the
-// ledgers of their parents. It judges each by a direct read.
-func (s *session) findOrphans(ctx context.Context, listing []value.Value, listErr error) {
+// list returns what the stack's groups hold. It asks for no filter, since a listing filtered by tag leaves the tags out.
+func (s *session) list(ctx context.Context) (listing []value.Value, err error) {
+	groups := s.record.otherGroups()
+	if s.group.Defined() {
+		groups = append(groups, s.groupID)
+	}
+	if s.listsGroups() {
+		if listing, err = s.client.List(ctx, s.root.place.ID()+"/resourcegroups", resourcesVersion); err != nil {
+			return nil, err
+		}
+	}
+	for _, group := range listing {
+		if id := group.Get("id").Str(); s.proven(id, group) {
+			groups = append(groups, id)
+		}
+	}
+	slices.SortFunc(groups, func(a, b string) int { return cmp.Compare(fold(a), fold(b)) })
+	for _, id := range slices.CompactFunc(groups, strings.EqualFold) {
+		contents, err := s.client.List(ctx, id+"/resources", resourcesVersion)
+		if err != nil {
+			return listing, err
+		}
+		listing = append(listing, slices.DeleteFunc(contents, func(item value.Value) bool { return !isBelow(item.Get("id").Str(), id) })...)
+	}
+	return listing, nil
+}
+
+// findOrphans takes candidates from the listing, which may lag, from the ledgers
+// of their parents, and from the group's record. It judges each by a direct read.
+func (s *session) findOrphans(ctx context.Context) {
 	seen := map[string]*orphan{}
 	var round []*orphan
 	propose := func(id string, listed value.Value, h *holder) *orphan {
 		declared := s.byID[fold(id)]
 		stays := declared != nil && !s.Destroy
 		if o := seen[fold(id)]; o != nil || stays || checkID(id) != nil {
+			if o != nil && o.holder == nil && o.entry == nil {
+				o.holder = h
+			}
 			return o
 		}
 		resourceType, _ := splitID(id)
@@ -60,16 +82,19 @@ func (s *session) findOrphans(ctx context.Context, listing []value.Value, listEr
 		seen[fold(id)], round = o, append(round, o)
 		return o
 	}
-	for _, item := range listing {
+	for _, item := range s.listing {
 		id := item.Get("id").Str()
-		resourceType, _ := splitID(id)
-		inReach := isBelow(id, s.groupID) || resourceType == groupType
-		if _, listed := s.judge(id, item); listed && inReach {
+		if _, listed := s.judge(id, item); listed {
 			propose(id, item, nil)
 		}
 	}
+	for _, entry := range s.record.entries {
+		if !strings.Contains(entry, within) {
+			propose(entry, value.Value{}, nil)
+		}
+	}
 	for _, r := range s.resources {
-		if s.Destroy && r.kind.Taggable() && r.entry.Unobserved == "" {
+		if s.Destroy && r.kind.KeepsTags() && r.entry.Unobserved == "" && !r.hidden {
 			propose(r.id, value.Value{}, nil)
 		}
 		if !s.proven(r.id, r.live) {
@@ -93,7 +118,7 @@ func (s *session) findOrphans(ctx context.Context, listing []value.Value, listEr
 				continue
 			}
 			if s.orphans = append(s.orphans, o); o.entry.Action == plan.Delete {
-				for _, child := range readLedger(o.id, o.live).children {
+				for _, child := range s.ledgerOf(o.id, o.live).children {
 					propose(o.id+"/"+child, value.Value{}, &holder{o.address, o.live})
 				}
 			}
@@ -106,10 +131,12 @@ func (s *session) findOrphans(ctx context.Context, listing []value.Value, listEr
 	for _, o := range s.orphans {
 		switch {
 		case o.entry.Action != plan.Delete || o.entry.Blocked != "" || o.gone:
-		case listErr != nil:
+		case o.goesOnlyWithParent() && !seen[fold(family(o.id))].doomed():
+			o.entry.Blocked = "ARM cannot delete it by itself: remove it through its service, or with its parent"
+		case s.listErr != nil:
 			o.entry.Blocked = "the group could not be listed, so what would go with it is not known"
 		default:
-			o.entry.Blocked = cmp.Or(s.keeps(ctx, o, listing, seen), s.strangersIn(ctx, o, o.live))
+			o.entry.Blocked = cmp.Or(s.keeps(ctx, o, s.listing, seen), s.strangersIn(ctx, o, o.live))
 		}
 	}
 }
@@ -126,7 +153,12 @@ func (s *session) orphanEntry(a address) *plan.Entry {
 
 // verdict judges one reading of o. A resource with tags must prove itself, whoever vouches for it.
 func (s *session) verdict(o *orphan, live value.Value) (action plan.Action, listed bool) {
-	if o.holder != nil && !o.kind.Taggable() && live.Get("managedBy").Str() == "" {
+	// Of two stacks that record one resource, the last to drop it deletes it.
+	_, isShared := sharer(s.records, o.id)
+	vouched := o.holder != nil || (s.record.names(o.id) && !isShared)
+	// The first release stamped some types that are said to keep no tags, and do.
+	hasOwnProof := o.kind.KeepsTags() || tag(live, tagID) == digest(fold(o.id))
+	if vouched && !hasOwnProof && live.Get("managedBy").Str() == "" {
 		return plan.Delete, true
 	}
 	return s.judge(o.id, live)
@@ -134,6 +166,9 @@ func (s *session) verdict(o *orphan, live value.Value) (action plan.Action, list
 
 func (s *session) confirm(ctx context.Context, o *orphan) {
 	e := s.orphanEntry(o.address)
+	if o.gone = o.holder != nil && o.isSetting(); o.gone { // which the first release recorded
+		return
+	}
 	if o.version == "" {
 		o.version = s.versionOf(ctx, o.kind)
 	}
@@ -174,7 +209,7 @@ func (s *session) confirm(ctx context.Context, o *orphan) {
 	}
 	e.Ownership = plan.Owned
 	e.DataLoss = storesData(o.kind)
-	if parts := unrecordedParts(o, live); len(parts) > 0 {
+	if parts := s.unrecordedParts(o, live); len(parts) > 0 {
 		e.Notes = append(e.Notes, "it has parts that no apply recorded: "+strings.Join(parts, ", "))
 	}
 	// A parent that stays declared does not protect the children that source drops.
@@ -192,7 +227,7 @@ func (s *session) confirm(ctx context.Context, o *orphan) {
 // noteUnprovable shows the declared resources that a destroy leaves because nothing can mark them.
 func (s *session) noteUnprovable(ctx context.Context, seen map[string]*orphan) {
 	for _, r := range s.resources {
-		if r.kind.Taggable() || r.isSetting() || r.entry.Unobserved != "" || nearest(seen, r.id) != nil || checkID(r.id) != nil {
+		if r.kind.KeepsTags() || r.isSetting() || r.hidden || r.entry.Unobserved != "" || nearest(seen, r.id) != nil || checkID(r.id) != nil {
 			continue
 		}
 		e := s.orphanEntry(r.address)

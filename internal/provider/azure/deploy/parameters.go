@@ -10,23 +10,24 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
+	"github.com/cantor-iac/cantor/internal/provider/azure/template"
 )
 
 // ParameterFiles are the parameters of the files given beside a template, as an output's Info.
 type ParameterFiles []value.Field
 
-// readParameters takes each value from --parameter, a parameter file, the profile or its default.
+// readParameters takes each value of the outermost template from --parameter, a parameter file, the profile or its default.
 func (s *session) readParameters() error {
-	s.scope.Parameters = map[string]armexpr.Parameter{}
-	s.scope.Variables = armexpr.Get(s.Output.Document, "variables")
 	given := map[string]value.Value{}
 	for _, f := range s.Profile(lexiconName).Get("parameters").Fields() {
 		given[fold(f.Key)] = f.Value
 	}
 	files, _ := s.Output.Info.(ParameterFiles)
 	for _, f := range files {
-		if given[fold(f.Key)] = armexpr.Get(f.Value, "value"); !given[fold(f.Key)].Defined() {
-			return source.Errorf(f.Span(), "parameter %s has no value; Key Vault references are not supported", f.Key)
+		if given[fold(f.Key)] = armexpr.Get(f.Value, "value"); isVaultReference(f.Value) {
+			given[fold(f.Key)] = f.Value
+		} else if !given[fold(f.Key)].Defined() {
+			return source.Errorf(f.Span(), "parameter %s has neither a value nor a Key Vault reference", f.Key)
 		}
 	}
 	declared := armexpr.Get(s.Output.Document, "parameters")
@@ -37,26 +38,89 @@ func (s *session) readParameters() error {
 			return source.Errorf(source.Span{}, "the ARM template has no parameter %s", name).WithHint(source.DidYouMean(name, declared.Object().Keys()))
 		}
 	}
+	t := s.root.scope.Template
+	t.Passed = value.Record()
 	for _, f := range declared.Fields() {
-		kind := fold(armexpr.Get(f.Value, "type").Str())
-		p := armexpr.Parameter{Value: given[fold(f.Key)], Secure: strings.HasPrefix(kind, "secure")}
-		if p.Secure {
-			s.Secrets.Add(p.Value)
-		}
-		if !p.Value.Defined() {
-			p.Value = armexpr.Get(f.Value, "defaultValue")
-			p.Default = p.Value.Defined()
+		definition := definitionOf(s.root.document, f.Value)
+		p := parameterOf(definition)
+		if v := given[fold(f.Key)]; isVaultReference(v) {
+			t.Passed.Object().Set(f.Key, v)
+		} else if v.Defined() {
+			if p = (armexpr.Parameter{Value: v, Secure: p.Secure}); p.Secure {
+				s.Secrets.Add(v)
+			}
 		}
 		evaluatedLater := p.Default && armexpr.Is(p.Value.Str())
-		if p.Value.Defined() && !evaluatedLater {
+		if !p.Value.Nullish() && !evaluatedLater {
 			var err error
-			if p.Value, err = convert(p.Value, kind, f.Value); err != nil {
+			if p.Value, err = convert(p.Value, fold(armexpr.Get(definition, "type").Str()), definition); err != nil {
 				return source.Errorf(f.Span(), "parameter %s %v", f.Key, err)
 			}
 		}
-		s.scope.Parameters[fold(f.Key)] = p
+		t.Parameters[fold(f.Key)] = p
 	}
 	return nil
+}
+
+func isVaultReference(v value.Value) bool { return armexpr.Get(v, "reference", "keyVault").Defined() }
+
+// parameterOf returns a parameter as it is when nothing is given for it.
+func parameterOf(definition value.Value) armexpr.Parameter {
+	p := armexpr.Parameter{Value: armexpr.Get(definition, "defaultValue"), Secure: armexpr.IsSecureType(armexpr.Get(definition, "type").Str())}
+	if p.Default = p.Value.Defined(); !p.Default && armexpr.Get(definition, "nullable").True() {
+		p.Value = value.Value{Data: value.Null{}}
+	}
+	return p
+}
+
+// definitionOf returns the definition of a parameter or an output, with what its user-defined type adds.
+func definitionOf(document, definition value.Value) value.Value {
+	whole := definition.Without()
+	for range template.MaxNesting {
+		name, isReference := strings.CutPrefix(definition.Get("$ref").Str(), "#/definitions/")
+		if !isReference {
+			break
+		}
+		definition = armexpr.Get(document, "definitions").Get(strings.Split(name, "/")...)
+		for _, f := range definition.Fields() {
+			if !armexpr.Get(whole, f.Key).Defined() {
+				whole.Object().Put(f)
+			}
+		}
+	}
+	return whole
+}
+
+// passParameters gives the template of a nested deployment its parameters. They are evaluated where they are used.
+func passParameters(m *module, passed value.Value) error {
+	m.scope.Passed = m.deployment.scope.Later(passed)
+	declared := armexpr.Get(m.document, "parameters")
+	for _, f := range declared.Fields() {
+		m.scope.Parameters[fold(f.Key)] = parameterOf(definitionOf(m.document, f.Value))
+	}
+	if armexpr.Is(passed.Str()) {
+		return nil
+	}
+	for _, f := range passed.Fields() {
+		if !armexpr.Get(declared, f.Key).Defined() && !armexpr.Is(f.Key) {
+			return source.Errorf(f.Span(), "%s: its template has no parameter %s", m.deployment.Name, f.Key).
+				WithHint(source.DidYouMean(f.Key, declared.Object().Keys()))
+		}
+	}
+	if missing := missingParameters(declared, m.scope.Template, passed); len(missing) > 0 {
+		return fmt.Errorf("it passes no value for the parameter %s", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+// missingParameters returns the declared parameters that have no value in t, and none in passed.
+func missingParameters(declared value.Value, t *armexpr.Template, passed value.Value) (missing []string) {
+	for _, f := range declared.Fields() {
+		if !t.Parameters[fold(f.Key)].Value.Defined() && !armexpr.Get(passed, f.Key).Defined() {
+			missing = append(missing, f.Key)
+		}
+	}
+	return missing
 }
 
 // convert gives text the type of its parameter, and checks the result against the definition.

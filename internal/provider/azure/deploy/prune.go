@@ -2,9 +2,8 @@ package deploy
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -48,13 +47,16 @@ func (a applier) prune(ctx context.Context, safe bool) {
 		if outcomes[o].Status == "" {
 			*outcomes[o] = *outcomes[a.doomedParent(o)]
 			outcomes[o].Ref = o.entry.Ref
+			o.gone = a.doomedParent(o).gone
 			a.Report(o.entry, *outcomes[o])
 		}
 	}
 }
 
 func (a applier) doomedParent(o *orphan) *orphan {
-	at := slices.IndexFunc(a.orphans, func(other *orphan) bool { return other.entry.Action == plan.Delete && isBelow(o.id, other.id) })
+	at := slices.IndexFunc(a.orphans, func(other *orphan) bool {
+		return other.entry.Action == plan.Delete && isBelow(o.id, other.id) && !other.kind.Is(groupType)
+	})
 	if at < 0 {
 		return nil
 	}
@@ -68,9 +70,16 @@ func (a applier) orderDeletions() {
 		byID[fold(o.id)] = o
 	}
 	before := func(user *orphan, id string) {
+		user.goBefore(roleDefinition(byID, id))
 		for id := range ancestors(id + "/child/name") {
-			if used := byID[id]; used != nil && !reaches(user, used, func(o *orphan) []*orphan { return o.needs }) {
-				used.needs = append(used.needs, user)
+			user.goBefore(byID[id])
+		}
+	}
+	for _, o := range a.orphans {
+		for _, other := range a.orphans {
+			holdsRecord := strings.EqualFold(other.id, a.groupID) && a.record.names(o.id)
+			if o.entry.Action == plan.Delete && (o.locks(other.address) || holdsRecord) {
+				o.goBefore(other)
 			}
 		}
 	}
@@ -90,6 +99,13 @@ func (a applier) orderDeletions() {
 	}
 }
 
+// goBefore makes other, which may be nil, wait for o, unless o waits for it.
+func (o *orphan) goBefore(other *orphan) {
+	if other != nil && !reaches(o, other, func(o *orphan) []*orphan { return o.needs }) {
+		other.needs = append(other.needs, o)
+	}
+}
+
 // remove proves once more that o is ours, and deletes it. The outcome is empty
 // for a child that can only go with its parent.
 func (a applier) remove(ctx context.Context, o *orphan) plan.Outcome {
@@ -106,9 +122,12 @@ func (a applier) remove(ctx context.Context, o *orphan) plan.Outcome {
 		} else if reason != "" {
 			return e.Skipped(plan.NotPrunable, reason)
 		}
+		if o.goesOnlyWithParent() && a.doomedParent(o) != nil {
+			return plan.Outcome{}
+		}
 		a.Progress("deleting %s", e.Ref)
 		existed, err = a.client.Delete(ctx, o.id, o.version)
-		if refusal, ok := errors.AsType[*armclient.Error](err); ok && refusal.Status == http.StatusMethodNotAllowed && a.doomedParent(o) != nil {
+		if armclient.CannotBeDeleted(err) && a.doomedParent(o) != nil {
 			return plan.Outcome{}
 		} else if err != nil {
 			return a.failure(ctx, e, err)
@@ -128,9 +147,16 @@ func (a applier) objection(ctx context.Context, o *orphan, live value.Value) (st
 	if isProtected(live) {
 		return "protected by the tag " + tagProtect, nil
 	}
-	if h := o.holder; h != nil && !o.kind.Taggable() {
+	if h := o.holder; h != nil && !o.kind.KeepsTags() {
 		if parent, err := a.client.Get(ctx, h.id, h.version); err != nil || !a.proven(h.id, parent) {
 			return "its parent is no longer marked as ours", err
+		}
+	}
+	if o.holder == nil && !o.kind.KeepsTags() && a.record.names(o.id) {
+		group, err := a.client.Get(ctx, a.groupID, resourcesVersion)
+		ours, others := a.recordsOn(group)
+		if _, isShared := sharer(others, o.id); err != nil || !ours.names(o.id) || isShared {
+			return "the group's record no longer names it as ours alone", err
 		}
 	}
 	if !o.kind.Is(groupType) {

@@ -52,12 +52,18 @@ func notOffered(err error) bool {
 
 // read returns all of r that can be read, or undefined if it does not exist.
 func (s *session) read(ctx context.Context, r *resource) (value.Value, error) {
+	if r.kind.Is(accessPoliciesType) {
+		return s.readAccessPolicies(ctx, r)
+	}
 	if isSiteSecrets(r) {
 		if live, err := s.client.Action(ctx, r.id, "list", r.version, value.Value{}); !notOffered(err) {
 			return live, err
 		}
 	}
 	live, err := s.client.Get(ctx, r.id, r.version)
+	if err == nil && hasListedSecrets(r) {
+		s.fillInSecrets(ctx, r, live)
+	}
 	if err != nil || !live.Defined() || !isSite(r) {
 		return live, err
 	}
@@ -106,4 +112,61 @@ func (s *session) readSiteConfig(ctx context.Context, r *resource, live value.Va
 		put(key, value.List(settings...))
 	}
 	return nil
+}
+
+// Container Apps returns a secret's name without its value, and refuses a write of such a secret.
+
+func hasListedSecrets(r *resource) bool {
+	return r.kind.Is("Microsoft.App/containerApps") || r.kind.Is("Microsoft.App/jobs")
+}
+
+// lacksValue reports whether a container app's secret has neither a value nor a vault to get one from.
+func lacksValue(secret value.Value) bool {
+	return secret.Get("value").Nullish() && secret.Get("keyVaultUrl").Str() == ""
+}
+
+// fillInSecrets gives live the values of its secrets. A reader may lack the right, which only a write cannot do without.
+func (s *session) fillInSecrets(ctx context.Context, r *resource, live value.Value) {
+	secrets := live.Get("properties", "configuration", "secrets").Items()
+	if !slices.ContainsFunc(secrets, lacksValue) {
+		return
+	}
+	answer, _ := s.client.Action(ctx, r.id, "listSecrets", r.version, value.Value{}) // see obstacle
+	for _, listed := range answer.Get("value").Items() {
+		s.Secrets.AddText(listed.Get("value").Str())
+		for _, secret := range secrets {
+			if lacksValue(secret) && secret.Get("name").Str() == listed.Get("name").Str() && listed.Get("value").Defined() {
+				secret.Object().Set("value", listed.Get("value"))
+			}
+		}
+	}
+}
+
+// grantees returns the folded keys of the policies that r declares, as far as they are known.
+func (r *resource) grantees(h host) (keys []string) {
+	for _, policy := range evaluate(h, r.scope, r.Body.Get("properties")).want.Get("accessPolicies").Items() {
+		keys = append(keys, fold(elementKey(policy)))
+	}
+	return keys
+}
+
+// readAccessPolicies reads what accessPolicies/add has done. That is an action in the form of a
+// resource, so its effect is in the vault: it exists once the vault has a policy for everyone it names.
+func (s *session) readAccessPolicies(ctx context.Context, r *resource) (value.Value, error) {
+	vault, err := s.client.Get(ctx, parentID(r.id), r.version)
+	if err != nil || !vault.Defined() {
+		return vault, err
+	}
+	grantees := r.grantees(s.liveHost(ctx))
+	granted := slices.DeleteFunc(slices.Clone(vault.Get("properties", "accessPolicies").Items()), func(policy value.Value) bool {
+		return !slices.Contains(grantees, fold(elementKey(policy)))
+	})
+	if len(granted) == 0 {
+		live, err := s.client.Get(ctx, r.id, r.version)
+		if notOffered(err) {
+			return value.Value{}, nil
+		}
+		return live, err
+	}
+	return value.Record(value.F("properties", value.Record(value.F("accessPolicies", value.List(granted...))))), nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/schema"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
 	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 )
 
@@ -17,8 +18,10 @@ func (c *comparison) judgeDeclared(n plan.Node) plan.Verdict {
 	switch {
 	case len(n.Path) == 0:
 		return plan.Undecided
-	case c.unknown[n.Declared.Origin] != nil:
+	case c.unknown[n.Declared.Origin] != nil, c.keepsGenerated(n.Declared):
 		return plan.Unknowable
+	case n.Path[0].Key == "tags" && n.Live.Empty() && !c.resource.kind.KeepsTags():
+		return plan.Same // the service takes them, and drops them
 	case n.Field != nil && n.Field.Flags.Has(schema.ReadOnly):
 		return plan.Same
 	case n.Declared.Empty() && isID(n.Path.Last()) && unread: // an assigned identity is a key with nothing under it
@@ -54,10 +57,6 @@ func isMask(v value.Value) bool { return len(v.Str()) >= 3 && strings.Trim(v.Str
 // compact returns a region or an enum as they are compared: West Europe is westeurope.
 func compact(s string) string { return fold(strings.ReplaceAll(s, " ", "")) }
 
-func isGUID(s string) bool {
-	return len(s) == 36 && strings.Count(s, "-") == 4 && strings.Trim(fold(s), "-0123456789abcdef") == ""
-}
-
 func sameScalar(n plan.Node) bool {
 	if n.Live.Container() || n.Live.Nullish() {
 		return false
@@ -78,7 +77,7 @@ func sameScalar(n plan.Node) bool {
 	case n.Path.String() == "kind": // App Service adds to it: app becomes app,linux
 		parts := strings.Split(compact(live), ",")
 		return !slices.ContainsFunc(strings.Split(compact(declared), ","), func(part string) bool { return !slices.Contains(parts, part) })
-	case isID(declared), isGUID(declared), isName, n.Declared.Kind() != n.Live.Kind():
+	case isID(declared), armexpr.IsGUID(declared), isName, n.Declared.Kind() != n.Live.Kind():
 		return strings.EqualFold(strings.TrimSuffix(declared, "/"), strings.TrimSuffix(live, "/"))
 	}
 	a, errA := time.Parse(time.RFC3339, declared)
@@ -123,7 +122,7 @@ func (c *comparison) judgeLiveOnly(n plan.Node) plan.Verdict {
 		return plan.Undecided
 	case isObject && isGrouping(last.Key), isObject && n.Type != nil && n.Type.Kind == schema.Map:
 		return plan.Inspect
-	case !ours && inSiteConfig(n.Path) && !isSettingValue(c.resource, n.Path):
+	case !ours && !c.supposesNothing && inSiteConfig(n.Path) && !isSettingValue(c.resource, n.Path):
 		return plan.Same // dozens of defaults, which differ by plan and by stack
 	case elementKeys(n.Live) != nil:
 		return plan.Inspect
@@ -133,7 +132,7 @@ func (c *comparison) judgeLiveOnly(n plan.Node) plan.Verdict {
 		return plan.Undecided
 	case parentStep(n.Path).Element && slices.Contains([]string{"id", "type"}, last.Key):
 		return plan.Same // ARM gives each inline child an ID and a type
-	case isDefault(c.resource.kind, n):
+	case !c.supposesNothing && isDefault(c.resource.kind, n):
 		return plan.Same
 	case isObject && !n.Live.Get("id").Defined():
 		return plan.Inspect
@@ -147,7 +146,21 @@ func (c *comparison) isOwnResource(path value.Path) bool {
 		return false
 	}
 	child := path[1].Key + "/" + path[2].Key
-	return c.session.byID[fold(c.resource.id+"/"+child)] != nil || c.resource.ledger.names(child)
+	if c.resource.kind.Is("Microsoft.ContainerService/managedClusters") && path[1].Key == "agentPoolProfiles" {
+		child = "agentPools/" + path[2].Key
+	}
+	id := c.resource.id + "/" + child
+	return c.session.byID[fold(id)] != nil || c.resource.ledger.names(child) || c.session.record.names(id) || c.isGrantedBeside(path)
+}
+
+// isGrantedBeside reports whether an access policy of a vault is declared by an accessPolicies resource.
+func (c *comparison) isGrantedBeside(path value.Path) bool {
+	return path[1].Key == "accessPolicies" && slices.ContainsFunc(c.session.resources, func(r *resource) bool {
+		isOnVault := r.kind.Is(accessPoliciesType) && isBelow(r.id, c.resource.id)
+		return isOnVault && slices.ContainsFunc(r.live.Get("properties", "accessPolicies").Items(), func(policy value.Value) bool {
+			return strings.EqualFold(elementKey(policy), path[2].Key)
+		})
+	})
 }
 
 // elementKey names an element: by its name, or a vault's access policy by whom it admits.

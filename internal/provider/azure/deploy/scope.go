@@ -2,102 +2,39 @@ package deploy
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armclient"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
-	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 )
 
-// An unreadable error makes a value unknown because a read failed, and not
-// because what it names is still to come.
-type unreadable struct{ error }
+type object = map[string]any
 
-func (unreadable) Is(target error) bool { return target == armexpr.ErrUnknown }
-
-func (e unreadable) Unwrap() error { return e.error }
-
-// dryScope evaluates without reading any resource. It tells wanted of each that it would read.
-func (s *session) dryScope(ctx context.Context, wanted func(target string) error) *armexpr.Scope {
-	scope := s.liveScope(ctx)
-	scope.Read = func(target, _ string) (value.Value, error) {
-		return value.Value{}, cmp.Or(wanted(target), armexpr.ErrUnknown)
-	}
-	scope.List = func(_, target, version string, _ value.Value) (value.Value, error) {
-		return scope.Read(target, version)
-	}
-	return scope
-}
-
-func (s *session) liveScope(ctx context.Context) *armexpr.Scope {
-	scope := s.scope
-	scope.Context = func(function, property string) (value.Value, error) { return s.context(ctx, function, fold(property)) }
-	scope.Read = func(target, version string) (value.Value, error) {
-		return s.ask(target, "read "+version, func(id, declaredVersion string) (value.Value, error) {
-			if version = cmp.Or(version, declaredVersion); version == "" {
-				resourceType, _ := splitID(id)
-				version = s.versionOf(ctx, catalog.Find(resourceType))
-			}
-			return s.client.Get(ctx, id, version)
-		})
-	}
-	scope.List = func(action, target, version string, body value.Value) (value.Value, error) {
-		return s.ask(target, action+version+body.JSON(), func(id, _ string) (value.Value, error) {
-			return s.client.Action(ctx, id, action, version, body)
-		})
-	}
-	return &scope
-}
-
-// ask puts a question to the resource that target names, once for as long as it stays unchanged.
-func (s *session) ask(target, question string, read func(id, version string) (value.Value, error)) (value.Value, error) {
-	id := target
-	version := ""
-	if found := s.find(target); len(found) == 1 {
-		r := found[0]
-		id = r.id
-		version = r.version
-		if r.changed.Load() {
-			question += " again"
-		}
-		if !s.applying && r.entry.Unobserved == "" && !r.live.Defined() {
-			return value.Value{}, fmt.Errorf("%w: %s is still to be created", armexpr.ErrUnknown, r.Name)
-		}
-	}
-	if err := checkID(id); err != nil {
-		return value.Value{}, unreadable{fmt.Errorf("the resource to read: %w", err)}
-	}
-	v, err := s.once(fmt.Sprint(id, " ", question, s.applying), func() (value.Value, error) { return read(id, version) })
-	switch {
-	case armclient.IsAbsent(err), err == nil && !v.Defined():
-		return v, fmt.Errorf("%w: %s does not exist", armexpr.ErrUnknown, id)
-	case err != nil:
-		return v, unreadable{fmt.Errorf("read %s: %w", id, err)}
-	}
-	return v, nil
-}
-
-// context implements [armexpr.Scope.Context]. It asks ARM only for what the config does not say.
-func (s *session) context(ctx context.Context, function, property string) (value.Value, error) {
-	type object = map[string]any
-	subscription := armexpr.ScopeID(s.scope.Subscription, "")
+// Context implements [armexpr.Host]. It asks ARM only for what the config does not say.
+func (h host) Context(at *armexpr.Scope, function, property string) (value.Value, error) {
+	property = fold(property)
 	switch function {
+	case "environment":
+		return h.cloud()
 	case "deployment":
-		return value.Of(object{"name": s.Env, "location": s.location}), nil
-	case "managementgroup":
-		return value.Of(object{"id": armexpr.ManagementGroupID(s.scope.ManagementGroup), "name": s.scope.ManagementGroup}), nil
+		return h.deployment(moduleOf(at), property)
 	case "resourcegroup":
-		return s.resourceGroup(property)
+		return h.resourceGroup(at.Place, property)
+	case "managementgroup":
+		name := cmp.Or(at.ManagementGroup, h.managementGroup)
+		return value.Of(object{"id": armexpr.ManagementGroupID(name), "name": name, "type": "Microsoft.Management/managementGroups"}), nil
 	}
+	subscription := cmp.Or(at.Subscription, h.subscription)
+	id := armexpr.ScopeID(subscription, "")
 	knownOffline := property == "id" || property == "subscriptionid"
 	if function == "subscription" && knownOffline {
-		return value.Of(object{"id": subscription, "subscriptionId": s.scope.Subscription}), nil
+		return value.Of(object{"id": id, "subscriptionId": subscription}), nil
 	}
-	v, err := s.once("subscription", func() (value.Value, error) { return s.client.Get(ctx, subscription, subscriptionVersion) })
+	v, err := h.once(id, func() (value.Value, error) { return h.client.Get(h.ctx, id, subscriptionVersion) })
 	if err != nil || !v.Defined() {
 		return v, unreadable{fmt.Errorf("read the subscription: %w", cmp.Or(err, errors.New("not found")))}
 	}
@@ -107,25 +44,73 @@ func (s *session) context(ctx context.Context, function, property string) (value
 	return v, nil
 }
 
-func (s *session) resourceGroup(property string) (value.Value, error) {
-	switch {
-	case s.scope.ResourceGroup == "":
-		return value.Value{}, errors.New("the template is not deployed to a resource group")
-	case !s.group.Defined() && s.groupLocation() == "" && property == "location":
-		return value.Value{}, fmt.Errorf("%w: %w", armexpr.ErrUnknown, s.noLocation())
+// deployment describes m. Its link is to the local file, so that a template can find the ones beside it.
+func (h host) deployment(m *module, property string) (value.Value, error) {
+	for m.outer {
+		m = m.parent
 	}
-	group := value.Of(map[string]any{"type": groupType, "location": s.groupLocation(), "tags": map[string]any{}})
-	for _, f := range s.group.Fields() {
+	properties := object{"mode": "Incremental", "template": object{"contentVersion": armexpr.Get(m.document, "contentVersion").Str()}}
+	if link := fileURL(m.document); link != "" {
+		properties["templateLink"] = object{"uri": link}
+	}
+	described := value.Of(object{"name": h.Env, "location": h.groupLocation(), "properties": properties})
+	if r := m.deployment; r != nil {
+		described.Object().Set("name", value.String(r.liveName))
+		if location := r.Body.Get("location"); location.Defined() {
+			described.Object().Set("location", r.scope.Later(location))
+		}
+	} else if property == "location" && h.groupLocation() == "" {
+		return value.Value{}, fmt.Errorf("%w: the deployment has no location: set %s", armexpr.ErrUnknown, h.setting("location"))
+	}
+	return described, nil
+}
+
+func (h host) resourceGroup(place armexpr.Place, property string) (value.Value, error) {
+	if place.ResourceGroup == "" {
+		return value.Value{}, errors.New("resourceGroup: the template is not deployed to a resource group")
+	}
+	isHome := strings.EqualFold(place.ID(), h.groupID)
+	live := h.group
+	if !isHome {
+		var err error
+		if live, err = h.once(place.ID(), func() (value.Value, error) { return h.client.Get(h.ctx, place.ID(), resourcesVersion) }); err != nil {
+			return live, unreadable{fmt.Errorf("read the resource group %s: %w", place.ResourceGroup, err)}
+		}
+	}
+	group := value.Of(object{"type": groupType, "tags": object{}, "properties": object{"provisioningState": "Succeeded"}})
+	for _, f := range withoutMarkers(live).Fields() {
 		group.Object().Put(f)
 	}
 	// uniqueString hashes these, so they must be the same before and after the group is made.
-	name := s.scope.ResourceGroup
-	if live := s.group.Get("name").Str(); strings.EqualFold(live, name) {
-		name = live
+	name := place.ResourceGroup
+	if spelt := live.Get("name").Str(); strings.EqualFold(spelt, name) {
+		name = spelt
 	}
 	group.Object().Set("name", value.String(name))
-	group.Object().Set("id", value.String(armexpr.ScopeID(s.scope.Subscription, name)))
-	group.Object().Set("location", value.String(compact(group.Get("location").Str())))
+	group.Object().Set("id", value.String(armexpr.ScopeID(place.Subscription, name)))
+	if property == "name" || property == "id" {
+		return group, nil
+	}
+	location := live.Get("location").Str()
+	switch declared := h.groups[fold(place.ID())]; {
+	case live.Defined():
+	case declared != nil:
+		result, err := declared.scope.Evaluate(h, declared.Body.Get("location"))
+		if err != nil {
+			return value.Value{}, err
+		}
+		location = result.Value.Str()
+		if tags := declared.Body.Get("tags"); tags.Defined() {
+			group.Object().Set("tags", declared.scope.Later(tags))
+		}
+	case isHome:
+		if location = h.groupLocation(); location == "" && property == "location" {
+			return value.Value{}, fmt.Errorf("%w: %w", armexpr.ErrUnknown, h.noLocation())
+		}
+	default:
+		return value.Value{}, fmt.Errorf("%w: resource group %s does not exist", armexpr.ErrUnknown, name)
+	}
+	group.Object().Set("location", value.String(compact(location)))
 	return group, nil
 }
 
@@ -141,5 +126,48 @@ func (s *session) groupLocation() string {
 }
 
 func (s *session) noLocation() error {
-	return fmt.Errorf("resource group %s does not exist: set %s to have it created", s.scope.ResourceGroup, s.setting("location"))
+	return fmt.Errorf("resource group %s does not exist: set %s to have it created", lastSegment(s.groupID), s.setting("location"))
+}
+
+// cloud returns what environment() does. A loopback endpoint stands in for the public cloud.
+func (s *session) cloud() (value.Value, error) {
+	describe := func(name, login, portal, core, registry, vault, database string) value.Value {
+		manager := "https://" + s.client.Host() + "/"
+		if s.client.IsLocal() {
+			manager = armclient.PublicEndpoint + "/"
+		}
+		return value.Of(object{
+			"name": name, "portal": portal, "resourceManager": manager, "sqlManagement": "https://management." + core + ":8443/",
+			"authentication": object{
+				"loginEndpoint": login, "audiences": []any{"https://management." + core + "/", manager}, "tenant": "common", "identityProvider": "AAD",
+			},
+			"suffixes": object{"storage": core, "acrLoginServer": registry, "keyvaultDns": vault, "sqlServerHostname": database},
+		})
+	}
+	switch host := s.client.Host(); {
+	case host == "management.usgovcloudapi.net":
+		return describe("AzureUSGovernment", cloud.AzureGovernment.ActiveDirectoryAuthorityHost, "https://portal.azure.us",
+			"core.usgovcloudapi.net", ".azurecr.us", ".vault.usgovcloudapi.net", ".database.usgovcloudapi.net"), nil
+	case host == "management.chinacloudapi.cn":
+		return describe("AzureChinaCloud", cloud.AzureChina.ActiveDirectoryAuthorityHost, "https://portal.azure.cn",
+			"core.chinacloudapi.cn", ".azurecr.cn", ".vault.azure.cn", ".database.chinacloudapi.cn"), nil
+	case host != "management.azure.com" && !s.client.IsLocal():
+		return value.Value{}, fmt.Errorf("environment() and Key Vault references are not supported for the cloud at %s", host)
+	}
+	public := describe("AzureCloud", cloud.AzurePublic.ActiveDirectoryAuthorityHost, "https://portal.azure.com",
+		"core.windows.net", ".azurecr.io", ".vault.azure.net", ".database.windows.net")
+	for _, extra := range [][2]string{
+		{"gallery", "https://gallery.azure.com/"},
+		{"graph", "https://graph.windows.net/"},
+		{"graphAudience", "https://graph.windows.net/"},
+		{"activeDirectoryDataLake", "https://datalake.azure.net/"},
+		{"batch", "https://batch.core.windows.net/"},
+		{"media", "https://rest.media.azure.net"},
+		{"suffixes.azureDatalakeAnalyticsCatalogAndJob", "azuredatalakeanalytics.net"},
+		{"suffixes.azureDatalakeStoreFileSystem", "azuredatalakestore.net"},
+		{"suffixes.azureFrontDoorEndpointSuffix", "azurefd.net"},
+	} {
+		public.Put(value.Keys(strings.Split(extra[0], ".")...), value.String(extra[1]))
+	}
+	return public, nil
 }

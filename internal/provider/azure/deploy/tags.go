@@ -19,6 +19,8 @@ const (
 	tagFields   = "chant-fields"
 	tagChildren = "chant-children"
 	tagDigests  = "chant-digests"
+	tagValues   = "chant-values"
+	tagSettled  = "chant-settled"
 	tagProtect  = "chant-protect"
 )
 
@@ -39,7 +41,12 @@ func isMarker(f value.Field) bool {
 	name := fold(f.Key)
 	// Other tools write managed-by too, so it is ours only with our value.
 	legacy := name == tagLegacy && f.Value.Str() == plan.Tool
-	return legacy || isLedger(name) || MarkerKeys.Has(name)
+	return legacy || isLedger(name) || isRecordTag(name) || MarkerKeys.Has(name)
+}
+
+// markersOn returns our tags among those of live.
+func markersOn(live value.Value) value.Value {
+	return value.Record(slices.DeleteFunc(slices.Clone(live.Get("tags").Fields()), func(f value.Field) bool { return !isMarker(f) })...)
 }
 
 // withoutMarkers returns a shallow copy of a resource that lacks our tags and the given keys.
@@ -67,7 +74,10 @@ func (s *session) judge(id string, live value.Value) (action plan.Action, listed
 	// Tags get copied, by policy or by a service onto what it makes. The hash of the ID tells a copy.
 	copied := bound != "" && bound != digest(fold(id))
 	controlled := live.Get("managedBy").Str() != ""
-	return s.owner.Undeclared(marks, !copied && !controlled)
+	// Without a ledger there is no telling whether source wrote that tag.
+	_, hasRival := rival(id, live, value.Value{})
+	handedOver := hasRival && tag(live, tagFields) != ""
+	return s.owner.Undeclared(marks, !copied && !controlled && !handedOver)
 }
 
 func (s *session) proven(id string, live value.Value) bool {
@@ -84,48 +94,39 @@ func digest(text string) string {
 
 // markers returns the tags that apply stamps on r.
 func (s *session) markers(r *resource, c *comparison) value.Value {
-	if !r.kind.Taggable() {
+	if !r.kind.KeepsTags() {
 		return value.Record()
 	}
 	// Without a stack of our own, the resource stays in the one that it has.
 	tags := value.Record(MarkerKeys.For(plan.Owner{Stack: cmp.Or(s.owner.Stack, c.stack), Env: s.owner.Env}, nil)...)
 	set := func(name, text string) { tags.Object().Set(name, value.String(text)) }
-	if declared := tag(c.want, tagLegacy); declared == "" || declared == plan.Tool {
+	// Where the user's tags leave no room, the two that prove nothing go first.
+	if declared := tag(c.want, tagLegacy); (declared == "" && r.room >= 0) || declared == plan.Tool {
 		set(tagLegacy, plan.Tool)
 	}
 	set(tagID, digest(fold(r.id)))
-	set(tagDigest, c.digest)
-	facts := slices.Clone(c.facts)
-	for _, child := range r.children {
-		if !child.kind.Taggable() && child.state != nil {
-			facts = append(facts, child.state.facts...)
-			if !child.written.Defined() {
-				facts = append(facts, child.state.owed...)
-			}
-		}
+	if r.room >= -1 {
+		set(tagDigest, c.digest)
 	}
-	spread := func(name string, items []string, width, limit int) {
-		for i, part := range slices.Collect(slices.Chunk(items, maxTagLength/width)) {
-			if i < limit {
-				set(partName(name, i), strings.Join(part, ""))
-			}
-		}
-	}
-	spread(tagFields, facts, tokenLength, maxFieldTags)
-	spread(tagDigests, r.childDigests(), 2*tokenLength, maxDigestTags)
-	parts, _ := packChildren(r.recordedChildren())
-	for i, part := range parts {
-		set(partName(tagChildren, i), part)
+	for _, f := range r.ledgerTags(c) {
+		tags.Object().Put(f)
 	}
 	return tags
 }
 
-// stamped reports whether live has exactly these markers.
+// stamped reports whether live has exactly these markers. The first release recorded no prints, and that alone is no reason to write.
 func stamped(live, markers value.Value) bool {
 	if markers.Empty() {
 		return true
 	}
-	differs := func(f value.Field) bool { return tag(live, f.Key) != f.Value.Str() }
-	leftOver := func(f value.Field) bool { return isLedger(f.Key) && !armexpr.Get(markers, f.Key).Defined() }
-	return !slices.ContainsFunc(markers.Fields(), differs) && !slices.ContainsFunc(live.Get("tags").Fields(), leftOver)
+	if tag(live, tagValues) == "" {
+		markers = withoutPart(markers, tagValues)
+	}
+	set, remove := retagging(live, markers, isLedger)
+	return set.Empty() && remove.Empty()
+}
+
+// withoutPart returns markers without one part of the ledger.
+func withoutPart(markers value.Value, name string) value.Value {
+	return value.Record(slices.DeleteFunc(slices.Clone(markers.Fields()), func(f value.Field) bool { return baseName(f.Key) == name })...)
 }

@@ -24,7 +24,7 @@ const (
 
 // All returns the rules in the order of their IDs.
 func All() []linting.Rule {
-	return []linting.Rule{
+	return throughout([]linting.Rule{
 		{
 			ID:       "ARM001",
 			Severity: source.Error,
@@ -100,7 +100,7 @@ func All() []linting.Rule {
 			Check:    unencrypted,
 		},
 		{
-			ID:       "ARM016",
+			ID:       undeclaredRule,
 			Severity: source.Warning,
 			Summary:  "A `resourceId` names a resource that is not declared",
 			Check:    missingResources,
@@ -159,7 +159,9 @@ func All() []linting.Rule {
 			Summary:  "A child resource has a `location` that its type lacks",
 			Check:    strayLocations,
 		},
-	}
+		{ID: "ARM026", Severity: source.Error, Summary: "An output holds the result of a `list*` function", Check: listedOutputs},
+		{ID: "ARM027", Severity: source.Info, Summary: "A class defaults to a preview API version, and a stable one exists", Check: previewDefaults},
+	})
 }
 
 func both(first, second func(*linting.Pass)) func(*linting.Pass) {

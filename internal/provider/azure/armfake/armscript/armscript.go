@@ -9,7 +9,7 @@
 //	arm set id a.b.0.c json         change one property; null removes it
 //	arm rm id                       delete one
 //	arm ids                         print all IDs
-//	arm writes                      print the PUTs and DELETEs since the last time, with their statuses
+//	arm writes                      print the PUTs, PATCHes and DELETEs since the last time, with their statuses
 //	arm fault json                  inject an armfake.Fault
 //	arm configure json              change armfake.Settings
 //	arm freeze | heal               make the listing lag; end that and all faults
@@ -83,7 +83,7 @@ func Command(ts *testscript.TestScript, negated bool, args []string) {
 	case "writes0":
 		out := ts.Stdout()
 		for _, r := range s.Requests() {
-			if r.Method == http.MethodPut || r.Method == http.MethodDelete {
+			if r.Method == http.MethodPut || r.Method == http.MethodDelete || r.Method == http.MethodPatch {
 				_, short, _ := strings.Cut(r.Path, "/providers/")
 				fmt.Fprintln(out, r.Method, short+"@"+r.Version, r.Status)
 			}

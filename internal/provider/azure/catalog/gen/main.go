@@ -1,13 +1,17 @@
 // Gen writes the tables that package catalog embeds, from the Bicep type
 // definitions and chant's export names. It keeps facts only.
 //
-// Usage: go run ./gen <shared folder>
+// Usage: go run ./gen <shared folder> [tag-support.csv]
+//
+// The second is Microsoft's table, from tfitzmac/resource-capabilities. Without it, that table stays as it is.
 package main
 
 import (
 	"archive/tar"
+	"bytes"
 	"cmp"
 	"compress/gzip"
+	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,8 +28,13 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: gen <shared folder>")
+	if len(os.Args) != 2 && len(os.Args) != 3 {
+		log.Fatal("usage: gen <shared folder> [tag-support.csv]")
+	}
+	if len(os.Args) == 3 {
+		if err := writeTagSupport(os.Args[2]); err != nil {
+			log.Fatal(err)
+		}
 	}
 	shared := os.Args[1]
 	if err := errors.Join(writeSchemas(shared), writeClasses(shared), writeConstants(shared)); err != nil {
@@ -101,12 +110,43 @@ func writeSchemas(shared string) error {
 	return errors.Join(write("schemas.bin", archive.Bytes()), write("types.tsv", []byte(schema.NewTable(rows))))
 }
 
+func writeTagSupport(name string) error {
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	records, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	keeps := map[string]string{}
+	for _, record := range records[1:] {
+		keeps[strings.ToLower(record[0]+"/"+record[1])] = map[string]string{"TRUE": "yes", "FALSE": "no"}[record[2]]
+	}
+	var rows [][]string
+	for key, answer := range keeps {
+		rows = append(rows, []string{key, answer})
+	}
+	return write("tags.tsv", []byte(schema.NewTable(rows)))
+}
+
+// ownClasses are those that chant lacks: the export, the type and the attributes. Each builds the version of its schema.
+var ownClasses = [][]string{
+	{"ActionGroup", "Microsoft.Insights/actionGroups", "id"},
+	{"ApplicationInsights", "Microsoft.Insights/components", "id"},
+	{"Budget", "Microsoft.Consumption/budgets", "id"},
+	{"DiagnosticSetting", "Microsoft.Insights/diagnosticSettings", "id"},
+	{"ManagementLock", "Microsoft.Authorization/locks", "id"},
+	{"VirtualMachineExtension", "Microsoft.Compute/virtualMachines/extensions", "id"},
+}
+
 func writeClasses(shared string) error {
 	text, err := os.ReadFile(filepath.Join(shared, "chant", "names-azure.tsv"))
 	if err != nil {
 		return err
 	}
-	var classes, byType [][]string
+	classes := slices.Clone(ownClasses)
+	var byType [][]string
 	for _, line := range strings.Split(strings.TrimRight(string(text), "\n"), "\n")[1:] {
 		row := schema.Row(line)
 		export := row.Column(0)

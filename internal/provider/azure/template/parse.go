@@ -1,4 +1,4 @@
-package azure
+package template
 
 import (
 	"strings"
@@ -8,9 +8,9 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
-// parseTemplate reads JSON with what else ARM allows. Comments and trailing commas
+// Parse reads JSON with what else ARM allows. Comments and trailing commas
 // become spaces, so positions hold, and line breaks inside strings become escapes.
-func parseTemplate(file *source.File) (value.Value, error) {
+func Parse(file *source.File) (value.Value, error) {
 	text := []byte(file.Text)
 	inString := false
 	comma := -1

@@ -1,0 +1,37 @@
+package armexpr
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+)
+
+// looseToken finds a string in either kind of quotes, a bare key, or a comma before the end of a list.
+var looseToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[A-Za-z_$][\w$]*\s*:|,\s*[}\]]`)
+})
+
+// json reads text as ARM does, which also takes single quotes, bare keys, line breaks in strings and trailing commas.
+func (c *call) json(text string) value.Value {
+	if v, err := value.DecodeJSON([]byte(text)); err == nil {
+		return v
+	}
+	escapes := strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `\'`, `'`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+	strict := looseToken().ReplaceAllStringFunc(strings.TrimPrefix(text, "\uFEFF"), func(token string) string {
+		switch inner := token[:len(token)-1]; token[0] {
+		case '"', '\'':
+			return `"` + escapes.Replace(inner[1:]) + `"`
+		case ',':
+			return token[1:]
+		default:
+			return `"` + strings.TrimSpace(inner) + `":`
+		}
+	})
+	v, err := value.DecodeJSON([]byte(strict))
+	if err != nil {
+		return c.fail("the text is not JSON")
+	}
+	return v
+}
