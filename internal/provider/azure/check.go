@@ -116,5 +116,14 @@ func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 	if t.Schema != nil && !catalog.Writable(t.Schema.For(body), "name") && t.Schema.Discriminator != "name" {
 		options.SkipPaths = append(options.SkipPaths, value.Keys("name"))
 	}
-	return schema.Validate(body, t.Schema, options)
+	found := schema.Validate(body, t.Schema, options)
+	// A class's default version is close to the schema's. Of one that source picks, the schema may know nothing.
+	origin := r.Envelope.Get("apiVersion").Origin
+	isPicked := other && (origin == nil || origin.How != value.Added)
+	for _, d := range found {
+		if ignoredByARM := strings.HasSuffix(d.Message, "is read-only"); ignoredByARM || isPicked {
+			d.Severity = source.Warning
+		}
+	}
+	return found
 }

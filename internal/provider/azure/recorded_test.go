@@ -131,7 +131,8 @@ func (r *replay) plantable(answer value.Value, declared bool) (paths []value.Pat
 	t := catalog.Find(r.output.Resources[0].Type).Schema
 	for path, leaf := range answer.Leaves() {
 		asked := r.request.At(path)
-		isIdentity := len(path) == 1 && slices.Contains([]string{"id", "name", "type"}, path[0].Key)
+		isOwnID := path.Last() == "id" && strings.HasPrefix(strings.ToLower(leaf.Str()), strings.ToLower(r.id)) && asked.Nullish()
+		isIdentity := isOwnID || (len(path) == 1 && slices.Contains([]string{"id", "name", "type", "etag"}, path[0].Key))
 		if isIdentity || leaf.Nullish() || leaf.Container() {
 			continue
 		}
@@ -176,8 +177,11 @@ func TestRecordedResources(t *testing.T) {
 		}
 	}
 	for i, pair := range recordedLines(t, "pairs.jsonl") {
-		r := newReplay(t, pair)
 		kind := pair.Get("type").Str()
+		if !strings.Contains(kind, "/") { // the recording took it for a key, and masked it
+			continue
+		}
+		r := newReplay(t, pair)
 		answer := pair.Get("response")
 		count("refused by validation", r.valid != nil, kind, r.valid)
 		r.plan(answer, true)

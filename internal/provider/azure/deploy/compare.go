@@ -47,7 +47,7 @@ func (s *session) compare(ctx context.Context, r *resource, live value.Value) *c
 		return c
 	}
 	if len(r.settled) > 0 {
-		c.fields = r.settled.Sift(c.reading())
+		c.sift(r.settled)
 	}
 	entry := plan.Entry{Name: r.Name, Fields: c.fields}
 	s.Baseline.Accept(&entry)

@@ -19,6 +19,7 @@ type record struct {
 	//
 	//	id             a resource that has no tags and no declared parent, or that lies in no group
 	//	id//child      a child that found no room in the tags of id
+	//	id//.          a setting without a declared parent, which is never deleted, for the sake of its memo
 	//	id//           another group in which the stack has resources
 	entries map[string]string
 	memos   map[string]memo // by the token of a folded ID
@@ -37,6 +38,7 @@ const (
 	recordVersion = "1"
 	recordPrefix  = "chant-record-"
 	within        = "//"
+	memoOnly      = within + "."
 	maxGroupTags  = 50
 	// Entries may take all of a group's tags but these. Memos, which only refine a plan, stop at maxMemoTags.
 	spareGroupTags = 5
@@ -54,7 +56,7 @@ func (r record) names(id string) bool { return r.entries[fold(id)] != "" }
 // childrenOf returns the children of id that did not fit in its tags.
 func (r record) childrenOf(id string) (children []string) {
 	for key, entry := range r.entries {
-		if _, child, _ := strings.Cut(entry, within); child != "" && strings.HasPrefix(key, fold(id)+within) {
+		if _, child, _ := strings.Cut(entry, within); strings.Contains(child, "/") && strings.HasPrefix(key, fold(id)+within) {
 			children = append(children, child)
 		}
 	}
@@ -167,6 +169,7 @@ func unpackEntries(groupID, text string) map[string]string {
 func (r record) packMemos(keys []string, length int) string {
 	var items []string
 	for _, key := range keys {
+		key = strings.TrimSuffix(key, memoOnly)
 		m, found := r.memos[token(key)]
 		item := strings.Join([]string{token(key), m.digest, m.facts, m.prints, m.settled}, ":")
 		if found && len(item) < length {

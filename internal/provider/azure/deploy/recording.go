@@ -67,8 +67,11 @@ type amendment struct {
 func (a applier) include(change *amendment, r *resource) {
 	change.add = append(change.add, a.entriesOf(r)...)
 	change.needsGroup = change.needsGroup || a.needsRecord(r)
-	if !r.reliesOnGroup() || r.state == nil || r.id == "" {
+	if r.kind.KeepsTags() || r.holder != nil || r.state == nil || r.id == "" {
 		return
+	}
+	if r.isSetting() && (r.changed() || a.record.names(r.id+memoOnly)) {
+		change.add = append(change.add, r.id+memoOnly)
 	}
 	m := a.record.memos[token(fold(r.id))]
 	if !r.isPending() {
@@ -101,7 +104,7 @@ func (a applier) aftermath(ctx context.Context, intended amendment) amendment {
 			a.include(&change, r)
 			change.moments = a.momentsUsed()
 		case r.live.Defined() || r.state == nil: // it was left alone, or could not be read
-			for _, entry := range append(a.entriesOf(r), a.entriesBelow(r.id)...) {
+			for _, entry := range slices.Concat(a.entriesOf(r), a.entriesBelow(r.id), []string{r.id + memoOnly}) {
 				if a.record.names(entry) {
 					change.add = append(change.add, entry)
 				}

@@ -130,7 +130,7 @@ func (c *comparison) judgeLiveOnly(n plan.Node) plan.Verdict {
 		return plan.WasOurs
 	case n.Path[0].Key == "tags":
 		return plan.Undecided
-	case parentStep(n.Path).Element && slices.Contains([]string{"id", "type"}, last.Key):
+	case parentStep(n.Path).Element && slices.Contains([]string{"id", "type"}, last.Key) && (!c.supposesNothing || strings.Contains(n.Live.Str(), "/")):
 		return plan.Same // ARM gives each inline child an ID and a type
 	case !c.supposesNothing && isDefault(c.resource.kind, n):
 		return plan.Same

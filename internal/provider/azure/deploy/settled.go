@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/schema"
@@ -23,9 +24,44 @@ func stored(record settled.Record) string {
 	return record.String()
 }
 
+// blinded returns f without its secrets. Of a secret, a record thus keeps only that the service adds one, or never gives ours back.
+func (c *comparison) blinded(f plan.Field) plan.Field {
+	if f.Secret {
+		f.Secret = false
+		f.Declared = value.Bool(f.Declared.Defined())
+		f.Live = value.String(strconv.FormatBool(f.Live.Nullish()))
+	}
+	return f
+}
+
+// sift leaves out of c's fields what is settled, and adds what no longer is.
+func (c *comparison) sift(record settled.Record) {
+	reading := c.reading()
+	shown := record.Sift(reading)
+	var fields []plan.Field
+	for _, f := range c.fields {
+		at := slices.IndexFunc(shown, func(other plan.Field) bool { return other.Kind == f.Kind && slices.Equal(other.Path, f.Path) })
+		switch {
+		case at >= 0:
+			shown = slices.Delete(shown, at, at+1)
+		case c.holdsSecret(f.Declared):
+			f.Kind = plan.Unverifiable
+			f.Cause = ""
+			f.Detail = "Azure does not return it as it was written"
+		default:
+			continue
+		}
+		fields = append(fields, f)
+	}
+	c.fields = append(fields, shown...)
+}
+
 // reading returns c for the record of settled values, with its secrets marked.
 func (c *comparison) reading() settled.Reading {
-	reading := settled.Reading{Fields: c.fields}
+	var reading settled.Reading
+	for _, f := range c.fields {
+		reading.Fields = append(reading.Fields, c.blinded(f))
+	}
 	// A second look, which supposes no default, finds what the first passed over.
 	wary := *c
 	wary.supposesNothing = true
@@ -70,11 +106,14 @@ func (a applier) learn(ctx context.Context, r *resource, before *comparison) {
 	}
 	after := a.compareByRules(ctx, r, live)
 	reading := after.reading()
-	// What is off shows by itself once it is turned on, except among a site's settings.
-	reading.Quiet = slices.DeleteFunc(reading.Quiet, func(f plan.Field) bool { return !inSiteConfig(f.Path) })
+	// A default that the rules know shows by itself once it has another value. One that they only pass over does not.
+	reading.Quiet = slices.DeleteFunc(reading.Quiet, func(f plan.Field) bool {
+		given, _ := defaultOf(r.kind, f.Path)
+		return given != workedOut && !inSiteConfig(f.Path) && f.Path.Last() != "type"
+	})
 	// The whole body was sent, so a difference that stays is a respelling, unless a record would have known it.
 	shown := slices.DeleteFunc(slices.Clone(before.fields), func(f plan.Field) bool {
-		isDrift := f.Cause == plan.CauseLive && before.lastPrints != ""
+		isDrift := f.Cause == plan.CauseLive && before.lastPrints != "" && !f.Secret
 		return f.Kind.Updates() && !isDrift
 	})
 	// A child that was there before its write, as a setting is, came with all that it holds.
