@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -103,7 +104,7 @@ func (s *Session) crossedFor(t *target, given func(*target) map[string]string) m
 	for _, c := range t.crossings() {
 		// What is deleted needs no values.
 		if supplier := s.supplierOf(c.Of); supplier != nil && s.request.Purpose != ToDestroy {
-			if text, known := findOutput(given(supplier), c.Of.Name); known {
+			if text, known := findOutput(given(supplier), c.Of.Name); known && text != source.Masked {
 				crossed[c.Of] = text
 				if s.isSecretOutput(c.Of.Name, text) {
 					t.build.Secrets.AddText(text)

@@ -103,6 +103,9 @@ func block(lines []Line, indent string, inFull bool) string {
 func markdownEntry(e Entry, inFull bool) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "- **%s** %s", e.Action, code(e.Name))
+	if e.Stack != "" {
+		b.WriteString(" in " + code(e.Stack))
+	}
 	if e.ID != e.Name {
 		b.WriteString(" " + code(e.ID))
 	}

@@ -148,7 +148,7 @@ func (p packer) fill(properties value.Value, at slot, m *template.Member) (obsta
 		artifact.Name = name
 		*p.artifacts = append(*p.artifacts, artifact)
 	}
-	properties.Put(path, entity.Stamp(at.address(bucket, artifact.Key), value.Outside(site, "the content of "+name, source.Span{})))
+	properties.Put(path, entity.Stamp(at.address(bucket, artifact.Key), value.Share(value.Outside(site, "the content of "+name, source.Span{}))))
 	return obstacle
 }
 

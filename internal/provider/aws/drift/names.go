@@ -23,7 +23,7 @@ func (c comparer) foldsCase(n plan.Node) bool {
 		return false
 	case c.isHostName(name) && strings.Contains(live, "."), hasAnySuffix(name, "Email", "EmailAddress"), isReference(name) && lowersARNs(live):
 		return true
-	case name == "Name" && strings.Contains(n.Path.Pattern(), "FieldToMatch"):
+	case name == "Name" && containsAny(n.Path.Pattern(), "FieldToMatch", "Header"):
 		return true // a firewall returns the name of a header or an argument in lower case
 	}
 	_, service, _ := strings.Cut(c.Type.Name, "::")
@@ -55,7 +55,8 @@ func lowersARNs(arn string) bool {
 // isReference reports whether a property names another resource, which it may do by name or by ARN.
 func isReference(name string) bool {
 	return hasAnySuffix(strings.TrimSuffix(name, "s"), "Arn", "ARN", "Name", "Id", "ID", "Identifier", "Role", "Key", "Cluster", "Definition",
-		"Function", "Topic", "Queue", "Profile", "Group", "Principal", "Resource", "Secret", "Target", "Service", "Bucket", "User", "Policie")
+		"Function", "Topic", "Queue", "Profile", "Group", "Principal", "Resource", "Secret", "Target", "Service", "Bucket", "User", "Policy", "Policie",
+		"Stream", "Table", "Environment", "Certificate", "Destination", "Source", "Provider", "Layer", "Template", "Endpoint")
 }
 
 // sameReference reports whether two texts name one resource.

@@ -16,6 +16,7 @@ func sameInOtherNotation(n plan.Node) bool {
 	name := n.Path.Last()
 	declared := n.Declared.Text()
 	live := n.Live.Text()
+	listsNetworks := containsAny(name, "Subnet", "SecurityGroup", "ZoneIdentifier") || isOptionSetting(n.Path)
 	rangeOfOne := live == declared+"-"+declared || declared == live+"-"+live
 	switch {
 	case hasAnySuffix(name, "Price", "Cost", "Amount", "Threshold"):
@@ -26,7 +27,7 @@ func sameInOtherNotation(n plan.Node) bool {
 		return true
 	case hasAnySuffix(name, "Image", "ImageUri", "ImageIdentifier"):
 		return strings.TrimSuffix(declared, ":latest") == strings.TrimSuffix(live, ":latest")
-	case containsAny(name, "Subnet", "SecurityGroup", "ZoneIdentifier") && networkIDs(declared) != nil:
+	case listsNetworks && networkIDs(declared) != nil:
 		return slices.Equal(networkIDs(declared), networkIDs(live))
 	case containsAny(name, "Cidr", "CIDR", "Ip", "IP", "Address"):
 		return sameAddress(declared, live)

@@ -75,6 +75,8 @@ func TestNoRuleHidesARealChange(t *testing.T) {
 			rule(`'IpProtocol':'-1','FromPort':-1,'ToPort':-1,'CidrIp':'10.0.0.0/8'`), rule(`'IpProtocol':'-1','CidrIp':'0.0.0.0/0'`)},
 		{"folded names", "RDS::DBInstance", `'DBParameterGroupName':'Main'`, `'DBParameterGroupName':'main'`, `'DBParameterGroupName':'main2'`},
 		{"free text keeps its case", "SNS::Topic", `'DisplayName':'Main'`, `'DisplayName':'Main'`, `'DisplayName':'main'`},
+		{"a policy in text", "ECR::Repository", `'LifecyclePolicy':{'LifecyclePolicyText':'{ \'a\': 1 }'}`,
+			`'LifecyclePolicy':{'LifecyclePolicyText':'{\'a\':1}'}`, `'LifecyclePolicy':{'LifecyclePolicyText':'{\'a\':2}'}`},
 		{"networks", "EC2::Route", `'DestinationCidrBlock':'10.0.0.5/24'`, `'DestinationCidrBlock':'10.0.0.0/24'`, `'DestinationCidrBlock':'10.0.1.0/24'`},
 		{"a name or its ARN", "Glue::Job", `'Role':'etl'`, `'Role':'arn:aws:iam::1:role/etl'`, `'Role':'arn:aws:iam::1:role/old-etl'`},
 		{"two ARNs", "Glue::Job", `'Role':'arn:aws:iam::1:role/etl'`, `'Role':'etl'`, `'Role':'arn:aws:iam::2:role/etl'`},

@@ -21,11 +21,12 @@ func (c comparer) scalars(n plan.Node) plan.Verdict {
 	switch {
 	case declared == live, isDatabaseParameter && sameSwitch(declared, live):
 		return plan.Same
-	case masked(declared, live), isWithheld(live) && c.Type.Secret(n.Path) && !isEnvironment(n.Path):
+	case masked(declared, live), isWithheld(live) && c.mayWithhold(n.Path):
 		return plan.Unknowable
 	case c.isFreeText(n):
 		return plan.Differs
-	case sameNumber(n):
+	// Cost Explorer returns the amounts of an expression with a decimal point.
+	case sameNumber(n), strings.HasPrefix(c.Type.Name, "AWS::CE::") && declared+".0" == live:
 		return plan.Same
 	case n.Live.Kind() == value.KindBool || n.Declared.Kind() == value.KindBool:
 		return same(strings.EqualFold(declared, live))
@@ -56,8 +57,19 @@ func (c comparer) isFreeText(n plan.Node) bool {
 	}
 	name := n.Path.Last()
 	isVariable := isEnvironment(n.Path) && c.Type.Secret(n.Path)
-	isOpaque := hasAnySuffix(name, "Value", "Text") && n.Live.Kind() == value.KindString && !c.exact
+	// The value of a service's own setting is no free text, and neither is a policy.
+	isSetting := strings.HasSuffix(c.Type.Name, "ParameterGroup") || isOptionSetting(n.Path) || strings.Contains(name, "Policy")
+	isOpaque := hasAnySuffix(name, "Value", "Text") && n.Live.Kind() == value.KindString && !c.exact && !isSetting
 	return isTag(n.Path) || isVariable || isProse(name) || isOpaque
+}
+
+// isOptionSetting reports whether path leads into Elastic Beanstalk's settings.
+func isOptionSetting(path value.Path) bool { return len(path) > 0 && path[0].Key == "OptionSettings" }
+
+// mayWithhold reports whether a service may return stars for the free text at path: a secret, or the value of a pair such as a header.
+func (c comparer) mayWithhold(path value.Path) bool {
+	isPairValue := len(path) > 1 && path.Last() == "Value" && !isTag(path)
+	return !isEnvironment(path) && (isPairValue || c.Type.Secret(path))
 }
 
 // isVerbatim reports whether a property holds a file's content: code, a document, a certificate or a key.

@@ -109,15 +109,20 @@ func connect(ctx context.Context, b binding) (*client, error) {
 		return nil, &unreadError{plan.NoBinding, "no environment is selected, so there is no stack: name one, or set ownership.env"}
 	}
 	transport := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = parallelism })
-	var secondFactor mfa
+	var role signIn
 	cfg, err := config.LoadDefaultConfig(ctx, config.WithRegion(b.region), config.WithSharedConfigProfile(b.profile),
-		config.WithAssumeRoleCredentialOptions(secondFactor.configure),
+		config.WithAssumeRoleCredentialOptions(role.configure),
 		config.WithHTTPClient(transport), config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return nil, &unreadError{plan.NoCredentials, "load the AWS settings: " + err.Error()}
 	}
+	fillsGap := cfg.BaseEndpoint == nil && b.endpoint != ""
+	if b.pinned || fillsGap {
+		cfg.BaseEndpoint = &b.endpoint
+	}
+	role.endpoint = cfg.BaseEndpoint
 	// The SDK takes a CA bundle only into its own client, so the limits go around that afterwards.
-	credentials := secondFactor.share(b.profile, cfg.Credentials)
+	credentials := role.share(b.profile, cfg.Credentials)
 	cfg.HTTPClient = &bounded.Client{Sender: cfg.HTTPClient, Usual: requestTimeout}
 	cfg.Credentials = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
 		return bounded.Call(ctx, signInTimeout, credentials.Retrieve)
@@ -127,10 +132,6 @@ func connect(ctx context.Context, b binding) (*client, error) {
 	}
 	if cfg.Region == "" {
 		return nil, &unreadError{plan.NoBinding, "no AWS region is set: give aws.profiles.<env>.region, or AWS_REGION"}
-	}
-	fillsGap := cfg.BaseEndpoint == nil && b.endpoint != ""
-	if b.pinned || fillsGap {
-		cfg.BaseEndpoint = &b.endpoint
 	}
 	paced := cfg.Copy()
 	paced.Retryer = func() aws.Retryer { return aws.NopRetryer{} }

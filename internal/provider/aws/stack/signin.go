@@ -2,6 +2,8 @@ package stack
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"golang.org/x/term"
 )
 
@@ -19,19 +22,35 @@ var signIns sync.Map
 // asking keeps two prompts from mixing.
 var asking sync.Mutex
 
-// An mfa is the second factor of one profile, if it has any.
-type mfa struct{ isNeeded bool }
+// A signIn is how a profile that assumes a role gets its credentials.
+type signIn struct {
+	needsCode bool
+	// endpoint is the one that all other requests go to, if that is not AWS's own.
+	endpoint *string
+}
 
-func (m *mfa) configure(options *stscreds.AssumeRoleOptions) {
+func (s *signIn) configure(options *stscreds.AssumeRoleOptions) {
+	options.Client = roleClient{options.Client, s}
 	if device := aws.ToString(options.SerialNumber); device != "" {
-		m.isNeeded = true
+		s.needsCode = true
 		options.TokenProvider = func() (string, error) { return askForCode(device) }
 	}
 }
 
+// A roleClient follows the endpoint. The SDK makes its client for STS before it reads AWS_ENDPOINT_URL.
+type roleClient struct {
+	stscreds.AssumeRoleAPIClient
+	*signIn
+}
+
+func (c roleClient) AssumeRole(ctx context.Context, in *sts.AssumeRoleInput, options ...func(*sts.Options)) (*sts.AssumeRoleOutput, error) {
+	follow := func(o *sts.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, c.endpoint) }
+	return c.AssumeRoleAPIClient.AssumeRole(ctx, in, append(options, follow)...)
+}
+
 // share returns the credentials that the profile has signed in with before, else own.
-func (m *mfa) share(profile string, own aws.CredentialsProvider) aws.CredentialsProvider {
-	if !m.isNeeded {
+func (s *signIn) share(profile string, own aws.CredentialsProvider) aws.CredentialsProvider {
+	if !s.needsCode {
 		return own
 	}
 	first, _ := signIns.LoadOrStore(profile, own)
