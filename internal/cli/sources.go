@@ -19,12 +19,16 @@ func sourceFlags(cmd *cobra.Command, s *engine.Source) {
 		if !ok {
 			continue
 		}
-		for _, f := range flagged.Flags() {
-			if flags.ShorthandLookup(f.Shorthand) != nil {
-				f.Shorthand = ""
-			}
-			flags.VarP(sourceFlag{s.SourceFlags, f.Name}, f.Name, f.Shorthand, f.Usage)
+		addFlagsOf(cmd, flagged, s.SourceFlags)
+	}
+}
+
+func addFlagsOf(cmd *cobra.Command, source input.Flagged, given input.Flags) {
+	for _, f := range source.Flags() {
+		if cmd.Flags().ShorthandLookup(f.Shorthand) != nil {
+			f.Shorthand = ""
 		}
+		cmd.Flags().VarP(sourceFlag{given, f.Name}, f.Name, f.Shorthand, f.Usage)
 	}
 }
 

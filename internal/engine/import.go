@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/importing"
@@ -22,9 +22,12 @@ import (
 // An ImportRequest asks for source that declares what files, or a live system, hold.
 type ImportRequest struct {
 	project.Options
-	// Paths name files and folders, and - stands for Stdin. Without any, the environment is read.
+	// Paths name files and folders, and - stands for Stdin. Without any, and without Bundles, the environment is read.
 	Paths []string
 	Stdin io.Reader
+	// Bundles are the flags that name charts and kustomizations, and Namespace is where a chart goes.
+	Bundles   input.Flags
+	Namespace string
 	// Selection narrows what is read from the environment.
 	Selection importing.Request
 
@@ -37,10 +40,10 @@ type Imported struct {
 	Files []ImportedFile
 	// Secrets are the build parameters that stand for the secrets which were left out.
 	Secrets []importing.Parameter
-	// Config is the file that declares those parameters. Unless it is new, it lacks the Undeclared ones.
-	Config     string
-	NewConfig  bool
-	Undeclared []importing.Parameter
+	// Config is the file that declares those parameters. It lacks the Undeclared ones, which could not be added.
+	Config      string
+	WroteConfig bool
+	Undeclared  []importing.Parameter
 }
 
 // An ImportedFile is one file of source.
@@ -55,24 +58,77 @@ func (e *Engine) Import(ctx context.Context, r ImportRequest) (*Imported, error)
 	if err != nil {
 		return nil, err
 	}
-	var inputs []importer.Input
-	if len(r.Paths) == 0 {
-		inputs, err = e.fetchInputs(ctx, p, r.Selection)
+	dir, configDir := importFolders(p, r.Output)
+	gathered := importer.Gather(p, e.warn)
+	if len(r.Paths) == 0 && len(r.Bundles) == 0 {
+		gathered.Inputs, err = e.fetchInputs(ctx, p, r.Selection)
 	} else {
-		inputs, err = e.readInputs(r)
+		err = gatherFiles(ctx, gathered, r, dir)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if len(inputs) == 0 {
+	if gathered.IsEmpty() {
 		return nil, errors.New("there is nothing to import")
 	}
-	dir, configDir := importFolders(p, r.Output)
-	imported, err := e.writeImport(p, inputs, dir, r.Force)
-	if err != nil || len(imported.Secrets) == 0 {
-		return imported, err
+	// The output folder may lie in another project than the command runs in.
+	home, err := e.Open(project.Options{Lexicons: p.Lexicons, WorkDir: p.WorkDir, Dir: nearestFolder(dir)})
+	if err != nil {
+		return nil, err
 	}
-	return imported, e.declareSecrets(p, imported, dir, configDir)
+	outcome, err := gathered.Convert(importer.Destination{Dir: dir, Repository: home.Repository, Namespace: r.Namespace})
+	if err != nil {
+		return nil, err
+	}
+	imported, err := writeImport(p, outcome, dir, r.Force)
+	if err == nil && len(imported.Secrets) > 0 {
+		err = declareSecrets(p, home.Config, imported, configDir)
+	}
+	if err == nil && outcome.ReadsFiles {
+		e.tryImport(ctx, p, dir)
+	}
+	return imported, err
+}
+
+func gatherFiles(ctx context.Context, gathered *importer.Gathering, r ImportRequest, output string) error {
+	for _, path := range r.Paths {
+		var err error
+		if path == "-" {
+			err = gathered.AddStream(r.Stdin)
+		} else {
+			err = gathered.AddPath(ctx, path, output)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := gathered.AddFlags(r.Bundles); err != nil {
+		return err
+	}
+	if r.Namespace != "" && !gathered.HasBundles() {
+		return errors.New("--namespace selects live resources or places a chart, so it needs --from or a chart")
+	}
+	return nil
+}
+
+// nearestFolder returns dir, or the first folder above it that exists.
+func nearestFolder(dir string) string {
+	for {
+		if info, err := os.Stat(dir); (err == nil && info.IsDir()) || dir == filepath.Dir(dir) {
+			return dir
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// tryImport builds the new source as it lies, and warns of what stands in the way, such as a chart that is yet to be vendored.
+func (e *Engine) tryImport(ctx context.Context, p *project.Project, dir string) {
+	_, err := project.Load(ctx, project.Options{Lexicons: p.Lexicons, Sources: p.Sources, WorkDir: p.WorkDir, Dir: dir, WithoutSecrets: true})
+	var problems source.Diagnostics
+	problems.Add(err)
+	if i := slices.IndexFunc(problems, func(d *source.Diagnostic) bool { return d.Severity == source.Error }); i >= 0 {
+		e.warn("the source does not build yet: %s", strings.TrimSuffix(problems[i].Error()+"; "+problems[i].Hint, "; "))
+	}
 }
 
 // importFolders returns where source goes, and where a config would.
@@ -84,56 +140,6 @@ func importFolders(p *project.Project, output string) (dir, configDir string) {
 		return p.Dir, p.Root
 	}
 	return filepath.Join(p.Root, "src"), p.Root
-}
-
-var importedExtensions = []string{".yaml", ".yml", ".json", ".template"}
-
-// readInputs takes files, and the YAML and JSON files of folders. In a folder, one that cannot be imported is only a warning.
-func (e *Engine) readInputs(r ImportRequest) ([]importer.Input, error) {
-	var inputs []importer.Input
-	add := func(file *source.File, err error) error {
-		if err != nil {
-			return err
-		}
-		in, err := importer.FromFile(r.Lexicons, file)
-		if err == nil {
-			inputs = append(inputs, in)
-		}
-		return err
-	}
-	addFolder := func(root string) error {
-		return filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
-			if err != nil {
-				return err
-			}
-			isToolFolder := d.Name() == "node_modules" || strings.HasPrefix(d.Name(), ".")
-			if d.IsDir() && path != root && isToolFolder {
-				return fs.SkipDir
-			}
-			if d.IsDir() || !slices.Contains(importedExtensions, strings.ToLower(filepath.Ext(path))) {
-				return nil
-			}
-			if err := add(source.Read(path, filepath.ToSlash(path))); err != nil {
-				e.warn("%s is not imported: %v", filepath.ToSlash(path), err)
-			}
-			return nil
-		})
-	}
-	for _, path := range r.Paths {
-		info, err := os.Stat(path)
-		switch {
-		case path == "-":
-			err = add(source.ReadFrom(r.Stdin, "stdin"))
-		case err == nil && info.IsDir():
-			err = addFolder(path)
-		default:
-			err = add(source.Read(path, filepath.ToSlash(path)))
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return inputs, nil
 }
 
 func (e *Engine) fetchInputs(ctx context.Context, p *project.Project, selection importing.Request) ([]importer.Input, error) {
@@ -177,55 +183,49 @@ func boundLexicons(p *project.Project) []string {
 	return names
 }
 
-func (e *Engine) writeImport(p *project.Project, inputs []importer.Input, dir string, force bool) (*Imported, error) {
-	paths := importer.Targets(dir, inputs)
-	for _, path := range paths {
-		if _, err := os.Lstat(path); err == nil && !force {
-			return nil, fmt.Errorf("%s already exists: pass --force to overwrite it, or -o for another folder", typed(p, path))
+func writeImport(p *project.Project, outcome *importer.Outcome, dir string, force bool) (*Imported, error) {
+	pathOf := func(file importer.File) string { return filepath.Join(dir, filepath.FromSlash(file.Path)) }
+	for _, file := range outcome.Files {
+		// What stays YAML may be its own input.
+		existing, err := os.ReadFile(pathOf(file))
+		isAlreadyThere := err == nil && string(existing) == file.Text && !project.IsScript(file.Path)
+		if _, err := os.Lstat(pathOf(file)); err == nil && !force && !isAlreadyThere {
+			return nil, fmt.Errorf("%s already exists: pass --force to overwrite it, or -o for another folder", typed(p, pathOf(file)))
 		}
 	}
-	converter := importer.NewConverter(dir, paths)
-	results := make([]*importer.Result, len(inputs))
-	for i, in := range inputs {
-		var err error
-		if results[i], err = converter.Convert(in); err != nil {
-			return nil, err
-		}
-	}
-	imported := &Imported{}
-	for i, result := range results {
-		for _, warning := range result.Warnings {
-			e.warn("%s: %s", inputs[i].Name, warning)
-		}
-		if err := atomicfile.Write(paths[i], []byte(result.Text)); err != nil {
+	imported := &Imported{Secrets: outcome.Parameters}
+	for _, file := range outcome.Files {
+		if err := atomicfile.Write(pathOf(file), []byte(file.Text)); err != nil {
 			return imported, err
 		}
-		imported.Files = append(imported.Files, ImportedFile{Path: typed(p, paths[i]), Resources: result.Resources})
-		imported.Secrets = append(imported.Secrets, result.Parameters...)
+		imported.Files = append(imported.Files, ImportedFile{Path: typed(p, pathOf(file)), Resources: file.Resources})
 	}
 	return imported, nil
 }
 
-// declareSecrets writes a config with the parameters if the new source has none.
-func (e *Engine) declareSecrets(p *project.Project, imported *Imported, dir, configDir string) error {
-	// The output folder may lie in another project than the command ran in.
-	home, err := e.Open(project.Options{Lexicons: p.Lexicons, Dir: dir})
-	if err != nil {
-		return err
-	}
-	if home.Config.Path == "" {
+// declareSecrets adds the parameters to the config, or writes one if the new source has none.
+func declareSecrets(p *project.Project, config project.Config, imported *Imported, configDir string) error {
+	if config.Path == "" {
 		path := filepath.Join(configDir, "chant.config.ts")
 		imported.Config = typed(p, path)
-		imported.NewConfig = true
+		imported.WroteConfig = true
 		return atomicfile.Write(path, []byte(importer.Config(imported.Secrets)))
 	}
-	imported.Config = typed(p, home.Config.Path)
-	for _, parameter := range imported.Secrets {
-		if !home.Config.Get("buildParams", parameter.Name).Defined() {
-			imported.Undeclared = append(imported.Undeclared, parameter)
-		}
+	imported.Config = typed(p, config.Path)
+	lacking := slices.DeleteFunc(slices.Clone(imported.Secrets), func(parameter importing.Parameter) bool {
+		return config.Get("buildParams", parameter.Name).Defined()
+	})
+	if len(lacking) == 0 {
+		return nil
 	}
-	return nil
+	change := importer.Declare(config, lacking)
+	if change == nil {
+		imported.Undeclared = lacking
+		return nil
+	}
+	imported.Config = typed(p, change.File.Path)
+	imported.WroteConfig = true
+	return atomicfile.Write(change.File.Path, []byte(change.Text()))
 }
 
 // typed returns a path as the user would type it.

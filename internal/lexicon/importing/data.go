@@ -68,8 +68,8 @@ func (m *Module) cast(v value.Value, e ts.Expr) ts.Expr {
 	written := v.Span()
 	respelled := v.Kind() == value.KindNumber && !written.IsZero() && written.Text() != v.Text()
 	if respelled && !m.Withheld(v) {
-		m.Warn("line %d has a number where text belongs, and a build spells it %s: put it in quotes to keep its digits",
-			written.Position().Line, v.Text())
+		m.Warn("line %d of %s has a number where text belongs, and a build spells it %s: put it in quotes to keep its digits",
+			written.Position().Line, written.File.Name, v.Text())
 	}
 	return e.Between("", " as any")
 }

@@ -30,6 +30,22 @@ type Importer interface {
 	Parts(document value.Value) value.Value
 }
 
+// A Divider is an importer whose documents are lists of objects that stand alone. Its inputs are
+// translated together, so that files can refer to each other, and a large one is spread over several.
+type Divider interface {
+	Importer
+	// Topics returns, for each object, the path of the file that a person might keep it in, without an extension.
+	Topics(objects []value.Value) []string
+	// StaysNative reports whether an object is better left in the provider's own format.
+	StaysNative(o value.Value) bool
+	// NativeText returns a file of such objects, as they were written if they come from one.
+	NativeText(objects []value.Value) string
+	// Reader names the export that reads such a file.
+	Reader() string
+	// ClassOf names the export that takes o as its props, or returns "".
+	ClassOf(o value.Value) string
+}
+
 // A Request selects what to read from a live system.
 type Request struct {
 	*lexicon.Context

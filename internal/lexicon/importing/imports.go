@@ -30,7 +30,7 @@ func (m *Module) importFrom(specifier, export string) string {
 	return m.imports[specifier][export]
 }
 
-func (m *Module) lexiconPackage() string { return corePackage + "-lexicon-" + m.importer.Name() }
+func (m *Module) lexiconPackage() string { return Package(m.importer.Name()) }
 
 // Import returns the name, in this module, of an export of the lexicon.
 func (m *Module) Import(export string) string { return m.importFrom(m.lexiconPackage(), export) }
@@ -72,21 +72,26 @@ func (m *Module) CustomClass(typeName, name string, attributes []entity.Attribut
 	class := m.names.claim(Pascal(name))
 	createResource := m.importFrom(corePackage, "createResource")
 	create := ts.Call(createResource, ts.Text(typeName), ts.Text(m.importer.Name()), ts.Object(members...))
-	m.preamble = append(m.preamble, create.Between("const "+class+" = ", ";").String())
+	m.preamble = append(m.preamble, &Declaration{Name: class, text: create.Between("const "+class+" = ", ";").String()})
 	m.customClasses[typeName] = class
 	return class
 }
 
-func (m *Module) importLines() (lines []string) {
+func (m *Module) importLines(isNeeded func(local string) bool) (lines []string) {
 	for _, specifier := range slices.Sorted(maps.Keys(m.imports)) {
 		var names []ts.Expr
 		for _, export := range slices.SortedFunc(maps.Keys(m.imports[specifier]), value.Collate) {
-			if local := m.imports[specifier][export]; local != export {
+			local := m.imports[specifier][export]
+			if local != export {
 				export += " as " + local
 			}
-			names = append(names, ts.Code(export))
+			if isNeeded(local) {
+				names = append(names, ts.Code(export))
+			}
 		}
-		lines = append(lines, ts.Object(names...).Between("import ", ` from "`+specifier+`";`).String())
+		if len(names) > 0 {
+			lines = append(lines, ts.Object(names...).Between("import ", ` from "`+specifier+`";`).String())
+		}
 	}
 	return lines
 }

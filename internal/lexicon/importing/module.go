@@ -24,7 +24,9 @@ type Module struct {
 	declarations []*Declaration // as declared
 	written      []*Declaration // each after those that it uses
 	current      *Declaration
-	preamble     []string
+	preamble     []*Declaration
+	files        map[string]string   // by the key of each part
+	uses         map[string][]string // the files that each imports from
 	warnings     []string
 	secrets
 }
@@ -33,6 +35,7 @@ type Module struct {
 type Declaration struct {
 	Name string
 	key  string
+	file string // empty for what every file may have a copy of
 
 	module   *Module
 	private  bool
@@ -46,7 +49,7 @@ type Declaration struct {
 // Declare adds an exported constant, named like name, for the part of the document
 // under key. build is called later, so all names should be declared before any is used.
 func (m *Module) Declare(key, name string, build func() ts.Expr) *Declaration {
-	d := &Declaration{Name: m.names.claim(name), key: key, module: m, build: build}
+	d := &Declaration{Name: m.names.claim(name), key: key, file: m.files[key], module: m, build: build}
 	m.declarations = append(m.declarations, d)
 	return d
 }
@@ -57,9 +60,9 @@ func (m *Module) Share(name string, build func() ts.Expr) *Declaration {
 }
 
 // Use puts d before the declaration being written, and reports whether that can
-// refer to it. It cannot if d is nil, or if the two refer to each other.
+// refer to it. It cannot if d is nil, or if the two, or their files, refer to each other.
 func (d *Declaration) Use() bool {
-	if d == nil {
+	if d == nil || !d.module.connect(d.file) {
 		return false
 	}
 	if d.started {

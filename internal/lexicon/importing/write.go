@@ -17,6 +17,8 @@ type Settings struct {
 	Exports, Parameters Names
 	// Needs holds, by the key of each part, what earlier attempts found that it needs.
 	Needs map[string]Needs
+	// Files holds, by the key of each part, the file that it goes to. It is for [Source.Files].
+	Files map[string]string
 }
 
 // Needs are the options that a resource must have to build as it was written.
@@ -35,6 +37,7 @@ type Source struct {
 	// ParameterNames are those of [Settings], with those that Text added.
 	ParameterNames Names
 
+	module    *Module
 	written   []*Declaration
 	resources map[string]*Declaration // by name
 }
@@ -46,6 +49,8 @@ func Write(imp Importer, document value.Value, settings Settings) *Source {
 		importer:      imp,
 		names:         maps.Clone(settings.Exports),
 		needs:         settings.Needs,
+		files:         settings.Files,
+		uses:          map[string][]string{},
 		imports:       map[string]map[string]string{},
 		classes:       map[string]string{},
 		customClasses: map[string]string{},
@@ -61,7 +66,7 @@ func Write(imp Importer, document value.Value, settings Settings) *Source {
 	}
 	imp.Translate(m, document)
 
-	s := &Source{resources: map[string]*Declaration{}}
+	s := &Source{module: m, resources: map[string]*Declaration{}}
 	for _, d := range m.declarations {
 		d.Use()
 		s.Exports = append(s.Exports, d.Name)
@@ -82,9 +87,9 @@ func Write(imp Importer, document value.Value, settings Settings) *Source {
 // text joins the imports and the declarations, and records where each of those starts.
 func (m *Module) text() string {
 	var b strings.Builder
-	b.WriteString(strings.Join(m.importLines(), "\n"))
-	for _, line := range m.preamble {
-		b.WriteString("\n\n" + line)
+	b.WriteString(strings.Join(m.importLines(func(string) bool { return true }), "\n"))
+	for _, d := range m.preamble {
+		b.WriteString("\n\n" + d.text)
 	}
 	b.WriteString("\n")
 	for _, d := range m.written {

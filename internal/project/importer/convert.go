@@ -1,8 +1,8 @@
 package importer
 
 import (
+	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,7 +15,9 @@ import (
 
 // A Result is the source for one input.
 type Result struct {
-	Text       string
+	Text string
+	// Files hold Text in pieces, if the input names a file for each object.
+	Files      []File
 	Resources  int
 	Parameters []Parameter
 	Warnings   []string
@@ -31,21 +33,24 @@ type Converter struct {
 func NewConverter(dir string, replaced []string) *Converter {
 	c := &Converter{exports: importing.Names{}, parameters: importing.Names{}}
 	exportOrParameter := regexp.MustCompile(`(?m)^export\s+(?:const|let|function|class)\s+([\w$]+)|\bparams\.(\w+)`)
-	entries, _ := os.ReadDir(dir) // it may not exist yet
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
+	// The folder may not exist yet, and a build reports what cannot be read.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || (entry.IsDir() && path != dir && isToolFolder(entry.Name())) {
+			return fs.SkipDir
+		}
 		if !project.IsScript(entry.Name()) || slices.Contains(replaced, path) {
-			continue
+			return nil
 		}
 		file, err := source.Read(path, entry.Name())
 		if err != nil {
-			continue // a build reports it
+			return nil //nolint:nilerr // as above
 		}
 		for _, match := range exportOrParameter.FindAllStringSubmatch(file.Text, -1) {
 			c.exports.Reserve(match[1])
 			c.parameters.Reserve(match[2])
 		}
-	}
+		return nil
+	})
 	return c
 }
 
@@ -55,10 +60,16 @@ func NewConverter(dir string, replaced []string) *Converter {
 func (c *Converter) Convert(in Input) (*Result, error) {
 	original := in.Parts(in.Document)
 	needs := map[string]importing.Needs{}
+	files := map[string]string{}
+	for _, part := range original.Fields() {
+		if file := in.files[part.Value.Object()]; file != "" {
+			files[part.Key] = file
+		}
+	}
 	var excused []string
 	for {
 		tried := maps.Clone(needs)
-		settings := importing.Settings{Live: in.Live, Exports: c.exports, Parameters: c.parameters, Needs: tried}
+		settings := importing.Settings{Live: in.Live, Exports: c.exports, Parameters: c.parameters, Needs: tried, Files: files}
 		t := trial{Source: importing.Write(in.Importer, in.Document, settings), input: in}
 		built, refused, err := t.check()
 		if err != nil {
@@ -89,7 +100,11 @@ func (c *Converter) Convert(in Input) (*Result, error) {
 			c.exports.Reserve(name)
 		}
 		c.parameters = t.ParameterNames
-		return &Result{Text: t.Text, Resources: len(built.Resources), Parameters: t.Parameters, Warnings: append(in.Warnings, t.Warnings...)}, nil
+		result := &Result{Text: t.Text, Resources: len(built.Resources), Parameters: t.Parameters, Warnings: append(in.Warnings, t.Warnings...)}
+		if len(files) > 0 {
+			result.Files = t.Files()
+		}
+		return result, nil
 	}
 }
 

@@ -3,15 +3,14 @@
 // A provider translates, through the contract in package importing. This package
 // reads the inputs, builds each translation to see that it gives the original
 // back, and has it written again with the options that it turns out to need.
+//
+// Not everything is translated. A chart or a kustomization becomes a call, an encrypted
+// file an import, and some objects stay in their own format. See gather.go and arrange.go.
 package importer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
-	"strconv"
-	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -28,15 +27,22 @@ type (
 	Request = importing.Request
 	// A Parameter is a build parameter that stands for a secret.
 	Parameter = importing.Parameter
+	// A File is one file to write.
+	File = importing.File
 )
 
-// An Input is one document, on its way to one file of source.
+// An Input is one document, on its way to source.
 type Input struct {
 	Warnings []string // from reading it
 	Importer
 	Name     string // as shown to the user
 	Document value.Value
 	Live     bool
+	// Folder is where it lies below the folder that was named, with slashes.
+	Folder string
+
+	files  map[*value.Object]string // where each object goes, if the document is a list of them
+	values int                      // in Document
 }
 
 // maxValues bounds the memory of an import, which holds the document, its source and the build of that.
@@ -101,26 +107,6 @@ func FromLive(ctx context.Context, imp Importer, r *Request) (Input, error) {
 	// Secrets are known by their origins, so each value needs one of its own.
 	in.Document = document.Map(func(leaf value.Value) value.Value { return leaf.From(value.Written(source.Span{})) })
 	return in, nil
-}
-
-// Targets returns a different file in dir for each input. A name has no dot but
-// the last, since names such as x.test.ts mean something to a build.
-func Targets(dir string, inputs []Input) (paths []string) {
-	used := map[string]bool{} // in lower case, which some file systems do not tell apart
-	for _, in := range inputs {
-		base := filepath.Base(in.Name)
-		if !in.Live {
-			base = strings.TrimSuffix(base, filepath.Ext(base))
-		}
-		stem := cmp.Or(strings.Join(importing.Words(base), "-"), "imported")
-		name := stem
-		for n := 2; used[strings.ToLower(name)]; n++ {
-			name = stem + "-" + strconv.Itoa(n)
-		}
-		used[strings.ToLower(name)] = true
-		paths = append(paths, filepath.Join(dir, name+".ts"))
-	}
-	return paths
 }
 
 // Config returns a config that declares parameters.

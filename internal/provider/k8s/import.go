@@ -13,7 +13,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/provider/k8s/translate"
 )
 
-var _ importing.Importer = Lexicon{}
+var _ importing.Divider = Lexicon{}
 
 // Parse returns the objects of a manifest, as a list.
 func (Lexicon) Parse(file *source.File) (value.Value, error) {
@@ -45,6 +45,26 @@ func (Lexicon) Fetch(ctx context.Context, r *importing.Request) (value.Value, er
 // Translate implements [importing.Importer].
 func (l Lexicon) Translate(m *importing.Module, objects value.Value) {
 	translate.Objects(m, objects, (&kindSet{stored: l.stored}).propsOf)
+}
+
+// Topics implements [importing.Divider].
+func (Lexicon) Topics(objects []value.Value) []string { return translate.Topics(objects) }
+
+// StaysNative is true of a CustomResourceDefinition, which is generated, is long, and is replaced whole at each upgrade.
+func (Lexicon) StaysNative(o value.Value) bool { return object.KindOf(o) == object.CRD }
+
+// NativeText implements [importing.Divider].
+func (Lexicon) NativeText(objects []value.Value) string { return translate.YAML(objects) }
+
+// Reader implements [importing.Divider].
+func (Lexicon) Reader() string { return "Manifests" }
+
+// ClassOf names the two kinds that people encrypt. Their classes take an object as it is written.
+func (Lexicon) ClassOf(o value.Value) string {
+	if kind := object.KindOf(o); kind == object.Secret || kind == object.ConfigMap {
+		return kind.Kind
+	}
+	return ""
 }
 
 // Parts implements [importing.Importer].

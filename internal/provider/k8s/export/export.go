@@ -40,6 +40,7 @@ func Objects(ctx context.Context, r *importing.Request) (value.Value, error) {
 	cluster.Each(kinds, func(i int, kind *cluster.Resource) {
 		found[i], failures[i] = list(ctx, client, r, kind)
 	})
+	warnOfOutsiders(ctx, client, api, r)
 	objects := slices.Concat(found...)
 	if err := cmp.Or(failures...); err != nil || len(objects) == 0 {
 		return value.Value{}, err

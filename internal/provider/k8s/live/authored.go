@@ -9,6 +9,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/deployer"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
@@ -59,7 +60,8 @@ func Authored(o value.Value, kind *cluster.Resource) value.Value {
 		metadata.Object().Set("namespace", o.Get("metadata", "namespace"))
 	}
 	for _, key := range []string{"labels", "annotations"} {
-		if entries := slices.DeleteFunc(body.Get("metadata", key).Fields(), isStamp); len(entries) > 0 {
+		isMark := func(entry value.Field) bool { return isStamp(entry) || isDeployersMark(o, key, entry.Key) }
+		if entries := slices.DeleteFunc(body.Get("metadata", key).Fields(), isMark); len(entries) > 0 {
 			metadata.Object().Set(key, value.Record(entries...))
 		}
 	}
@@ -86,6 +88,13 @@ func isStamp(entry value.Field) bool {
 		return entry.Value.Str() == object.Tool
 	}
 	return object.MarkerKeys.Has(entry.Key) || slices.Contains(bookkeepingKeys, entry.Key)
+}
+
+// isDeployersMark reports whether a label or an annotation ties o to the tool that deploys it. In source, it would outlast a takeover.
+func isDeployersMark(o value.Value, section, key string) bool {
+	d := deployer.Of(o)
+	// Argo CD may track by this label, but charts set it too, and select by it.
+	return d != nil && key != "app.kubernetes.io/instance" && d.Stamps(object.KindOf(o), value.Keys("metadata", section, key))
 }
 
 // ownedPart returns what set, a part of managedFields, covers of v. An empty set covers all of it.

@@ -22,8 +22,8 @@ func (l Labelled) Containers() []value.Value {
 	return slices.Concat(l.Spec.Get("initContainers").Items(), l.Spec.Get("containers").Items())
 }
 
-// templateOf returns the pod, or the template of pods, that o is or has.
-func templateOf(o value.Value) value.Value {
+// Template returns the pod, or the template of pods, that o is or has.
+func Template(o value.Value) value.Value {
 	kind := object.KindOf(o)
 	isBuiltIn := !strings.Contains(kind.Group, ".")
 	switch {
@@ -40,7 +40,7 @@ func templateOf(o value.Value) value.Value {
 // Pods returns the Pods among resources, and the templates of the workloads.
 func Pods(resources []*lexicon.Resource) (found []Labelled) {
 	for _, r := range resources {
-		if template := templateOf(r.Body); template.Defined() {
+		if template := Template(r.Body); template.Defined() {
 			found = append(found, Labelled{Resource: r, Labels: template.Get("metadata", "labels"), Spec: template.Get("spec")})
 		}
 	}
@@ -51,7 +51,7 @@ func Pods(resources []*lexicon.Resource) (found []Labelled) {
 func selectorOf(r *lexicon.Resource) (selector value.Value, field string) {
 	spec := r.Body.Get("spec")
 	switch {
-	case templateOf(r.Body).Defined():
+	case Template(r.Body).Defined():
 		return value.Value{}, "" // a workload selects its own pods
 	case object.KindOf(r.Body) == object.Service:
 		return ServiceSelector(r), "spec.selector"

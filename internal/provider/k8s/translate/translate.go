@@ -3,6 +3,7 @@ package translate
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,24 +42,32 @@ func Parts(objects value.Value) value.Value {
 
 type target struct{ kind, namespace, name string }
 
+// A declared object has a constant in some file.
+type declared struct {
+	*importing.Declaration
+	object    value.Value
+	key, file string
+}
+
 type translator struct {
 	*importing.Module
-	propsOf  func(catalog.Class) *schema.Type
-	declared map[target]*importing.Declaration
+	propsOf func(catalog.Class) *schema.Type
+	named   map[target][]*declared
 	// names holds the strings that name another object, by their origins.
 	names  map[*value.Origin]*importing.Declaration
-	shared map[*value.Object]*importing.Declaration // the sets of labels that have a constant
+	shared map[*value.Object]*labelSet // the labels that hold a constant
 }
 
 // Objects declares a list of objects. propsOf gives what a class takes in an editor.
 func Objects(m *importing.Module, objects value.Value, propsOf func(catalog.Class) *schema.Type) {
 	t := &translator{
-		Module:   m,
-		propsOf:  propsOf,
-		declared: map[target]*importing.Declaration{},
-		names:    map[*value.Origin]*importing.Declaration{},
-		shared:   map[*value.Object]*importing.Declaration{},
+		Module:  m,
+		propsOf: propsOf,
+		named:   map[target][]*declared{},
+		names:   map[*value.Origin]*importing.Declaration{},
+		shared:  map[*value.Object]*labelSet{},
 	}
+	var all []*declared
 	for _, part := range Parts(objects).Fields() {
 		key := object.KeyOf(part.Value)
 		name := importing.Camel(cmp.Or(key.Name, object.Meta(part.Value, "generateName")))
@@ -72,13 +81,17 @@ func Objects(m *importing.Module, objects value.Value, propsOf func(catalog.Clas
 		if !m.Free(name) {
 			name = importing.Camel(key.Namespace + " " + name)
 		}
-		t.declared[target{key.Kind, key.Namespace, key.Name}] = m.Declare(part.Key, name, func() ts.Expr { return t.object(part.Value) })
+		d := &declared{object: part.Value, key: part.Key, file: m.FileOf(part.Key)}
+		d.Declaration = m.Declare(part.Key, name, func() ts.Expr { return t.object(part.Value) })
+		id := target{key.Kind, key.Namespace, key.Name}
+		t.named[id] = append(t.named[id], d)
+		all = append(all, d)
 		t.withhold(part.Value)
 	}
-	for _, o := range objects.Items() {
-		t.link(o)
+	for _, d := range all {
+		t.link(d)
 	}
-	t.shareLabels(objects)
+	t.shareLabels(all)
 }
 
 func (t *translator) object(o value.Value) ts.Expr {
@@ -109,8 +122,8 @@ func (t *translator) reference(v value.Value) (ts.Expr, bool) {
 	if d := t.names[v.Origin]; v.Kind() == value.KindString && d.Use() {
 		return ts.Code(d.Name + ".name"), true
 	}
-	if d := t.shared[v.Object()]; d.Use() {
-		return ts.Code(d.Name), true
+	if set := t.shared[v.Object()]; set != nil && set.Use() {
+		return t.labels(v, set), true
 	}
 	return ts.Expr{}, false
 }
@@ -131,58 +144,32 @@ func (t *translator) withhold(o value.Value) {
 	})
 }
 
-// link finds the names of other objects in o.
-func (t *translator) link(o value.Value) {
-	for _, ref := range relate.References(o) {
+// link finds the names of other objects in one.
+func (t *translator) link(from *declared) {
+	for _, ref := range relate.References(from.object) {
 		name := ref.Name.Str()
-		namespace := cmp.Or(ref.Namespace, object.Meta(o, "namespace"))
-		t.names[ref.Name.Origin] = cmp.Or(t.declared[target{ref.Kind, namespace, name}], t.declared[target{ref.Kind, "", name}])
+		namespace := cmp.Or(ref.Namespace, object.Meta(from.object, "namespace"))
+		to := cmp.Or(nearest(from, t.named[target{ref.Kind, namespace, name}]), nearest(from, t.named[target{ref.Kind, "", name}]))
+		if to != nil {
+			t.names[ref.Name.Origin] = to.Declaration
+		}
 	}
 }
 
-// shareLabels makes one constant of each set of labels that a selector and something else both spell out.
-func (t *translator) shareLabels(objects value.Value) {
-	type set struct {
-		owner    string
-		selected bool
-		uses     []value.Value
-	}
-	var order []*set
-	sets := map[string]*set{}
-	var visit func(owner string, v value.Value)
-	visit = func(owner string, v value.Value) {
-		for _, item := range v.Items() {
-			visit(owner, item)
-		}
-		for _, f := range v.Fields() {
-			flat := len(f.Value.Fields()) > 0 && !slices.ContainsFunc(f.Value.Fields(), func(label value.Field) bool {
-				return label.Value.Kind() != value.KindString || t.Withheld(label.Value)
-			})
-			holdsLabels := f.Key == "labels" || f.Key == "matchLabels" || f.Key == "selector"
-			if !flat || !holdsLabels {
-				visit(owner, f.Value)
-				continue
-			}
-			key := f.Value.Canonical()
-			if sets[key] == nil {
-				sets[key] = &set{owner: owner}
-				order = append(order, sets[key])
-			}
-			sets[key].uses = append(sets[key].uses, f.Value)
-			sets[key].selected = sets[key].selected || f.Key != "labels"
+// nearest returns the one candidate in from's own file, else in its folder, else anywhere. Of several, none is meant for sure.
+func nearest(from *declared, candidates []*declared) *declared {
+	for _, isFar := range []func(*declared) bool{
+		func(d *declared) bool { return d.file != from.file },
+		func(d *declared) bool { return path.Dir(d.file) != path.Dir(from.file) },
+		func(*declared) bool { return false },
+	} {
+		switch near := slices.DeleteFunc(slices.Clone(candidates), isFar); len(near) {
+		case 0:
+		case 1:
+			return near[0]
+		default:
+			return nil
 		}
 	}
-	for _, o := range objects.Items() {
-		visit(object.Meta(o, "name"), o)
-	}
-	for _, s := range order {
-		if s.selected && len(s.uses) > 1 {
-			d := t.Share(importing.Camel(s.owner+" labels"), func() ts.Expr {
-				return ts.Object(t.Fields(s.uses[0].Fields(), t.reference)...)
-			})
-			for _, use := range s.uses {
-				t.shared[use.Object()] = d
-			}
-		}
-	}
+	return nil
 }
