@@ -76,7 +76,7 @@ func (e *Engine) Import(ctx context.Context, r ImportRequest) (*Imported, error)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := gathered.Convert(importer.Destination{Dir: dir, Repository: home.Repository, Namespace: r.Namespace})
+	outcome, err := gathered.Convert(importer.Destination{Dir: dir, Repository: boundsOf(home, configDir), Namespace: r.Namespace})
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (e *Engine) Import(ctx context.Context, r ImportRequest) (*Imported, error)
 		err = declareSecrets(p, home.Config, imported, configDir)
 	}
 	if err == nil && outcome.ReadsFiles {
-		e.tryImport(ctx, p, dir)
+		e.tryImport(ctx, p, dir, home.KnownEnvironments())
 	}
 	return imported, err
 }
@@ -111,6 +111,14 @@ func gatherFiles(ctx context.Context, gathered *importer.Gathering, r ImportRequ
 	return nil
 }
 
+// boundsOf returns the folder that the new source can read from, wherever it is built and even once it has a config.
+func boundsOf(home *project.Project, configDir string) string {
+	if _, err := os.Stat(filepath.Join(home.Repository, ".git")); err == nil || home.Config.Path != "" {
+		return home.Repository
+	}
+	return configDir
+}
+
 // nearestFolder returns dir, or the first folder above it that exists.
 func nearestFolder(dir string) string {
 	for {
@@ -122,8 +130,12 @@ func nearestFolder(dir string) string {
 }
 
 // tryImport builds the new source as it lies, and warns of what stands in the way, such as a chart that is yet to be vendored.
-func (e *Engine) tryImport(ctx context.Context, p *project.Project, dir string) {
-	_, err := project.Load(ctx, project.Options{Lexicons: p.Lexicons, Sources: p.Sources, WorkDir: p.WorkDir, Dir: dir, WithoutSecrets: true})
+func (e *Engine) tryImport(ctx context.Context, p *project.Project, dir string, environments []string) {
+	options := project.Options{Lexicons: p.Lexicons, Sources: p.Sources, WorkDir: p.WorkDir, Dir: dir, WithoutSecrets: true}
+	if len(environments) > 0 {
+		options.Env = environments[0]
+	}
+	_, err := project.Load(ctx, options)
 	var problems source.Diagnostics
 	problems.Add(err)
 	if i := slices.IndexFunc(problems, func(d *source.Diagnostic) bool { return d.Severity == source.Error }); i >= 0 {

@@ -58,6 +58,7 @@ func (s *solver) spareNeighbours(ctx context.Context, isolate bool) {
 
 func (r *Row) refuseToSpread(why string) {
 	r.objections = []objection{{RefuseShared, "--isolate refuses to " + r.candidates[0].Describe() + ": " + why}}
+	r.lastWord = nil
 	r.candidates = nil
 	r.proven = false
 }

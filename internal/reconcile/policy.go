@@ -110,7 +110,7 @@ func (r *Row) conclude() {
 		return
 	}
 	if !r.proven {
-		why := weightiest(r.objections)
+		why := weightiest(append(r.objections, r.lastWord...))
 		r.Resolution = why.resolution
 		r.Description = why.text
 		return

@@ -53,6 +53,8 @@ type Row struct {
 	result     *input.Result // of the source that gave the entity, if one did
 	candidates []edit.Patch  // those not yet ruled out; of a proven row, the first is its edit
 	objections []objection
+	// lastWord is the policy's refusal, if that holds only where no edit is found.
+	lastWord []objection
 	proven     bool
 	// bookkeeping names the fields that move along with the edit.
 	bookkeeping []string
@@ -206,7 +208,7 @@ func (s *solver) addRows(e *plan.Entry, options Options) {
 		facts.addedByCantor = isAddedByCantor(written)
 		row.Resolution, row.Description = facts.refusal()
 		if facts.mayHaveAnotherWay(row.Resolution) {
-			row.objections = []objection{{row.Resolution, row.Description}}
+			row.lastWord = []objection{{row.Resolution, row.Description}}
 			row.Resolution = ""
 		}
 		s.rows = append(s.rows, row)

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,7 +18,7 @@ func (Source) Bundle(path string) input.Flags {
 	if filepath.Base(path) == "Chart.yaml" {
 		path = filepath.Dir(path)
 	}
-	if !isChartFolder(path) && !strings.HasSuffix(path, ".tgz") {
+	if _, err := os.Stat(filepath.Join(path, "Chart.yaml")); err != nil && !strings.HasSuffix(path, ".tgz") {
 		return nil
 	}
 	return input.Flags{"chart": {path}}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +35,9 @@ type bundle struct {
 	flags  input.Flags // with absolute paths
 	path   string      // what the first flag names
 	folder string      // as [Input.Folder]
+	reads  []string
+	// isPerEnvironment means that path holds a folder for each environment, and the selected one is meant.
+	isPerEnvironment bool
 }
 
 // A sealed file is one that SOPS has encrypted.
@@ -212,6 +216,7 @@ func (g *Gathering) addFolder(ctx context.Context, root, output string) error {
 // addOutermost builds each bundle to learn what it reads, and returns all of that. One that another reads is its base or its subchart.
 func (g *Gathering) addOutermost(ctx context.Context, bundles []bundle) (used map[string]bool) {
 	used = map[string]bool{}
+	var outermost []bundle
 	reads := make([][]string, len(bundles))
 	for i, b := range bundles {
 		options := project.Options{Lexicons: g.project.Lexicons, Sources: g.project.Sources, WorkDir: g.project.WorkDir, SourceFlags: b.flags, NoValidate: true}
@@ -231,8 +236,40 @@ func (g *Gathering) addOutermost(ctx context.Context, bundles []bundle) (used ma
 			return len(own) > 0 && len(other) > len(reads[i]) && !slices.ContainsFunc(own, lacks)
 		}
 		if !slices.ContainsFunc(reads, buildsOnIt) {
-			g.bundles = append(g.bundles, b)
+			b.reads = reads[i]
+			outermost = append(outermost, b)
 		}
 	}
+	for len(outermost) > 0 {
+		first := outermost[0]
+		isApart := func(b bundle) bool {
+			sharesBase := slices.ContainsFunc(b.reads, func(path string) bool { return slices.Contains(first.reads, path) })
+			return b.path != first.path && (!sharesBase || filepath.Dir(b.path) != filepath.Dir(first.path))
+		}
+		g.addVariants(slices.DeleteFunc(slices.Clone(outermost), isApart))
+		outermost = slices.DeleteFunc(outermost, func(b bundle) bool { return !isApart(b) })
+	}
 	return used
+}
+
+// addVariants takes overlays of one base that lie side by side. Those of different environments must not be built together.
+func (g *Gathering) addVariants(variants []bundle) {
+	var names []string
+	for _, b := range variants {
+		names = append(names, filepath.Base(b.path))
+	}
+	slices.Sort(names)
+	if len(names) > 1 && slices.Equal(names, g.project.KnownEnvironments()) {
+		each := variants[0]
+		each.path = filepath.Dir(each.path)
+		each.folder = path.Dir(each.folder)
+		each.isPerEnvironment = true
+		g.bundles = append(g.bundles, each)
+		return
+	}
+	if len(names) > 1 {
+		g.warn("%s share a base, and the new source builds them all together; if they are environments, list them under environments in the config and import again",
+			strings.Join(names, ", "))
+	}
+	g.bundles = append(g.bundles, variants...)
 }

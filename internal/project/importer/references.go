@@ -55,6 +55,12 @@ func (a *arrangement) placeBundle(b bundle) {
 			return value.String(importing.Relative(a.onDisk(file), leaf.Str()))
 		})
 		function := b.source.Function()
+		if b.isPerEnvironment {
+			folder := ts.TemplateText(importing.Relative(a.onDisk(file), b.path))
+			text := `import { env } from "@intentius/chant";` + "\n" + importLine(function.Name, function.Package) +
+				fmt.Sprintf("\nexport const %s = %s(`%s/${env()}`);\n", exportFor(exports, file), function.Name, folder)
+			return File{Path: file, Text: text}, nil
+		}
 		return File{Path: file, Text: callOf(function.Package, function.Name, exportFor(exports, file), argument)}, nil
 	})
 }

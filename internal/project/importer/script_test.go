@@ -1,6 +1,8 @@
 package importer_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -15,6 +17,14 @@ import (
 func TestMain(m *testing.M) { clitest.Main(m, kubetest.Stop) }
 
 func TestFiles(t *testing.T) { clitest.Run(t, testscript.Params{Dir: "testdata/file"}) }
+
+func TestEncryptedFiles(t *testing.T) {
+	path := filepath.Dir(testenv.Program(t, "sops")) + string(os.PathListSeparator) + filepath.Dir(testenv.Program(t, "age-keygen"))
+	clitest.Run(t, testscript.Params{Dir: "testdata/sops", Setup: func(env *testscript.Env) error {
+		env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+path)
+		return nil
+	}})
+}
 
 func TestTypes(t *testing.T) {
 	tsc := testenv.Program(t, "tsc")
