@@ -50,15 +50,18 @@ func TestPublicTemplates(t *testing.T) {
 	}
 }
 
+var existingIdentity = armfake.GroupID("other") + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/given"
+
 // live returns what went wrong in the life of one template, or "".
 func live(t *testing.T, path string, document value.Value) string {
 	s := armfake.Start()
 	defer s.Close()
 	s.Put(armfake.GroupID("prod"), armfake.Object{"location": "westeurope"})
 	s.Put(armfake.GroupID("other"), armfake.Object{"location": "westeurope"})
+	s.Put(existingIdentity, armfake.Object{"location": "westeurope"})
 	before := s.IDs()
 	dir := t.TempDir()
-	settings := fmt.Sprintf(`subscription: %q, managementGroup: "top", parameters: %s`, armfake.Subscription, inventParameters(document).JSON())
+	settings := fmt.Sprintf(`subscription: %q, managementGroup: "top", parameters: %s`, armfake.Subscription, inventParameters(path, document).JSON())
 	if err := os.WriteFile(filepath.Join(dir, "chant.config.ts"), []byte(config(plan.Owner{Stack: "shop", Env: "prod"}, s.URL, settings)), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -66,7 +69,7 @@ func live(t *testing.T, path string, document value.Value) string {
 		cmd := exec.CommandContext(t.Context(), "cantor", append(strings.Fields(command), "--stack", "shop", "-f", path)...)
 		cmd.Dir = dir
 		if out, err := cmd.CombinedOutput(); err != nil {
-			return command + ": " + regexp.MustCompile(`(?m)^(writing|Working|updating|deleting|.*: warning:|  ).*$`).ReplaceAllString(string(out), "")
+			return command + ": " + regexp.MustCompile(`(?m)^(created|deleted|writing|Working|updating|deleting|.*: warning:|  ).*$`).ReplaceAllString(string(out), "")
 		}
 	}
 	// An empty group stays, and so does a setting of what stays.
@@ -79,15 +82,23 @@ func live(t *testing.T, path string, document value.Value) string {
 	return ""
 }
 
-// inventParameters gives a value to each parameter that has no default, by its type and its name.
-func inventParameters(document value.Value) value.Value {
+// inventParameters gives a value to each parameter that has no default: that of
+// the parameter file beside the template, unless it is a placeholder, else one by its type and its name.
+func inventParameters(path string, document value.Value) value.Value {
+	var given value.Value
+	if file, err := source.Read(strings.TrimSuffix(path, "json")+"parameters.json", "parameters"); err == nil {
+		given, _ = template.Parse(file) // a broken one gives nothing
+	}
 	values := value.Record()
 	for i, p := range armexpr.Get(document, "parameters").Fields() {
 		name := strings.ToLower(p.Key)
+		example := armexpr.Get(given, "parameters", p.Key, "value")
 		var v any
 		switch kind := strings.ToLower(armexpr.Get(p.Value, "type").Str()); {
 		case armexpr.Get(p.Value, "defaultValue").Defined():
 			continue
+		case example.Defined() && !strings.HasPrefix(example.Str(), "GEN-") && example.Data != "":
+			v = example.Any()
 		case kind == "array":
 			v = []any{}
 		case len(armexpr.Get(p.Value, "allowedValues").Items()) > 0:
@@ -104,6 +115,8 @@ func inventParameters(document value.Value) value.Value {
 			v = armfake.Subscription
 		case strings.Contains(name, "resourcegroup"):
 			v = "other"
+		case strings.HasSuffix(name, "identityid"):
+			v = existingIdentity
 		case strings.HasSuffix(name, "id"):
 			v = armfake.Tenant
 		default:

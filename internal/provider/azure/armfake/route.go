@@ -155,7 +155,12 @@ func (s *Server) action(id, name string) response {
 	if s.find(id) == nil || name != "listkeys" {
 		return notFound(id)
 	}
-	return ok(Object{"keys": []Object{{"keyName": "key1", "value": "fake-key-of-" + path.Base(id)}}})
+	// Each provider has its own shape, and older versions of Storage another.
+	key := "fake-key-of-" + path.Base(id)
+	return ok(Object{
+		"keys": []Object{{"keyName": "key1", "value": key}}, "key1": key, "key2": key,
+		"primaryKey": key, "primarySharedKey": key, "primaryMasterKey": key, "primaryConnectionString": "Key=" + key,
+	})
 }
 
 func (s *Server) put(id string, data []byte, doomed *Fault) response {

@@ -141,7 +141,7 @@ func (n notes) pack(limit, head, unit int) []string {
 	for _, key := range keys {
 		text := n[key]
 		if fit := room - tokenLength - 1; len(text) > fit {
-			text = text[:max(head+(fit-head)/unit*unit, 0)]
+			text = text[:min(head+max(fit-head, 0)/unit*unit, len(text))]
 		}
 		if len(text) > head {
 			items = append(items, key+text)

@@ -36,9 +36,7 @@ func (s *session) evaluateOutputs(ctx context.Context) {
 		}
 		switch v := result.Value; {
 		case result.Secret || s.Secrets.Within(v):
-			if s.applying {
-				s.outputs[f.Key] = source.Masked
-			}
+			s.outputs[f.Key] = source.Masked
 			continue
 		case err != nil:
 			continue
