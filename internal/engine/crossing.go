@@ -235,7 +235,7 @@ func (s *Session) catchUp(ctx context.Context, t *target) (obsolete []*plan.Entr
 		return nil, fmt.Errorf("cannot reach %s", t.Name)
 	}
 	again.findSecrets()
-	s.review(again)
+	s.review(ctx, again)
 
 	obsolete = slices.Clone(t.entries)
 	var entries []*plan.Entry

@@ -136,7 +136,7 @@ func (s *Session) observe(ctx context.Context) error {
 		t.findSecrets()
 	}
 	for _, t := range targets {
-		s.review(t)
+		s.review(ctx, t)
 		if err := s.narrow(ctx, t); err != nil {
 			return err
 		}
@@ -161,12 +161,14 @@ func (s *Session) observe(ctx context.Context) error {
 }
 
 // review adds to a provider's entries what only the engine knows.
-func (s *Session) review(t *target) {
+func (s *Session) review(ctx context.Context, t *target) {
 	t.hideSecrets()
 	t.doubtStandIns()
 	t.blockUnsupplied()
 	s.markAwaited(t)
-	t.adviseOnConflicts()
+	if s.request.Purpose != ToInspect {
+		t.adviseOnConflicts(ctx)
+	}
 	s.leaveToOthers(t)
 }
 
@@ -205,9 +207,13 @@ func (t *target) observe(ctx context.Context) error {
 }
 
 // adviseOnConflicts notes where reconcile is a way out of a conflict, so that it is suggested nowhere else.
-func (t *target) adviseOnConflicts() {
+func (t *target) adviseOnConflicts(ctx context.Context) {
+	if !slices.ContainsFunc(t.entries, func(e *plan.Entry) bool { return len(e.Conflicts) > 0 }) {
+		return
+	}
+	resolvable := reconcile.Resolvable(ctx, reconcile.Part{Build: t.build, Plan: &plan.Plan{Entries: t.entries}, Matcher: t.session})
 	for _, e := range t.entries {
-		e.Reconcilable = len(e.Conflicts) > 0 && reconcile.MayResolve(t.build, e)
+		e.Reconcilable = len(e.Conflicts) > 0 && resolvable[e.Name]
 	}
 }
 

@@ -5,12 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/input"
-	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/provenance"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
-	"github.com/cantor-iac/cantor/internal/project"
 	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
@@ -162,26 +159,4 @@ func weightiest(objections []objection) objection {
 		}
 	}
 	return objection{Refuse, "no edit of one literal gives the live value"}
-}
-
-// MayResolve reports whether the policy would let reconcile write back every field of e that somebody else has changed. It proves nothing.
-func MayResolve(b *project.Build, e *plan.Entry) bool {
-	hasProposer := slices.ContainsFunc(b.Results, func(r *input.Result) bool {
-		return r.Proposer != nil && !r.IsTraceable && slices.ContainsFunc(r.Entities, func(made *entity.Entity) bool { return made.Name == e.Name })
-	})
-	for i := range e.Fields {
-		f := &e.Fields[i]
-		if !f.Kind.Updates() || f.Cause == plan.CauseSource {
-			continue
-		}
-		facts := circumstances{
-			field: f, origin: provenance.Of(f.Declared.Origin, e.Span, e.Call),
-			addedByCantor: isAddedByCantor(f.Declared), hasProposer: hasProposer,
-		}
-		comesFromOutside := f.Declared.Origin.Resolved().Bare() != nil && f.Declared.Origin.Resolved().Bare().How == value.External
-		if refusal, _ := facts.refusal(); refusal != "" || comesFromOutside {
-			return false
-		}
-	}
-	return slices.ContainsFunc(e.Fields, func(f plan.Field) bool { return f.Cause == plan.CauseLive })
 }
