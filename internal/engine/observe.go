@@ -166,7 +166,7 @@ func (s *Session) review(ctx context.Context, t *target) {
 	t.doubtStandIns()
 	t.blockUnsupplied()
 	s.markAwaited(t)
-	if s.request.Purpose != ToInspect {
+	if !s.request.hidesConflicts {
 		t.adviseOnConflicts(ctx)
 	}
 	s.leaveToOthers(t)

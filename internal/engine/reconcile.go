@@ -26,6 +26,7 @@ type Reconciliation struct {
 // Reconcile plans, and proves an edit of source for each field that has drifted.
 func (e *Engine) Reconcile(ctx context.Context, r Request, options ReconcileOptions) (*Reconciliation, error) {
 	r.Purpose = ToInspect
+	r.hidesConflicts = true
 	r.WithoutSecrets = true // no edit is ever made to one
 	s, err := e.Plan(ctx, r)
 	if err != nil {

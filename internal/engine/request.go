@@ -35,6 +35,9 @@ type Request struct {
 	// Check may refuse a build before anything live is read.
 	Check func(*project.Build) error
 
+	// hidesConflicts means that nobody sees the plan's conflicts, so no advice on them is worked out.
+	hidesConflicts bool
+
 	// occasion is that of a saved plan, or else is set when the targets are first made.
 	occasion lexicon.Occasion
 	// templatesOnly leaves out the targets that take no template, and so have no outputs.

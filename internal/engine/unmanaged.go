@@ -15,6 +15,7 @@ import (
 // Unmanaged lists the strays on every target of a request. It writes nothing.
 func (e *Engine) Unmanaged(ctx context.Context, r Request) (*lexicon.Inventory, error) {
 	r.Purpose = ToInspect
+	r.hidesConflicts = true
 	r.WithoutSecrets = true // only names are compared
 	s, err := e.Plan(ctx, r)
 	if err != nil {
