@@ -83,6 +83,8 @@ func validate(r *lexicon.Resource, t catalog.Type) (found source.Diagnostics) {
 	return mistake.Add(found, slices.DeleteFunc(fromSchema, func(d *source.Diagnostic) bool { return !isDoubt(d) }))
 }
 
+const trustedSince = "2020"
+
 func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 	version := r.Envelope.Get("apiVersion").Str()
 	// Only one version's schema is embedded. What it refuses in another version is a warning.
@@ -117,9 +119,10 @@ func validateSchema(r *lexicon.Resource, t catalog.Type) source.Diagnostics {
 		options.SkipPaths = append(options.SkipPaths, value.Keys("name"))
 	}
 	found := schema.Validate(body, t.Schema, options)
-	// A class's default version is close to the schema's. Of one that source picks, the schema may know nothing.
+	// A class's default version is close to the schema's. Of one that source picks, the schema may
+	// know nothing, and the older schemas demand and forbid much that their services do not.
 	origin := r.Envelope.Get("apiVersion").Origin
-	isPicked := other && (origin == nil || origin.How != value.Added)
+	isPicked := (other || version < trustedSince) && (origin == nil || origin.How != value.Added)
 	for _, d := range found {
 		if ignoredByARM := strings.HasSuffix(d.Message, "is read-only"); ignoredByARM || isPicked {
 			d.Severity = source.Warning

@@ -34,7 +34,7 @@ func TestPublicTemplates(t *testing.T) {
 			return err
 		}
 		document, _ := template.Parse(file) // what is no JSON is no template
-		if !strings.Contains(strings.ToLower(document.Get("$schema").Str()), "deploymenttemplate") {
+		if !strings.Contains(strings.ToLower(document.Get("$schema").Str()), "deploymenttemplate") || isLinked(root, path) {
 			return nil
 		}
 		total++
@@ -48,6 +48,13 @@ func TestPublicTemplates(t *testing.T) {
 	if t.Logf("%d of %d templates get through a whole life", whole, total); err != nil || whole*10 < total*9 {
 		t.Errorf("want 90%% of them, and no error: %v", err)
 	}
+}
+
+// isLinked reports whether path lies beside or below the main template of a quickstart, and so is only a part of that.
+func isLinked(root, path string) bool {
+	folder, _, _ := strings.Cut(strings.TrimPrefix(path, root+"/"), "/")
+	_, err := os.Stat(filepath.Join(root, folder, "metadata.json"))
+	return err == nil && path != filepath.Join(root, folder, "azuredeploy.json")
 }
 
 var existingIdentity = armfake.GroupID("other") + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/given"
@@ -95,7 +102,7 @@ func inventParameters(path string, document value.Value) value.Value {
 		example := armexpr.Get(given, "parameters", p.Key, "value")
 		var v any
 		switch kind := strings.ToLower(armexpr.Get(p.Value, "type").Str()); {
-		case armexpr.Get(p.Value, "defaultValue").Defined():
+		case armexpr.Get(p.Value, "defaultValue").Defined() && !example.Defined():
 			continue
 		case example.Defined() && !strings.HasPrefix(example.Str(), "GEN-") && example.Data != "":
 			v = example.Any()

@@ -184,6 +184,9 @@ func TestRecordedResources(t *testing.T) {
 		r := newReplay(t, pair)
 		answer := pair.Get("response")
 		count("refused by validation", r.valid != nil, kind, r.valid)
+		if i%2 == 1 { // the record is then written by a second PUT
+			r.fake.Inject(armfake.Fault{Method: http.MethodPatch, Status: http.StatusForbidden, Code: "AuthorizationFailed"})
+		}
 		r.plan(answer, true)
 		e := r.plan(answer, false)
 		count("false drift", e.Action != plan.Noop, kind, pathsOf(e, plan.Kind.Updates), e.UnobservedDetail)

@@ -74,7 +74,7 @@ func (host) Moment(*armexpr.Scope, string, bool) (time.Time, string) {
 var results = map[string]string{
 	"[[a]": `"[a]"`, "[a] b": `"[a] b"`, "[[a] b": `"[[a] b"`,
 	"[ concat( 'it''s ', 7, true ) ]":                   `"it's 7True"`,
-	"[CONCAT(createArray(1), array(2))]":                `[1,2]`,
+	"[CONCAT(createArray(1),\u00a0array(2))]":           `[1,2]`,
 	"[format('{1}{{{0:D3}}} {2:N0}', 7, 'a', 8175133)]": `"a{007} 8,175,133"`,
 	"[parameters('Given')]":                             `"[not evaluated]"`,
 	"[parameters('fallback')]":                          `"A"`,

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
@@ -87,7 +88,9 @@ func (p *parser) expected(what string) error {
 
 // peek skips spaces and returns the next byte, or 0 at the end.
 func (p *parser) peek() byte {
-	p.run(func(c byte) bool { return strings.IndexByte(" \t\r\n", c) >= 0 })
+	if p.at < len(p.src) { // a space that does not break, pasted from a page, is one too
+		p.at = len(p.src) - len(strings.TrimLeftFunc(p.src[p.at:], unicode.IsSpace))
+	}
 	if p.at < len(p.src) {
 		return p.src[p.at]
 	}

@@ -206,7 +206,7 @@ func (s *Server) checkPut(id string, body Object) (resp response, refused bool) 
 		return invalidTags(), true
 	}
 	for _, used := range references(body["properties"]) {
-		if s.find(used) == nil && !below(used, id) && !strings.EqualFold(used, id) {
+		if !s.holds(used) && !below(used, id) && !strings.EqualFold(used, id) {
 			return refuse(http.StatusBadRequest, "InvalidResourceReference", "There is no resource "+used+"."), true
 		}
 	}

@@ -98,6 +98,17 @@ func inlineList(id string) string {
 
 func (s *Server) find(id string) Object { return s.resources[strings.ToLower(id)] }
 
+// holds reports whether id is a resource, or an element of a list in one, as a load balancer's pool is.
+func (s *Server) holds(id string) bool {
+	for list, items := range object(s.find(path.Dir(path.Dir(id))), "properties") {
+		isIt := func(item Object) bool { return strings.EqualFold(text(item["name"]), path.Base(id)) }
+		if strings.EqualFold(list, path.Base(path.Dir(id))) && slices.ContainsFunc(objects(items), isIt) {
+			return true
+		}
+	}
+	return s.find(id) != nil
+}
+
 func (s *Server) remove(id string) {
 	maps.DeleteFunc(s.resources, func(key string, _ Object) bool { return below(key+"/", id) })
 }
@@ -149,6 +160,12 @@ func (s *Server) addComputed(id string, body, properties Object) {
 		given = Object{"privateEndpointNetworkPolicies": "Disabled", "privateLinkServiceNetworkPolicies": "Enabled"}
 	case "microsoft.managedidentity/userassignedidentities":
 		properties["principalId"] = "principal-of-" + name
+		properties["clientId"] = "client-of-" + name
+		properties["tenantId"] = Tenant
+	case "microsoft.operationalinsights/workspaces":
+		properties["customerId"] = "customer-of-" + name
+	case "microsoft.documentdb/databaseaccounts":
+		properties["documentEndpoint"] = "https://" + name + ".documents.example/"
 	case "microsoft.keyvault/vaults":
 		properties["vaultUri"] = s.URL + "/vaults/" + name + "/"
 	case "microsoft.insights/components":
@@ -158,10 +175,11 @@ func (s *Server) addComputed(id string, body, properties Object) {
 		if dns := object(properties, "dnsSettings"); dns != nil {
 			dns["fqdn"] = name + ".addresses.example"
 		}
-	case "microsoft.sql/servers":
+	case "microsoft.sql/servers", "microsoft.dbformysql/servers", "microsoft.dbforpostgresql/servers":
 		properties["fullyQualifiedDomainName"] = name + ".sql.example"
 	case "microsoft.web/sites":
 		properties["defaultHostName"] = name + ".sites.example"
+		properties["hostNames"] = []any{name + ".sites.example"}
 	}
 	for key, v := range given {
 		if properties[key] == nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -50,7 +51,8 @@ func (e awaited) Unwrap() error { return e.error }
 // static evaluates a part of r that decides what it is, and not what it holds.
 func (h host) static(r *resource, what string, v value.Value) (value.Value, error) {
 	result, err := r.scope.Evaluate(h, v)
-	shownInReports := what != "condition" && what != "copy"
+	// A link often ends in a token, which a local file has no use for.
+	shownInReports := !slices.Contains([]string{"condition", "copy", "templateLink"}, what)
 	switch {
 	case result.Secret && shownInReports:
 		return v, fmt.Errorf("%s cannot depend on a secret", what)

@@ -29,12 +29,12 @@ type host struct {
 	ctx context.Context //nolint:containedctx // the evaluator has no use for one of its own
 	// dry means that no resource is read. wanted, unless it is nil, is told of each declared one that would be.
 	dry    bool
-	wanted func(*resource)
+	wanted func(r *resource, byID bool)
 }
 
 func (s *session) liveHost(ctx context.Context) host { return host{session: s, ctx: ctx} }
 
-func (s *session) dryHost(ctx context.Context, wanted func(*resource)) host {
+func (s *session) dryHost(ctx context.Context, wanted func(r *resource, byID bool)) host {
 	return host{session: s, ctx: ctx, dry: true, wanted: wanted}
 }
 
@@ -132,7 +132,7 @@ func (h host) ask(at *armexpr.Scope, target, question string, read func(id, vers
 	}
 	if r != nil {
 		if h.wanted != nil {
-			h.wanted(r)
+			h.wanted(r, isID(target))
 		}
 		question += strconv.Itoa(int(r.writes.Load()))
 		isPlanned := !h.expanding && !h.applying && r.entry.Unobserved == ""

@@ -56,7 +56,15 @@ func (s *session) dependsOn(ctx context.Context, r *resource) (named []*resource
 		if _, inGroup, found := strings.Cut(target, "/providers/"); found && others == nil && r.in.outer {
 			others = r.in.find(inGroup)
 		}
-		named = append(named, slices.DeleteFunc(others, func(other *resource) bool { return other == r && !isID(target) })...)
+		others = slices.DeleteFunc(others, func(other *resource) bool { return other == r && !isID(target) })
+		// Of several with one name, some may not be meant, and waiting for those could close a cycle.
+		if len(others) > 1 && !slices.Contains(others[0].labels, target) && r.module == nil {
+			for _, other := range others {
+				r.namesakes = append(r.namesakes, other.members()...)
+			}
+			continue
+		}
+		named = append(named, others...)
 	}
 	return named, nil
 }
@@ -70,9 +78,10 @@ func (s *session) order(ctx context.Context) error {
 		if r.entry.Unobserved != "" {
 			continue
 		}
-		h := s.dryHost(ctx, func(other *resource) {
-			// A module may read a resource as it is before another module changes it.
-			if other.in == r.in && other.draft == nil {
+		preferred[r] = r.namesakes
+		h := s.dryHost(ctx, func(other *resource, byID bool) {
+			// By its ID, a resource may be read as it is before the template changes it, even by itself.
+			if !byID && other.in == r.in && other.draft == nil {
 				r.needs = append(r.needs, other)
 			} else {
 				preferred[r] = append(preferred[r], other)

@@ -30,7 +30,7 @@ func (s *session) evaluateOutputs(ctx context.Context) {
 			continue
 		}
 		mayChange := false
-		result, _ := armexpr.Complete(s.dryHost(ctx, func(r *resource) { mayChange = mayChange || r.entry.Changes(false) }), f.Value.Get("value"))
+		result, _ := armexpr.Complete(s.dryHost(ctx, func(r *resource, _ bool) { mayChange = mayChange || r.entry.Changes(false) }), f.Value.Get("value"))
 		if !result.Secret { // which is not worth reading
 			result, err = armexpr.Complete(s.liveHost(ctx), f.Value.Get("value"))
 		}

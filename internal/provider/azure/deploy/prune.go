@@ -2,6 +2,8 @@ package deploy
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -127,9 +129,15 @@ func (a applier) remove(ctx context.Context, o *orphan) plan.Outcome {
 		}
 		a.Progress("deleting %s", e.Ref)
 		existed, err = a.client.Delete(ctx, o.id, o.version)
-		if armclient.CannotBeDeleted(err) && a.doomedParent(o) != nil {
+		refusal, refused := errors.AsType[*armclient.Error](err)
+		// A parent may also use its own child, as a load balancer's rule does a pool.
+		isBound := armclient.CannotBeDeleted(err) || (refused && refusal.Status == http.StatusBadRequest)
+		switch {
+		case isBound && a.doomedParent(o) != nil:
 			return plan.Outcome{}
-		} else if err != nil {
+		case armclient.CannotBeDeleted(err):
+			return e.Skipped(plan.NotPrunable, "ARM cannot delete it by itself: "+a.Secrets.Redact(err.Error()))
+		case err != nil:
 			return a.failure(ctx, e, err)
 		}
 	}

@@ -104,13 +104,14 @@ type resource struct {
 
 // A declaration is what the template says about a resource, beside its body.
 type declaration struct {
-	in       *module
-	scope    *armexpr.Scope
-	suffix   string      // its iteration: [2]
-	expanded bool        // it comes from a loop or a nested deployment
-	labels   []string    // its symbolic name, that with its suffix, and its loop's name
-	after    []*resource // the batch before its own, in a serial loop
-	module   *module     // what it deploys, if it is a nested deployment
+	in        *module
+	scope     *armexpr.Scope
+	suffix    string      // its iteration: [2]
+	expanded  bool        // it comes from a loop or a nested deployment
+	labels    []string    // its symbolic name, that with its suffix, and its loop's name
+	after     []*resource // the batch before its own, in a serial loop
+	namesakes []*resource // what an ambiguous name in its dependsOn may mean
+	module    *module     // what it deploys, if it is a nested deployment
 
 	liveName string
 	region   string // its location, if it has one that is known and not global
