@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,12 @@ func hasPrefix(id string, prefixes ...string) bool {
 func needsLocation(id string) bool {
 	return parentOf(id) == "" && !hasPrefix(id, "microsoft.authorization/", "microsoft.consumption/", "microsoft.management/",
 		"microsoft.insights/diagnosticsettings", "microsoft.resources/tags", "microsoft.subscription/")
+}
+
+// comesWithParent reports whether a provider makes id by itself.
+func comesWithParent(id string) bool {
+	implicit := []string{"blobservices", "fileservices", "queueservices", "tableservices", "eventhubendpoints", "backupfabrics", "protectioncontainers"}
+	return slices.Contains(implicit, path.Base(typeOf(id))) || typeOf(id) == "microsoft.documentdb/databaseaccounts/apis"
 }
 
 func dropsTags(id string) bool {

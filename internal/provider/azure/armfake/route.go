@@ -196,7 +196,7 @@ func (s *Server) checkPut(id string, body Object) (resp response, refused bool) 
 	switch parent := parentOf(id); {
 	case s.busy(id):
 		return anotherOperation(), true
-	case parent != "" && s.find(parent) == nil:
+	case parent != "" && !s.holds(parent):
 		return refuse(http.StatusNotFound, "ParentResourceNotFound", "There is no resource "+parent+"."), true
 	case needsLocation(id) && body["location"] == nil:
 		return refuse(http.StatusBadRequest, "LocationRequired", "The location is required."), true

@@ -106,7 +106,7 @@ func (s *Server) holds(id string) bool {
 			return true
 		}
 	}
-	return s.find(id) != nil
+	return s.find(id) != nil || (comesWithParent(id) && s.find(rootOf(id)) != nil)
 }
 
 func (s *Server) remove(id string) {

@@ -130,6 +130,10 @@ func (h host) ask(at *armexpr.Scope, target, question string, read func(id, vers
 	if err != nil {
 		return value.Value{}, err
 	}
+	// What a service makes for a resource, such as a workflow's trigger, comes with that resource.
+	if parent := nearest(h.byID, place.id); r == nil && parent != nil && h.wanted != nil {
+		h.wanted(parent, true)
+	}
 	if r != nil {
 		if h.wanted != nil {
 			h.wanted(r, isID(target))

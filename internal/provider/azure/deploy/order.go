@@ -74,7 +74,6 @@ func (s *session) order(ctx context.Context) error {
 	var found source.Diagnostics
 	preferred := map[*resource][]*resource{}
 	for _, r := range s.resources {
-		s.adopt(r)
 		if r.entry.Unobserved != "" {
 			continue
 		}
@@ -109,6 +108,9 @@ func (s *session) order(ctx context.Context) error {
 			names = append(names, r.Name)
 		}
 		found.Errorf(cycle[0].Span, "dependency cycle: %s", strings.Join(names, " -> "))
+	}
+	for _, r := range s.resources {
+		s.adopt(r)
 	}
 	// An ID in a body usually must exist first, but not always: two resources may name each other.
 	for _, r := range s.resources {
@@ -161,7 +163,7 @@ func roleDefinition[T any](byID map[string]*T, id string) *T {
 func (s *session) adopt(r *resource) {
 	for id := range ancestors(r.id) {
 		if ancestor := s.byID[id]; ancestor != nil {
-			r.needs = append(r.needs, cmp.Or(ancestor.draft, ancestor))
+			r.prefer(cmp.Or(ancestor.draft, ancestor)) // a parent that exists already may be updated after its child
 			// One whose name comes from a live value has no parent until it is made, so the group always records it.
 			canHold := ancestor.kind.KeepsTags() && !ancestor.kind.Is(groupType) && !ancestor.isExisting()
 			if canHold && !r.derived && !r.hidden && !r.isExisting() {

@@ -28,10 +28,11 @@ var (
 	vault           = alphabet{`^[A-Za-z](-?[A-Za-z0-9])*$`, `letters, digits and single "-", starting with a letter and not ending with "-"`}
 	dashed          = alphabet{`^[A-Za-z0-9-]+$`, `letters, digits and "-"`}
 	word            = alphabet{`^[A-Za-z0-9][A-Za-z0-9_-]*$`, `letters, digits, "_" and "-", starting with a letter or digit`}
+	looseWord       = alphabet{`^[\p{L}\w-]+$`, `letters, digits, "_" and "-"`}
 	closedWord      = alphabet{`^[A-Za-z0-9]([A-Za-z0-9_-]*[A-Za-z0-9])?$`, `letters, digits, "_" and "-", with a letter or digit at both ends`}
 	entity          = alphabet{`^[A-Za-z0-9]([\w.~-]*[A-Za-z0-9])?$`, `letters, digits, ".", "_" and "-", with a letter or digit at both ends`}
 	networkName     = alphabet{`^[\p{L}0-9]([\w.-]*\w)?$`, `letters, digits, "_", "." and "-", starting with a letter or digit, and not ending with "." or "-"`}
-	groupName       = alphabet{`^[\w.()-]*[\w()-]$`, `letters, digits, "_", "-", "." and parentheses, not ending with "."`}
+	groupName       = alphabet{`^[\p{L}\w.()-]*[\p{L}\w()-]$`, `letters, digits, "_", "-", "." and parentheses, not ending with "."`}
 	machine         = alphabet{`^(?!_)[^\s~!@#$%^&*()=+\[\]{}\\|;:'",<>/?]+(?<![.-])$`, `characters without spaces or symbols, not ending with "." or "-"`}
 	database        = alphabet{`^[^<>*%&:\\/?]+(?<![. ])$`, `characters without <>*%&:\/?, not ending with "." or a space`}
 	tableName       = alphabet{`^[A-Za-z][A-Za-z0-9]*$`, "letters and digits, starting with a letter"}
@@ -48,7 +49,8 @@ type nameRule struct {
 var nameRules = map[string]nameRule{
 	"apimanagement/service":                       {1, 50, letterFirst},
 	"app/containerapps":                           {2, 32, lowerApp},
-	"appconfiguration/configurationstores":        {5, 50, word},
+	"appconfiguration/configurationstores":        {5, 50, looseWord},
+	"authorization/locks":                         {1, 90, groupName},
 	"authorization/roleassignments":               {32, 36, guid},
 	"authorization/roledefinitions":               {32, 36, guid},
 	"automation/automationaccounts":               {6, 50, letterFirst},
@@ -58,7 +60,8 @@ var nameRules = map[string]nameRule{
 	"cdn/profiles/endpoints":                      {1, 50, host},
 	"cognitiveservices/accounts":                  {2, 64, entity},
 	"compute/availabilitysets":                    {1, 80, networkName},
-	"compute/disks":                               {1, 80, networkName},
+	"compute/disks":                               {1, 80, alphabet{`^[\w.-]+$`, `letters, digits, "_", "." and "-"`}},
+	"consumption/budgets":                         {1, 63, looseWord},
 	"compute/virtualmachines":                     {1, 64, machine},
 	"compute/virtualmachinescalesets":             {1, 64, machine},
 	"containerinstance/containergroups":           {1, 63, lowerSingleDash},
@@ -71,7 +74,7 @@ var nameRules = map[string]nameRule{
 	"dbformysql/servers":                          {3, 63, lowerHost},
 	"dbforpostgresql/flexibleservers":             {3, 63, lowerHost},
 	"dbforpostgresql/servers":                     {3, 63, lowerHost},
-	"devices/iothubs":                             {3, 50, host},
+	"devices/iothubs":                             {3, 50, alphabet{`^[A-Za-z0-9-]*[A-Za-z0-9]$`, `letters, digits and "-", not ending with "-"`}},
 	"documentdb/databaseaccounts":                 {3, 44, lowerHost},
 	"eventgrid/topics":                            {3, 50, dashed},
 	"eventhub/namespaces":                         {6, 50, letterFirst},
@@ -86,7 +89,7 @@ var nameRules = map[string]nameRule{
 	"network/privateendpoints":                    {2, 64, networkName},
 	"network/virtualnetworks":                     {2, 64, networkName},
 	"operationalinsights/workspaces":              {4, 63, host},
-	"recoveryservices/vaults":                     {2, 50, letterFirst},
+	"recoveryservices/vaults":                     {2, 50, alphabet{`^[A-Za-z][A-Za-z0-9-]*$`, `letters, digits and "-", starting with a letter`}},
 	"resources/resourcegroups":                    {1, 90, groupName},
 	"search/searchservices":                       {2, 60, lowerSingleDash},
 	"servicebus/namespaces":                       {6, 50, letterFirst},
@@ -99,9 +102,9 @@ var nameRules = map[string]nameRule{
 	"sql/servers/databases":                       {1, 128, database},
 	"storage/storageaccounts":                     {3, 24, lowerAndDigits},
 	"synapse/workspaces":                          {1, 50, lowerHost},
-	"web/serverfarms":                             {1, 60, alphabet{`^[\w-]+$`, `letters, digits, "_" and "-"`}},
+	"web/serverfarms":                             {1, 60, looseWord},
 	"web/sites":                                   {2, 60, host},
-	"web/sites/slots":                             {2, 59, host},
+	"web/sites/slots":                             {2, 59, alphabet{`^[\p{L}0-9-]+$`, `letters, digits and "-"`}},
 
 	"storage/storageaccounts/blobservices/containers": {3, 63, lowerSingleDash},
 	"storage/storageaccounts/fileservices/shares":     {3, 63, lowerSingleDash},
