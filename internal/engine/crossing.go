@@ -85,11 +85,19 @@ func (t *target) outputs() map[string]string {
 	return t.session.Outputs()
 }
 
+// leavesOut reports whether the request keeps the apply from t, so that it stays as it is.
+func (s *Session) leavesOut(t *target) bool {
+	isSelected := func(e *plan.Entry) bool {
+		return slices.ContainsFunc(s.request.Select, func(pattern string) bool { return t.names(pattern, e) })
+	}
+	return t.isOutsider || (len(s.request.Select) > 0 && !slices.ContainsFunc(t.entries, isSelected))
+}
+
 // forecast returns the outputs that t is known to have after the apply.
-func (t *target) forecast() map[string]string {
+func (s *Session) forecast(t *target) map[string]string {
 	forecaster, canTell := t.session.(lexicon.Forecaster)
 	switch {
-	case t.isOutsider:
+	case s.leavesOut(t):
 	case canTell:
 		return forecaster.Forecast()
 	case slices.ContainsFunc(t.entries, func(e *plan.Entry) bool { return e.Changes(false) }):
@@ -160,13 +168,16 @@ func (s *Session) supply(ctx context.Context, t *target, crossed map[project.Out
 
 const knownAfterApply = "known after apply"
 
-func holdsPlaceholder(v value.Value) bool {
+// awaits reports whether v holds a placeholder, or something that was made of one, such as its base64 form.
+func awaits(v value.Value, awaited []project.OutputKey) (found bool) {
 	for _, leaf := range v.Leaves() {
-		if entity.HasPlaceholder(leaf.Str()) {
-			return true
-		}
+		found = found || entity.HasPlaceholder(leaf.Str())
+		leaf.Origin.Resolved().Walk(func(o *value.Origin) bool {
+			found = found || slices.ContainsFunc(awaited, func(key project.OutputKey) bool { return key.String() == o.Output() })
+			return !found
+		})
 	}
-	return false
+	return found
 }
 
 // markAwaited says of each field with a placeholder that its value is yet to come, or that it cannot be had.
@@ -180,13 +191,13 @@ func (s *Session) markAwaited(t *target) {
 		switch supplier := s.supplierOf(key); {
 		case supplier == nil || supplier.Unreachable:
 			lacking = fmt.Errorf("the output %s could not be read", key)
-		case supplier.isOutsider:
+		case s.leavesOut(supplier):
 			lacking = fmt.Errorf("the output %s is not deployed, and this command leaves its target out", key)
 		}
 	}
 	for _, e := range t.entries {
 		r := t.resources[e.Name]
-		if r == nil || !e.Declared || e.Action == plan.Unobserved || !holdsPlaceholder(r.Body) {
+		if r == nil || !e.Declared || e.Action == plan.Unobserved || !awaits(r.Body, awaited) {
 			continue
 		}
 		if lacking != nil {
@@ -195,11 +206,12 @@ func (s *Session) markAwaited(t *target) {
 		}
 		// It is the placeholder that the target has objected to, for all that is known.
 		e.Rejected = ""
+		e.Notes = slices.DeleteFunc(e.Notes, entity.HasPlaceholder)
 		if e.Action == plan.Create {
 			e.Notes = append(e.Notes, "some of its values are "+knownAfterApply)
 		}
 		for i := range e.Fields {
-			if f := &e.Fields[i]; f.Kind.Updates() && holdsPlaceholder(f.Declared) {
+			if f := &e.Fields[i]; f.Kind.Updates() && awaits(f.Declared, awaited) {
 				f.Cause = plan.CauseSource
 				f.Detail = cmp.Or(f.Detail, knownAfterApply)
 			}

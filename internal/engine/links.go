@@ -34,7 +34,7 @@ func (s *Session) read(ctx context.Context) error {
 		for _, t := range ready {
 			group.Go(func() error {
 				t.request.Promised = s.promisedTo(t, ready)
-				if err := s.supply(ctx, t, s.crossedFor(t, (*target).forecast)); err != nil {
+				if err := s.supply(ctx, t, s.crossedFor(t, s.forecast)); err != nil {
 					return err
 				}
 				return t.observe(ctx)
@@ -45,7 +45,7 @@ func (s *Session) read(ctx context.Context) error {
 		}
 		stale = waiting
 		for _, t := range s.targets() {
-			isBehind := !maps.Equal(t.request.Promised, s.promisedTo(t, nil)) || !maps.Equal(t.crossed, s.crossedFor(t, (*target).forecast))
+			isBehind := !maps.Equal(t.request.Promised, s.promisedTo(t, nil)) || !maps.Equal(t.crossed, s.crossedFor(t, s.forecast))
 			if isBehind && !slices.Contains(stale, t) && ctx.Err() == nil {
 				stale = append(stale, t)
 			}
@@ -62,7 +62,7 @@ func (s *Session) promisedTo(t *target, beingRead []*target) map[string]string {
 			continue
 		}
 		for _, name := range t.needs {
-			if offer := other.offers[name]; offer.Changes {
+			if offer := other.offers[name]; offer.Changes && !s.leavesOut(other) {
 				promised[name] = offer.Text
 			}
 		}

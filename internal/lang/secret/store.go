@@ -40,7 +40,7 @@ func with[K comparable](set map[K]bool, key K) map[K]bool {
 }
 
 func (s *store) add(leaf value.Value, mayBeName bool) {
-	if leaf.Origin.Bare().IsOutput() {
+	if leaf.Origin.Bare().Output() != "" {
 		// It is hidden in this place. A bucket's name is no secret elsewhere because a function's environment has it.
 		s.leaves = with(s.leaves, leaf.Origin)
 		return

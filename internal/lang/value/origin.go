@@ -126,9 +126,12 @@ func OfOutput(span source.Span, name string) *Origin {
 	return Outside(span, outputNote+name, source.Span{})
 }
 
-// IsOutput reports whether o comes from [OfOutput].
-func (o *Origin) IsOutput() bool {
-	return o != nil && o.How == External && strings.HasPrefix(o.Note, outputNote)
+// Output returns the name that [OfOutput] was given, or "" for any other origin.
+func (o *Origin) Output() string {
+	if o == nil || o.How != External || !strings.HasPrefix(o.Note, outputNote) {
+		return ""
+	}
+	return strings.TrimPrefix(o.Note, outputNote)
 }
 
 // Convert returns the origin of from in another form. invert takes a value of the new form back.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/cli/clitest"
 	"github.com/cantor-iac/cantor/internal/provider/aws/awstest"
+	"github.com/cantor-iac/cantor/internal/provider/azure/armfake/armscript"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/kubetest"
 	"github.com/cantor-iac/cantor/internal/support/testenv"
 )
@@ -28,19 +29,19 @@ func TestBuild(t *testing.T) { scripts(t, "build", nil) }
 // TestPlan reads stacks that the shim serves by itself.
 func TestPlan(t *testing.T) { scripts(t, "plan", nil) }
 
-// TestAcrossProviders deploys stacks to AWS and to a cluster at once.
+// TestAcrossProviders deploys stacks to AWS, Azure and a cluster at once.
 func TestAcrossProviders(t *testing.T) {
 	awstest.Require(t)
 	server := kubetest.Start(t)
 	kubectl := testenv.Program(t, "kubectl")
 	clitest.Run(t, testscript.Params{
 		Dir:  "testdata/across",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"aws": awstest.Command},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"aws": awstest.Command, "arm": armscript.Command},
 		Setup: func(env *testscript.Env) error {
 			awstest.Setup(env, &moto)
 			env.Setenv("KUBECONFIG", server.Kubeconfig)
 			env.Setenv("KUBECTL", kubectl)
-			return nil
+			return armscript.Setup(env)
 		},
 	})
 }

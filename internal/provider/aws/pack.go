@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -185,7 +184,7 @@ func (p packer) show(onDisk string) string {
 
 // boundary is the repository or, for a template from elsewhere, that template's folder.
 func (p packer) boundary() string {
-	if len(p.around) > 0 && !input.Within(p.Repository, p.around[0]) {
+	if len(p.around) > 0 && !asset.Within(p.Repository, p.around[0]) {
 		return filepath.Dir(p.around[0])
 	}
 	return p.Repository

@@ -16,8 +16,6 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/cantor-iac/cantor/internal/input"
 )
 
 // Limits on what is read. It all stays in memory, so that what is uploaded is what was hashed.
@@ -81,7 +79,7 @@ func (r *reader) resolve(onDisk, name string) (string, fs.FileInfo, error) {
 		return "", nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
 	case err != nil:
 		return "", nil, err
-	case !input.Within(r.boundary, real):
+	case !Within(r.boundary, real):
 		return "", nil, fmt.Errorf("%s lies outside the project's repository", name)
 	}
 	info, err := os.Stat(real)
@@ -161,4 +159,10 @@ func Zip(files []File) ([]byte, error) {
 	}
 	err := archive.Close()
 	return packed.Bytes(), err
+}
+
+// Within reports whether an absolute path is dir or lies below it.
+func Within(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
 }

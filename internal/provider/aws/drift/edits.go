@@ -44,9 +44,7 @@ func Edits(t *catalog.Type, source, deployed value.Value, holds []plan.Hold) []p
 			continue
 		}
 		f.Cause = plan.CauseSource
-		f.Replaces = touches(f, func(path value.Path) bool {
-			return t.Flags(path).Has(schema.CreateOnly)
-		})
+		f.Replaces = Replaces(t, f)
 		if u := template.UnknownIn(f.Declared); u != nil && u.Pending {
 			f.Detail = u.Why
 		}
@@ -54,6 +52,11 @@ func Edits(t *catalog.Type, source, deployed value.Value, holds []plan.Hold) []p
 		edits = append(edits, f)
 	}
 	return edits
+}
+
+// Replaces reports whether an edit replaces its resource.
+func Replaces(t *catalog.Type, edit plan.Field) bool {
+	return touches(edit, func(path value.Path) bool { return t.Flags(path).Has(schema.CreateOnly) })
 }
 
 // MayReplace reports whether an edit replaces its resource in some cases.

@@ -52,6 +52,7 @@ func (l *level) planExisting(it *item) {
 	}
 	it.Settle()
 	l.weighReplacement(it, kind)
+	l.weighReferences(it, kind)
 	it.Blocked = cmp.Or(it.Blocked, it.irremovable)
 	switch {
 	case why == nil:

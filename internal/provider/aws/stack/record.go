@@ -142,6 +142,7 @@ func (r *run) storeRecord(ctx context.Context, stored record, lines map[string]s
 		if stored.pages[name] == page {
 			continue
 		}
+		r.Progress("stack %s: recording settled values in the parameter %s", r.binding.stack, name)
 		in := &ssm.PutParameterInput{Name: &name, Value: &page, Type: ssmtypes.ParameterTypeString, Overwrite: new(true)}
 		if _, err := call(ctx, r.storePace, r.store.PutParameter, in); err != nil {
 			return err

@@ -122,6 +122,24 @@ func (l *level) weighReplacement(it *item, kind *catalog.Type) {
 	}
 }
 
+// weighReferences says that a resource may be replaced if one is that it cannot switch from in place.
+func (l *level) weighReferences(it *item, kind *catalog.Type) {
+	for _, f := range it.member.Body.Fields() {
+		for _, ref := range template.References(f.Value) {
+			other := l.members[ref.Name]
+			isInDoubt := other != nil && other.mayReplace && other.Action != plan.Replace
+			if !isInDoubt || it.mayReplace {
+				continue
+			}
+			edit := plan.Field{Path: value.Keys(f.Key), Declared: f.Value}
+			if kind.Schema == nil || drift.Replaces(kind, edit) || drift.MayReplace(kind, edit) {
+				it.mayReplace = true
+				it.Notes = append(it.Notes, fmt.Sprintf("if %s is replaced, it may be too, because of %s", other.Name, f.Key))
+			}
+		}
+	}
+}
+
 func (it *item) replacePolicy() string {
 	if it.member == nil {
 		return ""
