@@ -112,6 +112,7 @@ func (o *tomlOutliner) header(top *tomlNode, node *unstable.Node) *tomlNode {
 	if node.Kind == unstable.ArrayTable {
 		brackets = len("[[")
 		table.form = tomlSections
+		table.origin.End = table.origin.Start
 		last := keys
 		for parts := node.Key(); parts.Next(); {
 			last = o.span(parts.Node())

@@ -85,7 +85,7 @@ func (e *Engine) Import(ctx context.Context, r ImportRequest) (*Imported, error)
 		err = declareSecrets(p, home.Config, imported, configDir)
 	}
 	if err == nil && outcome.ReadsFiles {
-		e.tryImport(ctx, p, dir, home.KnownEnvironments())
+		e.tryImport(ctx, p, dir, gathered.Environment)
 	}
 	return imported, err
 }
@@ -130,10 +130,10 @@ func nearestFolder(dir string) string {
 }
 
 // tryImport builds the new source as it lies, and warns of what stands in the way, such as a chart that is yet to be vendored.
-func (e *Engine) tryImport(ctx context.Context, p *project.Project, dir string, environments []string) {
-	options := project.Options{Lexicons: p.Lexicons, Sources: p.Sources, WorkDir: p.WorkDir, Dir: dir, WithoutSecrets: true}
-	if len(environments) > 0 {
-		options.Env = environments[0]
+func (e *Engine) tryImport(ctx context.Context, p *project.Project, dir, env string) {
+	options := project.Options{Lexicons: p.Lexicons, Sources: p.Sources, WorkDir: p.WorkDir, Dir: dir, Env: env, WithoutSecrets: true}
+	if home, err := project.Open(options); err == nil && home.Environment == "" && len(home.KnownEnvironments()) > 0 {
+		options.Env = home.KnownEnvironments()[0]
 	}
 	_, err := project.Load(ctx, options)
 	var problems source.Diagnostics

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/input"
@@ -28,6 +29,7 @@ func neighboursOf(ctx context.Context, b *project.Build) (all []*neighbour) {
 			options := b.Again()
 			options.Env = env
 			options.Facts = nil // they are about this environment's targets
+			options.Params = paramsFor(env, options.Params, b.Environment)
 			all = append(all, &neighbour{env: env, options: options})
 		}
 	}
@@ -46,6 +48,17 @@ func neighboursOf(ctx context.Context, b *project.Build) (all []*neighbour) {
 		n.before, _ = rebuild(ctx, n.options, nil)
 	}
 	return all
+}
+
+// paramsFor returns the parameters of another environment. One whose value is the name of our own says which is being built.
+func paramsFor(env string, params []string, own string) []string {
+	params = slices.Clone(params)
+	for i, param := range params {
+		if name, text, _ := strings.Cut(param, "="); text == own && own != "" {
+			params[i] = name + "=" + env
+		}
+	}
+	return params
 }
 
 // changes returns what edits move in the neighbour's build, and whether they change it at all.

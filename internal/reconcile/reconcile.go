@@ -55,7 +55,7 @@ type Row struct {
 	objections []objection
 	// lastWord is the policy's refusal, if that holds only where no edit is found.
 	lastWord []objection
-	proven     bool
+	proven   bool
 	// bookkeeping names the fields that move along with the edit.
 	bookkeeping []string
 	// sharedEdits are candidates that failed because they also move other fields.

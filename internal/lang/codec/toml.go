@@ -147,7 +147,8 @@ func (r *tomlReader) open(root *value.Object, header *unstable.Node) *value.Obje
 	if header.Kind == unstable.ArrayTable {
 		at := value.Written(*key.KeySpan)
 		if !table.Get(key.Key).Defined() {
-			key.Value = value.List().From(at)
+			// The key itself stands for the first table, so the array is known by where that begins.
+			key.Value = value.List().From(value.Written(r.file.Span(int(at.Span.Start), int(at.Span.Start))))
 			table.Put(key)
 		}
 		list := table.Get(key.Key).Data.(*value.Array)

@@ -11,13 +11,9 @@ import (
 )
 
 func (in *Interp) eval(x syntax.Expr, s *scope) value.Value {
-	if in.host.Trace != nil {
+	if in.host.Trace.lacks(x) {
 		return in.evalTraced(x, s)
 	}
-	return in.evalUntraced(x, s)
-}
-
-func (in *Interp) evalUntraced(x syntax.Expr, s *scope) value.Value {
 	in.spend(1)
 	switch e := x.(type) {
 	case *syntax.StringLit:
@@ -258,13 +254,9 @@ func (in *Interp) join(parts []value.Value, at source.Span) value.Value {
 // link evaluates one link of a chain of members and calls. It also returns the
 // object that the value was read from, and whether an optional link cut the chain short.
 func (in *Interp) link(x syntax.Expr, s *scope) (v, this value.Value, short bool) {
-	if in.host.Trace != nil {
+	if in.host.Trace.lacks(x) {
 		return in.linkTraced(x, s)
 	}
-	return in.linkUntraced(x, s)
-}
-
-func (in *Interp) linkUntraced(x syntax.Expr, s *scope) (v, this value.Value, short bool) {
 	switch e := x.(type) {
 	case *syntax.Member:
 		if _, super := e.X.(*syntax.Super); super {

@@ -41,13 +41,14 @@ func (e *Evaluation) Child(operand syntax.Expr) *Evaluation {
 	return nil
 }
 
+// lacks reports whether t, which may be nil, is yet to begin its record of x.
+func (t *Trace) lacks(x syntax.Expr) bool {
+	return t != nil && len(t.Evaluations) < maxEvaluations && (t.current == nil || t.current.Expr != x)
+}
+
 // record runs evaluate, and notes its result as that of x.
 func (in *Interp) record(x syntax.Expr, evaluate func() value.Value) value.Value {
 	t := in.host.Trace
-	isRecorded := t.current != nil && t.current.Expr == x // by eval, before it came to link
-	if isRecorded || len(t.Evaluations) >= maxEvaluations {
-		return evaluate()
-	}
 	e := &Evaluation{Expr: x, Within: in.composite, Parent: t.current}
 	t.current = e
 	defer func() { t.current = e.Parent }() // also when source throws
@@ -60,12 +61,12 @@ func (in *Interp) record(x syntax.Expr, evaluate func() value.Value) value.Value
 }
 
 func (in *Interp) evalTraced(x syntax.Expr, s *scope) value.Value {
-	return in.record(x, func() value.Value { return in.evalUntraced(x, s) })
+	return in.record(x, func() value.Value { return in.eval(x, s) })
 }
 
 func (in *Interp) linkTraced(x syntax.Expr, s *scope) (v, this value.Value, short bool) {
 	in.record(x, func() value.Value {
-		v, this, short = in.linkUntraced(x, s)
+		v, this, short = in.link(x, s)
 		return v
 	})
 	return v, this, short

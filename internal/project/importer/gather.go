@@ -22,6 +22,8 @@ import (
 // A Gathering is all that one import takes in.
 type Gathering struct {
 	Inputs []Input
+	// Environment is one for which the source can be built, if it needs one.
+	Environment string
 
 	project *project.Project
 	warn    func(format string, args ...any)
@@ -35,7 +37,8 @@ type bundle struct {
 	flags  input.Flags // with absolute paths
 	path   string      // what the first flag names
 	folder string      // as [Input.Folder]
-	reads  []string
+	// reads and makes are the files and the resources of its build.
+	reads, makes []string
 	// isPerEnvironment means that path holds a folder for each environment, and the selected one is meant.
 	isPerEnvironment bool
 }
@@ -223,6 +226,9 @@ func (g *Gathering) addOutermost(ctx context.Context, bundles []bundle) (used ma
 		// The build of the finished import reports what fails here.
 		if built, _ := project.Load(ctx, options); built != nil {
 			reads[i] = built.FilesRead()
+			for _, r := range built.Resources() {
+				bundles[i].makes = append(bundles[i].makes, r.Name)
+			}
 		}
 		for _, path := range reads[i] {
 			used[path] = true
@@ -259,7 +265,14 @@ func (g *Gathering) addVariants(variants []bundle) {
 		names = append(names, filepath.Base(b.path))
 	}
 	slices.Sort(names)
-	if len(names) > 1 && slices.Equal(names, g.project.KnownEnvironments()) {
+	known := g.project.KnownEnvironments()
+	isMadeTwice := func(name string) bool { return slices.Contains(variants[len(variants)-1].makes, name) }
+	areAlternatives := len(known) == 0 && slices.ContainsFunc(variants[0].makes, isMadeTwice)
+	if len(names) > 1 && (areAlternatives || slices.Equal(names, known)) {
+		if areAlternatives {
+			g.warn("%s declare the same objects, so they are taken for environments: pick one with --env", strings.Join(names, ", "))
+		}
+		g.Environment = names[0]
 		each := variants[0]
 		each.path = filepath.Dir(each.path)
 		each.folder = path.Dir(each.folder)
