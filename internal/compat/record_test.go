@@ -44,7 +44,7 @@ func record(ts *testscript.TestScript, negated bool, args []string) {
 
 	output := ts.ReadFile("stdout")
 	if stderr := ts.ReadFile("stderr"); stderr != "" {
-		output += "[stderr]\n" + stderr
+		output += "[stderr]\n" + stackProgressLast(stderr)
 	}
 	output = strings.ReplaceAll(output, ts.Getenv("WORK"), "$WORK")
 	for _, mask := range masks {
@@ -55,4 +55,17 @@ func record(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(err)
 	_, err = fmt.Fprintf(transcript, "$ %s\n%s[exit %d]\n\n", strings.Join(args, " "), output, status)
 	ts.Check(errors.Join(err, transcript.Close()))
+}
+
+// stackProgressLast gives one order to the progress of a CloudFormation stack and of another target, which are applied at once.
+func stackProgressLast(stderr string) string {
+	var stack, others strings.Builder
+	for line := range strings.Lines(stderr) {
+		if strings.HasPrefix(line, "stack ") {
+			stack.WriteString(line)
+		} else {
+			others.WriteString(line)
+		}
+	}
+	return others.String() + stack.String()
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
-	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
 
@@ -90,7 +89,6 @@ type client struct {
 	config                            aws.Config
 	stacks                            *cloudformation.Client
 	control                           *cloudcontrol.Client
-	store                             *ssm.Client
 	stackPace, controlPace, storePace *pacer
 	// listings holds, by type, a function that returns the identifiers of its resources.
 	listings sync.Map
@@ -137,7 +135,7 @@ func connect(ctx context.Context, b binding) (*client, error) {
 	paced.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	return &client{
 		config: cfg, stacks: cloudformation.NewFromConfig(paced), control: cloudcontrol.NewFromConfig(paced),
-		store: ssm.NewFromConfig(paced), stackPace: newPacer(), controlPace: newPacer(), storePace: newPacer(),
+		stackPace: newPacer(), controlPace: newPacer(), storePace: newPacer(),
 	}, nil
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
-	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -109,7 +108,7 @@ func (s *session) parameterStore(ctx context.Context) func(name string) (string,
 	return func(name string) (string, error) {
 		if read[name] == nil {
 			read[name] = sync.OnceValues(func() (string, error) {
-				out, err := call(ctx, s.storePace, s.store.GetParameter, &ssm.GetParameterInput{Name: &name})
+				out, err := s.store(ctx, "GetParameter", storeRequest{Name: name})
 				if err == nil && out.Parameter == nil {
 					err = errors.New("GetParameter: the answer holds no parameter")
 				}
@@ -117,7 +116,7 @@ func (s *session) parameterStore(ctx context.Context) func(name string) (string,
 					s.Warn("%s could not be read from Systems Manager, so the plan does not show what its value changes: %s", name, describe(err))
 					return "", err
 				}
-				return aws.ToString(out.Parameter.Value), nil
+				return out.Parameter.Value, nil
 			})
 		}
 		return read[name]()

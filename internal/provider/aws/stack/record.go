@@ -7,10 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/ssm"
-	ssmtypes "github.com/aws/aws-sdk-go-v2/service/ssm/types"
-
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/plan/settled"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
@@ -43,13 +39,13 @@ func (it *item) recordKey() string { return plan.Hash(it.Ref.Name, it.live.physi
 func (s *session) readRecord(ctx context.Context) record {
 	found := record{pages: map[string]string{}, byResource: map[string]settled.Record{}}
 	found.err = eachPage(func(token *string) (*string, error) {
-		out, err := call(ctx, s.storePace, s.store.GetParametersByPath, &ssm.GetParametersByPathInput{Path: new(s.recordPath()), NextToken: token})
+		out, err := s.store(ctx, "GetParametersByPath", storeRequest{Path: s.recordPath(), NextToken: token})
 		if err != nil {
 			return nil, err
 		}
 		for _, page := range out.Parameters {
-			found.pages[aws.ToString(page.Name)] = aws.ToString(page.Value)
-			for line := range strings.Lines(aws.ToString(page.Value)) {
+			found.pages[page.Name] = page.Value
+			for line := range strings.Lines(page.Value) {
 				key, text, _ := strings.Cut(strings.TrimSpace(line), " ")
 				found.byResource[key] = settled.Parse(text)
 			}
@@ -143,8 +139,8 @@ func (r *run) storeRecord(ctx context.Context, stored record, lines map[string]s
 			continue
 		}
 		r.Progress("stack %s: recording settled values in the parameter %s", r.binding.stack, name)
-		in := &ssm.PutParameterInput{Name: &name, Value: &page, Type: ssmtypes.ParameterTypeString, Overwrite: new(true)}
-		if _, err := call(ctx, r.storePace, r.store.PutParameter, in); err != nil {
+		in := storeRequest{Name: name, Value: page, Type: "String", Overwrite: true}
+		if _, err := r.store(ctx, "PutParameter", in); err != nil {
 			return err
 		}
 	}
@@ -152,7 +148,7 @@ func (r *run) storeRecord(ctx context.Context, stored record, lines map[string]s
 		return strings.Trim(strings.TrimPrefix(name, r.recordPath()+"/"), "0123456789") != ""
 	}
 	for names := range slices.Chunk(slices.DeleteFunc(slices.Sorted(maps.Keys(spare)), isOthers), pagesAtOnce) {
-		if _, err := call(ctx, r.storePace, r.store.DeleteParameters, &ssm.DeleteParametersInput{Names: names}); err != nil {
+		if _, err := r.store(ctx, "DeleteParameters", storeRequest{Names: names}); err != nil {
 			return err
 		}
 	}
