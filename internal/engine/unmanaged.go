@@ -43,7 +43,7 @@ func (e *Engine) Unmanaged(ctx context.Context, r Request) (*lexicon.Inventory, 
 		for _, stray := range surveys[i].Strays {
 			if here := (whereabouts{t.Place, stray.ID}); !known[here] {
 				known[here] = true
-				inventory.Strays = append(inventory.Strays, lexicon.LocatedStray{stray, t.Target})
+				inventory.Strays = append(inventory.Strays, lexicon.LocatedStray{Stray: stray, Target: t.Target})
 			}
 		}
 		for _, why := range surveys[i].Unread {
