@@ -130,3 +130,19 @@ func storesData(t catalog.Type) bool {
 		"datalakestore", "appconfiguration", "elasticsan", "databricks", "machinelearningservices",
 	}, namespace)
 }
+
+// isSetting reports whether a is a fixed part of its parent, which cannot be deleted by itself.
+func (a address) isSetting() bool {
+	name := a.kind.Schema.Child("name")
+	hasOneName := name != nil && len(name.Enum) == 1
+	namePicksShape := a.kind.Schema != nil && a.kind.Schema.Discriminator == "name"
+	fixedName := hasOneName || namePicksShape
+	// A database server has all its configurations from the start, and none has a DELETE.
+	isConfiguration := strings.HasPrefix(fold(a.kind.Name), "microsoft.dbfor") && strings.HasSuffix(fold(a.kind.Name), "configurations")
+	return (a.kind.Segments() > 1 && fixedName) || isConfiguration || a.kind.Is(accessPoliciesType) || a.kind.Is("Microsoft.Resources/tags")
+}
+
+// goesOnlyWithParent reports whether ARM has no DELETE for a. A vault's own API removes its secrets and keys.
+func (a address) goesOnlyWithParent() bool {
+	return a.isSetting() || a.kind.Is("Microsoft.KeyVault/vaults/secrets") || a.kind.Is("Microsoft.KeyVault/vaults/keys")
+}

@@ -42,7 +42,7 @@ const (
 	maxGroupTags  = 50
 	// Entries may take all of a group's tags but these. Memos, which only refine a plan, stop at maxMemoTags.
 	spareGroupTags = 5
-	maxMemoTags    = 8
+	maxMemoTags    = 16
 )
 
 func isRecordTag(name string) bool { return strings.HasPrefix(fold(name), recordPrefix) }
@@ -165,19 +165,25 @@ func unpackEntries(groupID, text string) map[string]string {
 	return entries
 }
 
-// packMemos writes the memos of some entries in at most length characters.
+// packMemos writes the memos of some entries in at most length characters. Settled values
+// get room first, since without them a plan shows noise, and without the rest only says less.
 func (r record) packMemos(keys []string, length int) string {
-	var items []string
-	for _, key := range keys {
-		key = strings.TrimSuffix(key, memoOnly)
-		m, found := r.memos[token(key)]
-		item := strings.Join([]string{token(key), m.digest, m.facts, m.prints, m.settled}, ":")
-		if found && len(item) < length {
-			items = append(items, item)
-			length -= len(item) + 1
+	kept := map[string]string{}
+	for _, isWhole := range []bool{false, true} {
+		for _, key := range keys {
+			name := token(strings.TrimSuffix(key, memoOnly))
+			m := r.memos[name]
+			if !isWhole {
+				m = memo{settled: m.settled}
+			}
+			item := strings.Join([]string{name, m.digest, m.facts, m.prints, m.settled}, ":") + ","
+			if more := len(item) - len(kept[name]); m != (memo{}) && more <= length {
+				kept[name] = item
+				length -= more
+			}
 		}
 	}
-	return strings.Join(items, ",")
+	return strings.Join(slices.Sorted(maps.Values(kept)), "")
 }
 
 func unpackMemos(text string) map[string]memo {
