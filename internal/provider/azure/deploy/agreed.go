@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -31,7 +32,7 @@ func (a applier) unplanned(ctx context.Context, r *resource, live value.Value, c
 		return "it has changed hands"
 	}
 	// What it takes from other resources may have moved, as the plan said. Its own live values must not have.
-	agreed := &plan.Entry{Action: plan.Update, Fields: a.compare(ctx, r, r.live).fields}
+	agreed := &plan.Entry{Action: plan.Update, Fields: a.compare(ctx, r, cmp.Or(r.readBack, r.live)).fields}
 	now := &plan.Entry{Action: plan.Update, Fields: c.fields}
 	return now.Exceeds(agreed)
 }

@@ -75,7 +75,7 @@ func (a applier) writeAll(ctx context.Context, intent amendment) bool {
 			a.amend(ctx, intent)
 		}
 		if r.derived && r.liveName != "" {
-			outcome.Ref.Name = r.liveName
+			outcome.Name = r.liveName
 		}
 		if !outcome.OK() {
 			failures.Store(true)

@@ -88,7 +88,7 @@ func (m *moments) add(more moments) {
 	m.times = times
 }
 
-func (m moments) String() string {
+func (m moments) packMoments() string {
 	items := []string{m.seed}
 	for _, key := range slices.Sorted(maps.Keys(m.times)) {
 		items = append(items, key+strconv.FormatInt(m.times[key], 36))
@@ -96,7 +96,7 @@ func (m moments) String() string {
 	return strings.Join(items, ",")
 }
 
-func parseMoments(text string) moments {
+func unpackMoments(text string) moments {
 	items := strings.Split(text, ",")
 	m := moments{seed: items[0], times: map[string]int64{}}
 	for _, item := range items[1:] {

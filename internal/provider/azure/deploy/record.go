@@ -85,7 +85,7 @@ func readRecords(groupID string, group value.Value) (records []record) {
 		records = append(records, record{
 			owner:   plan.Owner{Stack: stack, Env: env},
 			entries: unpackEntries(groupID, sections[4]),
-			moments: parseMoments(sections[5]),
+			moments: unpackMoments(sections[5]),
 			memos:   unpackMemos(sections[6]),
 		})
 	}
@@ -116,7 +116,7 @@ func (r record) tags(groupID string, room int) (tags value.Value, dropped int) {
 		return tags, 0
 	}
 	keys := slices.Sorted(maps.Keys(r.entries))
-	sections := []string{url.QueryEscape(r.owner.Stack), url.QueryEscape(r.owner.Env), "", r.moments.String(), ""}
+	sections := []string{url.QueryEscape(r.owner.Stack), url.QueryEscape(r.owner.Env), "", r.packMoments(), ""}
 	text := func() string {
 		return recordVersion + ";" + checksum(groupID, sections) + ";" + strings.Join(sections, ";") + ";"
 	}

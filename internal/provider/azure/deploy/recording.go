@@ -94,9 +94,10 @@ func (a applier) intent() amendment {
 	return change
 }
 
-// aftermath returns what to record when all is done.
+// aftermath returns what to record when all is done. It adds only what this apply has seen to exist, since another may have removed the rest.
 func (a applier) aftermath(ctx context.Context, intended amendment) amendment {
-	change := amendment{remove: append(slices.Collect(maps.Values(a.record.entries)), intended.add...), forget: a.Destroy}
+	var change amendment
+	var candidates, kept []string
 	for _, r := range a.resources {
 		switch {
 		case a.Destroy:
@@ -104,31 +105,33 @@ func (a applier) aftermath(ctx context.Context, intended amendment) amendment {
 			a.include(&change, r)
 			change.moments = a.momentsUsed()
 		case r.live.Defined() || r.state == nil: // it was left alone, or could not be read
-			for _, entry := range slices.Concat(a.entriesOf(r), a.entriesBelow(r.id), []string{r.id + memoOnly}) {
-				if a.record.names(entry) {
-					change.add = append(change.add, entry)
-				}
-			}
+			kept = slices.Concat(kept, a.entriesOf(r), a.entriesBelow(r.id), []string{r.id + memoOnly})
 		default:
-			change.remove = append(change.remove, a.entriesOf(r)...)
+			candidates = append(candidates, a.entriesOf(r)...)
 		}
 	}
+	change.forget = a.Destroy
 	for _, o := range a.orphans {
-		if o.gone || o.entry.Action == plan.Adopt {
+		if o.gone {
 			continue
 		}
-		change.forget = false
-		stays := []string{o.id, placeAt(o.id).ID() + within}
+		change.forget = change.forget && o.entry.Action == plan.Adopt
+		kept = slices.Concat(kept, []string{o.id, placeAt(o.id).ID() + within}, a.entriesBelow(o.id))
 		if o.holder != nil {
-			stays = append(stays, o.holder.id+within+o.id[len(o.holder.id)+1:])
+			kept = append(kept, o.holder.id+within+o.id[len(o.holder.id)+1:])
 		}
-		stays = append(stays, a.entriesBelow(o.id)...)
-		change.add = append(change.add, slices.DeleteFunc(stays, func(entry string) bool { return !a.record.names(entry) })...)
 	}
-	if a.listErr != nil { // what was not seen is not gone
-		change.remove = nil
-		change.forget = false
+	stays := map[string]bool{}
+	for _, entry := range kept {
+		// What this apply meant to take on and has not is still somebody else's.
+		stays[fold(entry)] = a.record.names(entry)
 	}
+	candidates = slices.Concat(candidates, intended.add, slices.Collect(maps.Values(a.record.entries)))
+	change.remove = slices.DeleteFunc(candidates, func(entry string) bool {
+		isUnseen := a.listErr != nil && a.record.names(entry)
+		return stays[fold(entry)] || isUnseen
+	})
+	change.forget = change.forget && a.listErr == nil
 	change.needsGroup = false
 	return change
 }

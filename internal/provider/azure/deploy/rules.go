@@ -20,8 +20,8 @@ func (c *comparison) judgeDeclared(n plan.Node) plan.Verdict {
 		return plan.Undecided
 	case c.unknown[n.Declared.Origin] != nil, c.keepsGenerated(n.Declared):
 		return plan.Unknowable
-	case n.Path[0].Key == "tags" && n.Live.Empty() && !c.resource.kind.KeepsTags():
-		return plan.Same // the service takes them, and drops them
+	case c.isDroppedTag(n):
+		return plan.Same
 	case n.Field != nil && n.Field.Flags.Has(schema.ReadOnly):
 		return plan.Same
 	case n.Declared.Empty() && isID(n.Path.Last()) && unread: // an assigned identity is a key with nothing under it
@@ -38,6 +38,15 @@ func (c *comparison) judgeDeclared(n plan.Node) plan.Verdict {
 		return plan.Unknowable
 	}
 	return plan.Undecided
+}
+
+// isDroppedTag reports whether n is missing because its type keeps no tags. An edit is still sent once: some such types do keep them.
+func (c *comparison) isDroppedTag(n plan.Node) bool {
+	if n.Path[0].Key != "tags" || !n.Live.Empty() || c.resource.kind.KeepsTags() {
+		return false
+	}
+	likeness := likenessOf(c.lastPrints, n.Path, c.public.At(n.Path))
+	return likeness == asApplied || likeness == untold
 }
 
 // allUnread reports whether an object is missing only because nothing in it is ever returned.

@@ -91,15 +91,16 @@ type resource struct {
 	children  []*resource
 	leftovers []*orphan // recorded children that source no longer declares
 
-	live    value.Value
-	ledger  ledger
-	room    int            // how many tags its ledger may take; below zero, how many of the markers must go
-	settled settled.Record // what the service made of our last write
-	state   *comparison    // nil if it could not be compared
-	written value.Value    // the markers that it now has; undefined until its apply succeeds
-	writes  atomic.Int32   // how many PUTs have succeeded
-	sent    bool           // a PUT may have made it, even if that failed
-	failure plan.Outcome
+	live     value.Value
+	readBack value.Value // as it was right after this apply's write
+	ledger   ledger
+	room     int            // how many tags its ledger may take; below zero, how many of the markers must go
+	settled  settled.Record // what the service made of our last write
+	state    *comparison    // nil if it could not be compared
+	written  value.Value    // the markers that it now has; undefined until its apply succeeds
+	writes   atomic.Int32   // how many PUTs have succeeded
+	sent     bool           // a PUT may have made it, even if that failed
+	failure  plan.Outcome
 }
 
 // A declaration is what the template says about a resource, beside its body.

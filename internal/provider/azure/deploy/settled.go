@@ -104,6 +104,7 @@ func (a applier) learn(ctx context.Context, r *resource, before *comparison) {
 	if err != nil || !live.Defined() {
 		return // the next plan then goes by the rules alone
 	}
+	r.readBack = live
 	after := a.compareByRules(ctx, r, live)
 	reading := after.reading()
 	// A default that the rules know shows by itself once it has another value. One that they only pass over does not.
@@ -116,7 +117,7 @@ func (a applier) learn(ctx context.Context, r *resource, before *comparison) {
 		isDrift := f.Cause == plan.CauseLive && before.lastPrints != "" && !f.Secret
 		return f.Kind.Updates() && !isDrift
 	})
-	// A child that was there before its write, as a setting is, came with all that it holds.
+	// A setting is there before its first write, but only because we have just made its parent.
 	if r.entry.Action == plan.Create {
 		shown = nil
 	}
