@@ -22,7 +22,7 @@ lint:
 	env GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' golangci-lint run
 
 bench: build
-	scripts/tools kubernetes typescript
+	scripts/tools kubernetes helm kustomize typescript
 	go run ./bench $(BENCH)
 
 dist:

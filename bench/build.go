@@ -42,13 +42,15 @@ func (b *bench) builds(growth bool) error {
 	for _, c := range []struct {
 		comparison
 		objects, rounds int
+		generate        func(objects int) (dir string, err error)
 		command         command
 	}{
-		{comparison{work: "build 10 objects", peer: "cdk8s", goal: 5}, 10, 15, cdk8s},
-		{comparison{work: "build 1,000", peer: "go-jsonnet", goal: 5}, 1_000, 9, jsonnet},
-		{comparison{work: "build 10,000", peer: "go-jsonnet", goal: 10}, 10_000, 5, jsonnet},
+		{comparison{work: "build 10,000 from composites", peer: "go-jsonnet", goal: 6}, 10_000, 7, b.generateComposites, jsonnet},
+		{comparison{work: "build 10 from literals", peer: "cdk8s", goal: 5}, 10, 15, b.generate, cdk8s},
+		{comparison{work: "build 1,000 from literals", peer: "go-jsonnet", goal: 5}, 1_000, 9, b.generate, jsonnet},
+		{comparison{work: "build 10,000 from literals", peer: "go-jsonnet", goal: 10}, 10_000, 5, b.generate, jsonnet},
 	} {
-		if c.command.dir, err = b.generate(c.objects); err != nil {
+		if c.command.dir, err = c.generate(c.objects); err != nil {
 			return err
 		}
 		ours := command{dir: c.command.dir, args: []string{b.cantor, "build"}}
@@ -63,8 +65,10 @@ func (b *bench) builds(growth bool) error {
 		c.theirs = samples[1]
 		last = samples[0]
 		b.compare(c.comparison)
+		if c.objects == 10_000 {
+			b.note(last.mib <= memoryGoal, "%s peaks at %d MiB; the goal is at most %d", c.work, last.mib, memoryGoal)
+		}
 	}
-	b.note(last.mib <= memoryGoal, "build 10,000 peaks at %d MiB; the goal is at most %d", last.mib, memoryGoal)
 	if !growth {
 		return nil
 	}

@@ -4,13 +4,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -104,13 +100,13 @@ func (s *stage) plans() (sample, error) {
 	plan := s.in("bench", "plan", "--detailed-exitcode", "--strict")
 	apply := s.in("bench", "apply", "--yes", "--prune")
 	for _, c := range []command{plan, apply} {
-		reads, writes, err := s.count(c)
+		seen, err := s.watch(c, 0)
 		if err != nil {
 			return sample{}, err
 		}
-		s.note(writes == 0, "%s of 1,000 unchanged objects sends %d reads and %d writes", c.args[1], reads, writes)
+		s.note(seen.writes == 0, "%s of 1,000 unchanged objects sends %d reads and %d writes", c.args[1], seen.reads, seen.writes)
 	}
-	planned, err := medians(5, plan)
+	planned, err := medians(9, plan)
 	if err != nil {
 		return sample{}, err
 	}
@@ -118,8 +114,7 @@ func (s *stage) plans() (sample, error) {
 	if err != nil {
 		return sample{}, err
 	}
-	s.note(true, "two bare LISTs, one after the other, take %s: the plan is %.1f times that floor",
-		duration(floor), float64(planned[0].elapsed)/float64(floor))
+	s.compare(comparison{work: "plan 1,000", peer: "two bare LISTs", ours: planned[0], theirs: sample{elapsed: floor}, goal: 0.5})
 	samples, err := medians(3, plan, s.peer("diff", "bench"), apply)
 	if err != nil {
 		return sample{}, err
@@ -132,32 +127,6 @@ func (s *stage) plans() (sample, error) {
 	s.compare(comparison{"plan 1,000", "kubectl diff --server-side", samples[0], samples[1], 15})
 	s.compare(comparison{"no-op apply with prune, 1,000", "kubectl apply --server-side", samples[2], theirs[0], 6})
 	return samples[0], nil
-}
-
-// count runs c through a proxy.
-func (s *stage) count(c command) (reads, writes int64, err error) {
-	var counts [2]atomic.Int64
-	proxy := httptest.NewServer(&httputil.ReverseProxy{Transport: s.transport, Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(s.server)
-		if r.In.Method == http.MethodGet {
-			counts[0].Add(1)
-		} else {
-			counts[1].Add(1)
-		}
-	}})
-	defer proxy.Close()
-	path := filepath.Join(c.dir, "proxied")
-	const config = `apiVersion: v1
-kind: Config
-clusters: [{name: c, cluster: {server: %q}}]
-contexts: [{name: c, context: {cluster: c}}]
-current-context: c
-`
-	if err = os.WriteFile(path, fmt.Appendf(nil, config, proxy.URL), 0o600); err == nil {
-		c.env = []string{"KUBECONFIG=" + path}
-		_, err = c.run(nil)
-	}
-	return counts[0].Load(), counts[1].Load(), err
 }
 
 func (s *stage) send(method, path, body string) error {
@@ -179,7 +148,7 @@ func (s *stage) send(method, path, body string) error {
 
 func (s *stage) floor() (time.Duration, error) {
 	var samples []sample
-	for range 5 {
+	for range 9 {
 		start := time.Now()
 		for _, path := range []string{"/apis/apps/v1/namespaces/bench/deployments", "/api/v1/namespaces/bench/services"} {
 			if err := s.send(http.MethodGet, path, ""); err != nil {

@@ -31,7 +31,7 @@ type bench struct {
 
 func main() {
 	log.SetFlags(0)
-	only := flag.String("only", "build,cluster,reconcile,growth", "the parts to run")
+	only := flag.String("only", "build,start,kustomize,editor,cluster,reconcile,helm,crowded,growth", "the parts to run")
 	chart := flag.String("chart", "", "write the ratios to this SVG `file`")
 	flag.Parse()
 	if err := run(strings.Split(*only, ","), *chart); err != nil {
@@ -50,19 +50,24 @@ func run(parts []string, chart string) error {
 	}
 	defer os.RemoveAll(b.dir)
 	growth := slices.Contains(parts, "growth")
-	if slices.Contains(parts, "build") {
-		if err := b.builds(growth); err != nil {
-			return err
+	for _, part := range []struct {
+		name string
+		run  func() error
+	}{
+		{"build", func() error { return b.builds(growth) }},
+		{"start", b.startUp},
+		{"kustomize", b.kustomization},
+		{"editor", b.editor},
+		{"cluster", func() error { return b.cluster(growth) }},
+		{"reconcile", func() error { return b.onCluster(1_000, (*stage).reconcile) }},
+		{"helm", func() error { return b.onCluster(2, (*stage).helmChart) }},
+		{"crowded", func() error { return b.onCluster(100, (*stage).crowded) }},
+	} {
+		if !slices.Contains(parts, part.name) {
+			continue
 		}
-	}
-	if slices.Contains(parts, "cluster") {
-		if err := b.cluster(growth); err != nil {
-			return err
-		}
-	}
-	if slices.Contains(parts, "reconcile") {
-		if err := b.onCluster(1_000, (*stage).reconcile); err != nil {
-			return err
+		if err := part.run(); err != nil {
+			return fmt.Errorf("%s: %w", part.name, err)
 		}
 	}
 	b.print()
@@ -97,11 +102,14 @@ func (b *bench) note(met bool, format string, args ...any) {
 func (b *bench) print() {
 	fmt.Print("\n| Work | cantor | Peer | Peer's time | Ratio | Goal |\n|---|---|---|---|---|---|\n")
 	for _, c := range b.comparisons {
-		goal := fmt.Sprintf("%g×", c.goal)
+		goal := fmt.Sprintf("%.3g×", c.goal)
+		if c.goal == 0 {
+			goal = "none"
+		}
 		if c.ratio() < c.goal {
 			goal += " (MISSED)"
 		}
-		fmt.Printf("| %s | %s | %s | %s | %.1f× | %s |\n", c.work, c.ours, c.peer, c.theirs, c.ratio(), goal)
+		fmt.Printf("| %s | %s | %s | %s | %.2f× | %s |\n", c.work, c.ours, c.peer, c.theirs, c.ratio(), goal)
 	}
 	fmt.Printf("\n- %s\n", strings.Join(b.notes, "\n- "))
 }
@@ -121,7 +129,7 @@ func (b *bench) chart() []byte {
 			fmt.Fprintf(&svg, `<rect x="%g" y="%d" width="%.1f" height="15" fill="%s"/><text x="%.1f" y="%d">%s</text>`,
 				left, y, length, colour, left+length+6, y+12, label)
 		}
-		bar(y, "#1a7f37", fmt.Sprintf("cantor %s, %.1f× as fast", duration(c.ours.elapsed), c.ratio()), c.ours.elapsed)
+		bar(y, "#1a7f37", fmt.Sprintf("cantor %s, %.2g× as fast", duration(c.ours.elapsed), c.ratio()), c.ours.elapsed)
 		bar(y+18, "#afb8c1", c.peer+" "+duration(c.theirs.elapsed), c.theirs.elapsed)
 		svg.WriteByte('\n')
 	}

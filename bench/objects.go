@@ -9,6 +9,8 @@ import (
 
 const objectsPerFile = 50
 
+const config = `export default { lexicons: ["k8s"], sourceDir: "src" };`
+
 // The bodies are valid as TypeScript, JavaScript and Jsonnet alike, so every tool reads the same text.
 const (
 	deploymentBody = `
@@ -42,7 +44,7 @@ const (
 // generate writes n objects, half Deployments and half Services, for cantor and for each peer.
 func (b *bench) generate(n int) (dir string, err error) {
 	dir = filepath.Join(b.dir, fmt.Sprint(n))
-	files := map[string]string{"chant.config.ts": `export default { lexicons: ["k8s"], sourceDir: "src" };`}
+	files := map[string]string{"chant.config.ts": config}
 	var imports, requires []string
 	for first := 0; first < n; first += objectsPerFile {
 		var script, list strings.Builder
@@ -71,14 +73,18 @@ func (b *bench) generate(n int) (dir string, err error) {
 const app = new App(), chart = new Chart(app, "bench");
 [` + strings.Join(requires, ", ") + `].forEach((props, i) => new ApiObject(chart, "o" + i, props));
 process.stdout.write(app.synthYaml());`
+	return dir, writeAll(dir, files)
+}
+
+func writeAll(dir string, files map[string]string) error {
 	for name, text := range files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return "", err
+			return err
 		}
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return dir, nil
+	return nil
 }

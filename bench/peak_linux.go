@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 	"syscall"
 )
 
@@ -14,4 +16,12 @@ func resetPeak() {
 
 func peakMiB(state *os.ProcessState) int {
 	return int(state.SysUsage().(*syscall.Rusage).Maxrss >> 10)
+}
+
+// peakSoFar is [peakMiB] for a process that is still running.
+func peakSoFar(p *os.Process) (mib int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid)) // 0 stands for not known
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	_, _ = fmt.Sscan(line, &mib)
+	return mib >> 10
 }

@@ -7,3 +7,5 @@ import "os"
 func resetPeak() {}
 
 func peakMiB(*os.ProcessState) int { return 0 }
+
+func peakSoFar(*os.Process) int { return 0 }

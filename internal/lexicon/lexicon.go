@@ -164,6 +164,9 @@ func NewResource(e *entity.Entity, body value.Value) *Resource {
 		Unchecked: Off(e, ValidateOption), Native: e.Native, Handling: e.Handling, Release: e.Release,
 		Span: e.Instance.Site(), Call: e.Instance.Call,
 	}
+	if !holdsAny(body) {
+		return r
+	}
 	for path, leaf := range body.Leaves() {
 		if held, ok := leaf.Data.(*entity.Held); ok {
 			hold := plan.Hold{Path: append(value.Path(nil), path...), By: held.By, Reason: held.Reason, Initial: held.Initial, Generated: held.Generated, Origin: leaf.Origin}
@@ -205,4 +208,17 @@ func (r *Resource) Held(path string) bool {
 type PathNamer interface {
 	// NamePath returns a positional path through r.Body with its keyed elements named. See [plan.Rules.NamePath].
 	NamePath(r *Resource, path value.Path) value.Path
+}
+
+// holdsAny is a quicker walk than one that keeps paths, and nearly always finds nothing.
+func holdsAny(v value.Value) bool {
+	switch d := v.Data.(type) {
+	case *value.Object:
+		return slices.ContainsFunc(d.Fields(), func(f value.Field) bool { return holdsAny(f.Value) })
+	case *value.Array:
+		return slices.ContainsFunc(d.Items, holdsAny)
+	case *entity.Held:
+		return true
+	}
+	return false
 }

@@ -20,13 +20,13 @@ const MaxEntities = 250_000
 
 // A collector gathers the entities that the files under one folder export.
 type collector struct {
-	project  *Project
-	root     string
-	path     string // of the file being collected
-	found    []*candidate
-	byName   map[string][]*candidate
-	visits   int
-	problems source.Diagnostics
+	project   *Project
+	root      string
+	path, dir string // of the file being collected
+	found     []*candidate
+	byName    map[string][]*candidate
+	visits    int
+	problems  source.Diagnostics
 }
 
 // A candidate is an entity whose name may yet clash with another's.
@@ -95,6 +95,7 @@ func (c *collector) file(path string) {
 		return
 	}
 	c.path = path
+	c.dir = filepath.Dir(path)
 	slices.SortStableFunc(exports, func(a, b value.Field) int { return value.Collate(a.Key, b.Key) })
 	for _, export := range exports {
 		name := export.Key
@@ -141,7 +142,7 @@ func (c *collector) add(name string, v value.Value, shared []value.Value) {
 		// An index file may export again what another file has.
 		isCollected := slices.ContainsFunc(c.byName[name], func(other *candidate) bool { return other.Instance == d })
 		if d.Class.Role != entity.Property && !isCollected {
-			e := &candidate{entity.Entity{Name: name, Lexicon: d.Class.Lexicon, Instance: d, Props: c.props(d, shared), File: c.path}, filepath.Dir(c.path)}
+			e := &candidate{entity.Entity{Name: name, Lexicon: d.Class.Lexicon, Instance: d, Props: c.props(d, shared), File: c.path}, c.dir}
 			c.found = append(c.found, e)
 			c.byName[name] = append(c.byName[name], e)
 		}

@@ -16,7 +16,7 @@ import (
 
 const (
 	// firstCollection is the heap size below which collecting garbage is not worth its time.
-	firstCollection = 170 << 20
+	firstCollection = 176 << 20
 	// mostGarbage is what the heap may grow by between collections, within the percentages below.
 	mostGarbage = 256 << 20
 

@@ -117,6 +117,16 @@ func printable(r rune) bool {
 	return r > 0xa0 && !isBreak(r) && r != '\uFEFF' && !nonCharacter
 }
 
+// isHarmless is the quick test that most text passes: it is printable ASCII with no # or :.
+func isHarmless(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '#' || c == ':' {
+			return false
+		}
+	}
+	return true
+}
+
 func appendString(dst []byte, s string) []byte {
 	if fitsPlain(s) {
 		return append(dst, s...)
@@ -157,6 +167,9 @@ func fitsPlain(s string) bool {
 		}
 	case c != '/' && c != '$' && c != '(' && c < utf8.RuneSelf:
 		return false
+	}
+	if isHarmless(s) {
+		return true
 	}
 	for i, r := range s {
 		opensComment := r == '#' && s[i-1] == ' '

@@ -2,6 +2,7 @@ package entity
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -23,6 +24,9 @@ type Flattener struct {
 	Reference func(f *Flattener, v value.Value) value.Value
 	// Site is where to report a problem that has no place of its own.
 	Site source.Span
+	// CopyDepth, if it is set, is how many levels the caller may change. Deeper down, the
+	// result shares with source whatever is plain data already, which spares most of the copying.
+	CopyDepth int
 
 	Diagnostics source.Diagnostics
 	// Nodes and Bytes measure what has been flattened so far.
@@ -48,7 +52,12 @@ func (f *Flattener) Errorf(v value.Value, format string, args ...any) *source.Di
 func (f *Flattener) Flatten(v value.Value) value.Value {
 	f.Nodes++
 	f.depth++
-	defer func() { f.depth-- }()
+	v = f.flatten(v)
+	f.depth--
+	return v
+}
+
+func (f *Flattener) flatten(v value.Value) value.Value {
 	if f.overflow || f.exceeds(v) {
 		return value.Value{}
 	}
@@ -108,7 +117,62 @@ func (f *Flattener) exceeds(v value.Value) bool {
 	return true
 }
 
+// sharedLevels bounds the look for plain data, so that what fails it deep down is not walked from every level above.
+const sharedLevels = 8
+
+// mayShare reports whether a container can stand for its own copy, and if so measures it.
+func (f *Flattener) mayShare(v value.Value) bool {
+	if f.CopyDepth == 0 || f.depth <= f.CopyDepth || f.depth+sharedLevels > value.MaxDepth {
+		return false
+	}
+	nodes := f.Nodes
+	bytes := f.Bytes
+	if f.isPlain(v, sharedLevels) {
+		return true
+	}
+	f.Nodes = nodes
+	f.Bytes = bytes
+	return false
+}
+
+// isPlain reports whether flattening would change nothing of v, not even an origin.
+func (f *Flattener) isPlain(v value.Value, levels int) bool {
+	switch d := v.Data.(type) {
+	case string:
+		f.Bytes += len(d)
+	case bool, value.Null:
+	case float64:
+		if math.IsNaN(d) || math.IsInf(d, 0) {
+			return false
+		}
+	case *value.Array:
+		if !f.mayEnter(v, len(d.Items), levels) {
+			return false
+		}
+		return !slices.ContainsFunc(d.Items, func(item value.Value) bool { return !f.isPlain(item, levels-1) })
+	case *value.Object:
+		if !f.mayEnter(v, len(d.Fields()), levels) {
+			return false
+		}
+		return !slices.ContainsFunc(d.Fields(), func(field value.Field) bool {
+			f.Bytes += len(field.Key)
+			return !f.isPlain(field.Value, levels-1)
+		})
+	default:
+		return false
+	}
+	return v.Origin != nil && f.Bytes <= MaxBytes
+}
+
+func (f *Flattener) mayEnter(container value.Value, children, levels int) bool {
+	f.Nodes += children
+	return levels > 0 && f.Nodes <= MaxNodes && container.Origin != nil && !container.Origin.MarksChildren()
+}
+
 func (f *Flattener) array(v value.Value, a *value.Array) value.Value {
+	if f.mayShare(v) {
+		return v
+	}
 	items := make([]value.Value, 0, len(a.Items))
 	for i, item := range a.Items {
 		item = f.Flatten(v.Origin.Through(value.Step{Index: i, Element: true}, item))
@@ -122,7 +186,16 @@ func (f *Flattener) array(v value.Value, a *value.Array) value.Value {
 }
 
 func (f *Flattener) object(v value.Value, o *value.Object) value.Value {
-	fields := make([]value.Field, 0, len(o.Fields()))
+	if f.mayShare(v) {
+		return v
+	}
+	defined := 0
+	for i := range o.Fields() {
+		if o.Fields()[i].Value.Defined() {
+			defined++
+		}
+	}
+	flat := value.MakeObject(defined)
 	for _, field := range o.Fields() {
 		if !field.Value.Defined() {
 			f.Diagnostics.Add(AttributeError(field.Value))
@@ -131,10 +204,10 @@ func (f *Flattener) object(v value.Value, o *value.Object) value.Value {
 		f.Bytes += len(field.Key)
 		field.Value = f.Flatten(v.Origin.Through(value.Step{Key: field.Key}, field.Value))
 		if field.Value.Defined() {
-			fields = append(fields, field)
+			flat.Append(field)
 		}
 	}
-	return value.Record(fields...).From(v.Origin)
+	return value.Value{Data: flat, Origin: v.Origin}
 }
 
 func (f *Flattener) inline(v value.Value, i *Instance) value.Value {

@@ -96,7 +96,7 @@ func (in *Interp) defineClass(decl *syntax.Class, name string, s *scope) value.V
 		panic(in.unsupported(decl.Unsupported))
 	}
 	in.spend(16 + 4*len(decl.Members))
-	c := &class{name: name, scope: &scope{parent: s}}
+	c := &class{name: name, scope: &scope{parent: s.keep()}}
 	self := in.literal(c, decl.Span)
 	if decl.Name != nil {
 		c.name = decl.Name.Name
@@ -206,7 +206,7 @@ func (in *Interp) constructClass(c, made *class, args []value.Value, at source.S
 	}
 	switch {
 	case c.constructor != nil:
-		s := in.activate(c.constructor, a, args)
+		s := in.bindParameters(c.constructor, &scope{method: a}, args)
 		a.parameters = s
 		if a.this.Defined() {
 			in.initParameterProps(a)

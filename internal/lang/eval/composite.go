@@ -124,6 +124,7 @@ func (in *Interp) expand(name string, factory value.Value, before []value.Field,
 	in.composite = call
 	result := in.apply(factory, value.Value{}, append(args, props), at)
 	in.composite = call.Parent
+	in.reads.Forget()
 
 	if _, nested := result.Data.(*Composite); !nested && result.Object() == nil {
 		panic(in.typeError(at, "composite %s must return an object of resources, not %s", name, describe(result)))
@@ -210,7 +211,7 @@ func (in *Interp) concat(a, b value.Value) value.Value {
 
 func (in *Interp) mergeDefaults(base, over value.Value) value.Value {
 	in.descend()
-	merged := &value.Object{}
+	merged := value.MakeObject(len(base.Fields()))
 	in.spread(merged, base)
 	for _, f := range in.fields(over) {
 		switch old := merged.Get(f.Key); {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
@@ -17,9 +18,15 @@ func (in *Interp) eval(x syntax.Expr, s *scope) value.Value {
 	in.spend(1)
 	switch e := x.(type) {
 	case *syntax.StringLit:
-		return in.literal(e.Value, e.Span)
+		if !in.mayReuse(&e.Made) {
+			e.Result = in.literal(e.Value, e.Span)
+		}
+		return e.Result
 	case *syntax.NumberLit:
-		return in.literal(e.Value, e.Span)
+		if !in.mayReuse(&e.Made) {
+			e.Result = in.literal(e.Value, e.Span)
+		}
+		return e.Result
 	case *syntax.BoolLit:
 		return in.literal(e.Value, e.Span)
 	case *syntax.NullLit:
@@ -37,6 +44,19 @@ func (in *Interp) eval(x syntax.Expr, s *scope) value.Value {
 	return v
 }
 
+// mayReuse reports whether a literal has a result already. A trace needs an origin for each evaluation.
+func (in *Interp) mayReuse(made *syntax.Made) bool {
+	return made.Result.Origin != nil && in.host.Trace == nil
+}
+
+// container returns a new object or array with the origin of its literal.
+func (in *Interp) container(data any, made *syntax.Made, at source.Span) value.Value {
+	if !in.mayReuse(made) {
+		made.Result = in.literal(nil, at)
+	}
+	return value.Value{Data: data, Origin: made.Result.Origin}
+}
+
 // evalNamed is eval, after which a function or class written right there has a name.
 func (in *Interp) evalNamed(x syntax.Expr, name string, s *scope) value.Value {
 	switch e := x.(type) {
@@ -50,7 +70,7 @@ func (in *Interp) evalNamed(x syntax.Expr, name string, s *scope) value.Value {
 
 func (in *Interp) function(e *syntax.Function, name string, s *scope) value.Value {
 	in.spend(1)
-	fn := &closure{Function: e, name: name, scope: s}
+	fn := &closure{Function: e, name: name, scope: s.keep()}
 	v := in.literal(fn, e.Span)
 	if e.Name != nil {
 		fn.name = e.Name.Name
@@ -73,7 +93,7 @@ func (in *Interp) compound(x syntax.Expr, s *scope) value.Value {
 	case *syntax.ObjectLit:
 		return in.object(e, s)
 	case *syntax.ArrayLit:
-		return in.literal(&value.Array{Items: in.list(e.Elems, s)}, e.Span)
+		return in.container(&value.Array{Items: in.list(e.Elems, s)}, &e.Made, e.Span)
 	case *syntax.TemplateLit:
 		return in.template(e, s)
 	case *syntax.Member, *syntax.Index, *syntax.Call:
@@ -137,8 +157,12 @@ func (in *Interp) list(exprs []syntax.Expr, s *scope) []value.Value {
 	return items
 }
 
+// mostForeseen bounds the room that an object gets because its literal last spread to that size.
+const mostForeseen = 16
+
 func (in *Interp) object(e *syntax.ObjectLit, s *scope) value.Value {
-	o := value.NewObject(make([]value.Field, 0, len(e.Props)))
+	o := value.MakeObject(max(len(e.Props), e.Size))
+	mayRunAgain := len(in.callers) > 0
 	for i := range e.Props {
 		p := &e.Props[i]
 		if p.Kind == syntax.SpreadProp {
@@ -158,9 +182,14 @@ func (in *Interp) object(e *syntax.ObjectLit, s *scope) value.Value {
 			in.bareObject(o)
 			continue
 		}
-		o.Put(value.Field{Key: key, Value: v, KeySpan: in.keySpan(p.KeySpan)})
+		at := &p.KeySpan
+		if !mayRunAgain {
+			at = in.keySpan(p.KeySpan)
+		}
+		o.Put(value.Field{Key: key, Value: v, KeySpan: at})
 	}
-	return in.literal(o, e.Span)
+	e.Size = min(len(o.Fields()), mostForeseen)
+	return in.container(o, &e.Made, e.Span)
 }
 
 func (in *Interp) keyOf(p *syntax.Property, s *scope) string {
@@ -174,9 +203,16 @@ func (in *Interp) keyOf(p *syntax.Property, s *scope) string {
 
 // spread copies the enumerable fields of from into o.
 func (in *Interp) spread(o *value.Object, from value.Value) {
-	fields := in.fields(from)
-	in.reserveItems(len(o.Fields())+len(fields), 2*len(fields))
+	fields := from.Fields()
+	isPlain := in.isPlain(from)
+	if !isPlain {
+		fields = in.fields(from)
+	}
+	in.reserveItems(len(o.Fields())+len(fields), 3*len(fields))
 	for _, f := range fields {
+		if isPlain {
+			f.Value = in.reads.Field(from.Origin, f.Key, f.Value)
+		}
 		o.Put(f)
 	}
 	if other := from.Object(); other != nil && from.Origin.IsParameter() {
@@ -184,6 +220,12 @@ func (in *Interp) spread(o *value.Object, from value.Value) {
 	} else if other != nil && other.Spread != nil {
 		o.Spread = other.Spread
 	}
+}
+
+// isPlain reports whether the fields of v are its own as they stand, with no getter to call and none to put first.
+func (in *Interp) isPlain(v value.Value) bool {
+	isSpecial := func(f value.Field) bool { return is[*accessor](f.Value) || isNumbered(f) }
+	return !v.Defined() || (v.Object() != nil && in.extraOf(v) == nil && !slices.ContainsFunc(v.Fields(), isSpecial))
 }
 
 func (in *Interp) template(e *syntax.TemplateLit, s *scope) value.Value {
@@ -289,6 +331,9 @@ func (in *Interp) link(x syntax.Expr, s *scope) (v, this value.Value, short bool
 		fn, receiver, short := in.link(e.Callee, s)
 		if short || e.Optional && fn.Nullish() {
 			return value.Value{}, value.Value{}, true
+		}
+		if isClosure(fn) && !hasSpread(e.Args) {
+			return in.applyWritten(fn, receiver, e.Args, s, e.Span), value.Value{}, false
 		}
 		args := in.list(e.Args, s)
 		if !Callable(fn) {

@@ -210,11 +210,7 @@ func (in *Interp) apply(fn, this value.Value, args []value.Value, at source.Span
 	var result value.Value
 	switch f := fn.Data.(type) {
 	case *closure:
-		var method *activation
-		if !f.Arrow {
-			method = &activation{this: this, home: f.home, args: args}
-		}
-		result = in.runBody(f, in.activate(f, method, args))
+		result = in.callClosure(f, this, args)
 	case *builtin:
 		if f.call == nil {
 			panic(in.typeError(at, "%s cannot be called without new", f.name))
@@ -257,12 +253,12 @@ func (in *Interp) callGo(f func(entity.Args) (value.Value, error), args []value.
 	return (&call{Interp: in, args: args, span: at}).result(v)
 }
 
-// activate returns the scope of a call, with its parameters bound.
-func (in *Interp) activate(f *closure, method *activation, args []value.Value) *scope {
+// bindParameters makes the empty s the scope of a call, and returns it.
+func (in *Interp) bindParameters(f *closure, s *scope, args []value.Value) *scope {
 	if f.Unsupported != nil {
 		panic(in.unsupported(f.Unsupported))
 	}
-	s := &scope{parent: f.scope, method: method, vars: make([]variable, 0, len(f.Params))}
+	s.parent = f.scope
 	in.holdScope(s) // until the call ends
 	if f.hasDefaults() {
 		for _, p := range f.Params {
@@ -290,11 +286,10 @@ func (in *Interp) runBody(f *closure, s *scope) value.Value {
 	if f.Body == nil {
 		return in.eval(f.Result, s)
 	}
-	names, ok := in.hoisted[f.Function]
-	if !ok {
-		names = varNames(nil, f.Body)
-		in.hoisted[f.Function] = names
+	if f.Hoisted == nil {
+		f.Hoisted = varNames([]string{}, f.Body)
 	}
+	names := f.Hoisted
 	if len(names) > 0 && f.hasDefaults() {
 		// A function in a default does not see the variables of the body.
 		parameters := s

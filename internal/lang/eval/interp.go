@@ -52,7 +52,6 @@ type Interp struct {
 	globals  map[string]value.Value
 	families families
 	extras   map[any]*extra
-	hoisted  map[*syntax.Function][]string
 	regexps  map[[2]string]*compiled
 	errors   map[string]*class
 	// templates holds the strings of each tagged template, which are the same array at every call.
@@ -68,6 +67,10 @@ type Interp struct {
 	modules   []*Module     // the scripts that have started
 	budget
 
+	stack       []value.Value // the arguments of the calls in progress; see frames.go
+	spareFrames []*frame
+	reads       value.Reads
+
 	origins []value.Origin
 	spans   []source.Span
 }
@@ -77,8 +80,7 @@ func New(host Host) *Interp {
 	return &Interp{
 		host: host, families: newFamilies(), templates: map[*syntax.TemplateLit]value.Value{},
 		globals: map[string]value.Value{}, extras: map[any]*extra{}, errors: map[string]*class{},
-		hoisted: map[*syntax.Function][]string{}, regexps: map[[2]string]*compiled{},
-		budget: newBudget(),
+		regexps: map[[2]string]*compiled{}, budget: newBudget(),
 	}
 }
 
@@ -112,19 +114,21 @@ type exception struct {
 // A fatal error is one that source may not catch.
 type fatal struct{ err error }
 
-// A frame is what must be put back after a panic.
-type frame struct {
-	callers, nesting, held int
-	composite              *value.Call
+// A checkpoint is what must be put back after a panic.
+type checkpoint struct {
+	callers, nesting, held, stack int
+	composite                     *value.Call
 }
 
-func (in *Interp) save() frame {
-	return frame{callers: len(in.callers), nesting: in.nesting, held: len(in.held), composite: in.composite}
+func (in *Interp) save() checkpoint {
+	return checkpoint{stack: len(in.stack), callers: len(in.callers), nesting: in.nesting, held: len(in.held), composite: in.composite}
 }
 
-func (in *Interp) restore(f frame) {
+func (in *Interp) restore(f checkpoint) {
 	in.callers = in.callers[:f.callers]
 	in.nesting = f.nesting
+	clear(in.stack[f.stack:])
+	in.stack = in.stack[:f.stack]
 	in.composite = f.composite
 	in.release(f.held)
 }

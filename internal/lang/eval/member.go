@@ -99,7 +99,7 @@ func (in *Interp) lacking(v value.Value, key string) value.Value {
 	if spread == nil && !v.Origin.IsParameter() && in.host.Trace == nil {
 		return value.Value{}
 	}
-	return value.Value{Origin: v.Origin.Lacking(value.Step{Key: key}, spread)}
+	return value.Value{Origin: in.reads.Lacking(v.Origin, key, spread)}
 }
 
 func (in *Interp) index(v, key value.Value, at source.Span) value.Value {
@@ -141,7 +141,7 @@ func (in *Interp) get(v value.Value, key string, at source.Span) value.Value {
 		panic(in.typeError(at, "cannot read %q of %s", key, describe(v)))
 	case *value.Object:
 		if i := d.Find(key); i >= 0 {
-			return v.Origin.Through(value.Step{Key: key}, in.read(d.Fields()[i].Value, v, at))
+			return in.reads.Field(v.Origin, key, in.read(d.Fields()[i].Value, v, at))
 		}
 	case *value.Array:
 		if key == "length" {

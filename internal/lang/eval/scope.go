@@ -3,6 +3,7 @@ package eval
 import (
 	"iter"
 
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/syntax"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
@@ -24,6 +25,8 @@ type scope struct {
 	index  map[string]int
 	// method is set on the scope of a function that has its own this.
 	method *activation
+	// isKept means that a function or a class has it, or a scope within it. See frames.go.
+	isKept bool
 }
 
 // An activation is one call of a function that is not an arrow.
@@ -134,6 +137,8 @@ func (in *Interp) declare(s *scope, id *syntax.Ident, v value.Value, constant bo
 	s.define(id.Name, v, constant)
 }
 
+var libraryConstant = value.AddedFor(source.Span{}, "a constant of cantor's library")
+
 func (in *Interp) lookup(id *syntax.Ident, s *scope) (value.Value, bool) {
 	v := s.find(id.Name)
 	if v == nil {
@@ -147,7 +152,7 @@ func (in *Interp) lookup(id *syntax.Ident, s *scope) (value.Value, bool) {
 		found = in.follow(l)
 	}
 	if found.Origin == nil && found.Defined() {
-		found.Origin = value.AddedFor(id.Span, "a constant of cantor's library")
+		found.Origin = libraryConstant.At(id.Span)
 	}
 	return found, true
 }

@@ -42,7 +42,7 @@ func (in *Interp) hoistFunctions(body []syntax.Stmt, s *scope) {
 		}
 		if decl, ok := stmt.(*syntax.FuncDecl); ok {
 			s.hoist([]string{decl.Func.Name.Name})
-			s.own(decl.Func.Name.Name).value = in.literal(&closure{Function: decl.Func, name: decl.Func.Name.Name, scope: s}, decl.Span)
+			s.own(decl.Func.Name.Name).value = in.literal(&closure{Function: decl.Func, name: decl.Func.Name.Name, scope: s.keep()}, decl.Span)
 		}
 	}
 }

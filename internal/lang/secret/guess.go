@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -37,23 +36,47 @@ type place struct {
 	holdsSettings bool
 }
 
-var (
-	// settingsKeys hold objects of settings, on one target or another.
-	settingsKeys = []string{"data", "env", "environment", "variables", "environmentvariables", "appsettings"}
-	// publicKeys hold what cannot be hidden, or only speaks of secrets.
-	publicKeys = []string{"labels", "matchLabels", "selector", "nodeSelector", "managedFields", "openAPIV3Schema", "description", "Description"}
-	// pairNames and pairValues are the keys of a setting that is written as a name beside a value.
-	pairNames  = []string{"name", "Name", "Key", "ParameterKey", "OptionName"}
-	pairValues = []string{"value", "Value", "ParameterValue", "secureValue", "connectionString"}
+// settingsKeys hold objects of settings, on one target or another.
+var settingsKeys = []string{"data", "env", "environment", "variables", "environmentvariables", "appsettings"}
+
+// A role is what a key says of its value.
+type role uint8
+
+const (
+	ordinary role = iota
+	public        // it cannot be hidden, or only speaks of secrets
+	// nameOfPair and valueOfPair are those of a setting that is written as a name beside a value.
+	nameOfPair
+	valueOfPair
 )
+
+func roleOf(key string) role {
+	switch key {
+	case "labels", "matchLabels", "selector", "nodeSelector", "managedFields", "openAPIV3Schema", "description", "Description":
+		return public
+	case "name", "Name", "Key", "ParameterKey", "OptionName":
+		return nameOfPair
+	case "value", "Value", "ParameterValue", "secureValue", "connectionString":
+		return valueOfPair
+	}
+	return ordinary
+}
 
 // below returns the place of a key in the object that has p. pairName is what the object calls itself, if anything.
 func (p place) below(key, pairName string) place {
-	if pairName != "" && slices.Contains(pairValues, key) {
+	if pairName != "" && roleOf(key) == valueOfPair {
 		return place{name: pairName, isSetting: true}
 	}
-	holdsSettings := slices.ContainsFunc(settingsKeys, func(k string) bool { return len(k) == len(key) && strings.EqualFold(k, key) })
-	return place{name: key, isSetting: p.holdsSettings, holdsSettings: holdsSettings}
+	return place{name: key, isSetting: p.holdsSettings, holdsSettings: holdsSettings(key)}
+}
+
+func holdsSettings(key string) bool {
+	for _, known := range settingsKeys {
+		if len(known) == len(key) && strings.EqualFold(known, key) {
+			return true
+		}
+	}
+	return false
 }
 
 // suspects calls found for each scalar at or below v that looks like a secret, with the secrets within its text if it is longer.
@@ -62,12 +85,12 @@ func (p place) suspects(v value.Value, found func(name string, leaf value.Value,
 	case value.KindObject:
 		pairName := ""
 		for _, f := range v.Fields() {
-			if slices.Contains(pairNames, f.Key) {
+			if roleOf(f.Key) == nameOfPair {
 				pairName = f.Value.Str()
 			}
 		}
 		for _, f := range v.Fields() {
-			if p.holdsSettings || !slices.Contains(publicKeys, f.Key) {
+			if p.holdsSettings || roleOf(f.Key) != public {
 				p.below(f.Key, pairName).suspects(f.Value, found)
 			}
 		}
@@ -85,7 +108,7 @@ func (p place) suspects(v value.Value, found func(name string, leaf value.Value,
 			}
 		}
 	case value.KindString, value.KindNumber:
-		if isNamedSecret(p.name, v.Text(), p.isSetting) {
+		if mayNameSecret(p.name) && isNamedSecret(p.name, v.Text(), p.isSetting) {
 			found(p.name, v, nil)
 		} else if parts := embedded(v.Str()); parts != nil {
 			found(p.name, v, parts)
@@ -102,7 +125,7 @@ func placeAt(path value.Path) (p place, isPublic bool) {
 			pairName = step.Key
 			continue
 		}
-		isPublic = isPublic || (!p.holdsSettings && slices.Contains(publicKeys, step.Key))
+		isPublic = isPublic || (!p.holdsSettings && roleOf(step.Key) == public)
 		p = p.below(step.Key, pairName)
 		pairName = ""
 	}

@@ -46,8 +46,9 @@ func recognize(text string) []string {
 	if len(text) < minInValue {
 		return nil
 	}
-	for _, form := range credentialForms {
-		if !strings.Contains(text, form.clue) {
+	has := bytesOf(text)
+	for i, form := range credentialForms {
+		if !has.covers(clueBytes[i]) || !strings.Contains(text, form.clue) {
 			continue
 		}
 		if match := form.pattern().FindStringSubmatch(text); match != nil {
@@ -56,6 +57,25 @@ func recognize(text string) []string {
 	}
 	return nil
 }
+
+// A byteSet holds the ASCII characters of a text. One pass for it saves a search for each clue.
+type byteSet [2]uint64
+
+func bytesOf(text string) (set byteSet) {
+	for i := range len(text) {
+		set[text[i]/64%2] |= 1 << (text[i] % 64)
+	}
+	return set
+}
+
+func (s byteSet) covers(other byteSet) bool { return other[0]&^s[0] == 0 && other[1]&^s[1] == 0 }
+
+var clueBytes = func() (sets []byteSet) {
+	for _, form := range credentialForms {
+		sets = append(sets, bytesOf(form.clue))
+	}
+	return sets
+}()
 
 var (
 	// flags are the values of a switch, such as REQUIRE_TOKEN.
@@ -87,6 +107,23 @@ func endsWith(name, ending string) bool {
 	}
 	return ending == ""
 }
+
+// mayNameSecret rules out most names by their last two letters alone.
+func mayNameSecret(name string) bool {
+	last := len(name) - 1
+	if last < 1 || isSeparator(name[last]) || isSeparator(name[last-1]) {
+		return last >= 1
+	}
+	return lastPairs[name[last-1]%32]&(1<<(name[last]%32)) != 0
+}
+
+// lastPairs has a bit for the last two letters of each ending. Modulo 32, the cases of a letter are equal.
+var lastPairs = func() (pairs [32]uint32) {
+	for _, ending := range slices.Concat(secretEndings, doubtfulEndings, shortEndings) {
+		pairs[ending[len(ending)-2]%32] |= 1 << (ending[len(ending)-1] % 32)
+	}
+	return pairs
+}()
 
 func isSeparator(c byte) bool { return c == '_' || c == '-' || c == '.' || c == ' ' }
 

@@ -53,12 +53,14 @@ type (
 	StringLit struct {
 		source.Span
 		Value string
+		Made
 	}
 
 	// A NumberLit is a number without a sign.
 	NumberLit struct {
 		source.Span
 		Value float64
+		Made
 	}
 
 	// A BoolLit is true or false.
@@ -88,12 +90,14 @@ type (
 	ArrayLit struct {
 		source.Span
 		Elems []Expr // nil for a hole; may be *Spread
+		Made
 	}
 
 	// An ObjectLit is {a: b}.
 	ObjectLit struct {
 		source.Span
 		Props []Property
+		Made
 	}
 
 	// Data is an object or array of literals, already evaluated. Only [ParseToRun] makes it.
@@ -117,6 +121,8 @@ type (
 		Body   *Block    // nil if Result is set
 		Result Expr      // the body of x => expression
 		Arrow  bool
+		// Hoisted is where an interpreter keeps the names that the body declares with var.
+		Hoisted []string
 		// ParamProps are the constructor parameters that also declare fields.
 		ParamProps []*Ident
 		// Unsupported is set on async functions and generators: calling one is an error.
@@ -549,3 +555,10 @@ var opText = [...]string{
 }
 
 func (op Op) String() string { return opText[op] }
+
+// Made is where the interpreter that runs a tree keeps what one literal gave, for its next evaluation.
+type Made struct {
+	// Result is a scalar with its origin, or the origin alone of an object or an array.
+	Result value.Value
+	Size   int // of an object
+}

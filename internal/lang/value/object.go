@@ -46,6 +46,30 @@ func NewObject(fields []Field) *Object {
 	return o
 }
 
+// MakeObject returns an empty object with room for some fields. Most objects are small, and then take one allocation.
+func MakeObject(room int) *Object {
+	switch room {
+	case 1:
+		return withRoom(func(fields *[1]Field) []Field { return fields[:0] })
+	case 2:
+		return withRoom(func(fields *[2]Field) []Field { return fields[:0] })
+	case 3:
+		return withRoom(func(fields *[3]Field) []Field { return fields[:0] })
+	case 4:
+		return withRoom(func(fields *[4]Field) []Field { return fields[:0] })
+	}
+	return &Object{fields: make([]Field, 0, room)}
+}
+
+func withRoom[Fields any](empty func(*Fields) []Field) *Object {
+	both := &struct {
+		Object
+		room Fields
+	}{}
+	both.fields = empty(&both.room)
+	return &both.Object
+}
+
 // Fill makes an empty object take over fields. Of those with one key, the first has the place and the last the value.
 func (o *Object) Fill(fields []Field) {
 	o.fields = fields[:0]
@@ -119,6 +143,11 @@ func (o *Object) Put(f Field) {
 		o.fields[i] = f
 		return
 	}
+	o.Append(f)
+}
+
+// Append is [Object.Put] for a key that is known to be new.
+func (o *Object) Append(f Field) {
 	o.fields = append(o.fields, f)
 	if o.index != nil {
 		o.index[f.Key] = len(o.fields) - 1

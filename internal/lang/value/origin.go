@@ -94,6 +94,13 @@ func AddedFor(span source.Span, why string) *Origin {
 	return &Origin{Span: span, How: Added, Detail: &Detail{Note: why}}
 }
 
+// At returns a copy of o with another span. It shares the detail, so it is cheaper than a new origin.
+func (o *Origin) At(span source.Span) *Origin {
+	moved := *o
+	moved.Span = span
+	return &moved
+}
+
 // Unknowable returns the origin of a value that was not built from source.
 func Unknowable(span source.Span, why string) *Origin {
 	return &Origin{Span: span, How: Unknown, Detail: &Detail{Note: why}}

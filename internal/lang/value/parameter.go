@@ -12,14 +12,14 @@ func (o *Origin) IsParameter() bool { return o != nil && o.How == Parameter }
 // Through returns child as read at step from a container of origin o. A child
 // without an origin takes the container's.
 func (o *Origin) Through(step Step, child Value) Value {
-	if child.Origin != nil && !o.marksChildren() {
+	if child.Origin != nil && !o.MarksChildren() {
 		return child
 	}
 	return child.From(o.through(step, child.Origin))
 }
 
-// marksChildren reports whether what is read from a container of origin o inherits something of it.
-func (o *Origin) marksChildren() bool {
+// MarksChildren reports whether what is read from a container of origin o inherits something of it.
+func (o *Origin) MarksChildren() bool {
 	if o == nil {
 		return false
 	}

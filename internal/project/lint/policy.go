@@ -54,6 +54,12 @@ func runPolicies(b *project.Build, s *settings) *policyRun {
 	for _, e := range b.Entities {
 		r.sites[e.Name] = e.Instance.Site()
 	}
+	// A body may share objects with source, and a policy could change those.
+	for _, resource := range b.Resources() {
+		for i, f := range resource.Body.Fields() {
+			resource.Body.Fields()[i].Value = f.Value.Clone()
+		}
+	}
 	ctx := policyContext(b)
 	done := map[any]bool{}
 	for _, m := range s.policies {

@@ -83,6 +83,8 @@ func inParallel(n int, f func(i int) source.Diagnostics) source.Diagnostics {
 	return slices.Concat(found...)
 }
 
+var followsFromClass = value.AddedFor(source.Span{}, "follows from the class")
+
 type renderer struct {
 	labels, annotations *value.Object // what every object gets
 	kinds               *kindSet
@@ -97,7 +99,8 @@ func addDefaults(to *value.Object, e *entity.Entity) source.Diagnostics {
 }
 
 func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnostics) {
-	f := entity.Flattener{Reference: reference, Site: e.Instance.Site()}
+	// Only the props, their metadata and their spec are changed here. Whoever changes more clones the body.
+	f := entity.Flattener{Reference: reference, Site: e.Instance.Site(), CopyDepth: 2}
 	props := f.Flatten(e.Props)
 	if !props.Nullish() && props.Kind() != value.KindObject {
 		f.Errorf(props, "%s: the props of a %s must be an object, not %s", e.Name, e.Instance.Class.Name, entity.Describe(props))
@@ -107,7 +110,7 @@ func (r *renderer) resource(e *entity.Entity) (*lexicon.Resource, source.Diagnos
 	if !generated {
 		class = catalog.ClassOfType(e.Instance.Class.Type)
 	}
-	implied := value.AddedFor(f.Site, "follows from the class")
+	implied := followsFromClass.At(f.Site)
 	given := func(key, fallback string) value.Field {
 		if v := props.Get(key); !v.Nullish() {
 			return value.F(key, v)

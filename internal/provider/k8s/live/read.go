@@ -1,12 +1,14 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
@@ -16,8 +18,10 @@ import (
 )
 
 const (
-	// markedSelector leaves out the stack, so that objects which name none, or move between stacks, are found too.
+	// markedSelector leaves out the stack, so that objects which name none are found too.
 	markedSelector = object.ManagedByLabel + "=" + object.Tool
+	// stacklessSelector finds those of them that name no stack.
+	stacklessSelector = markedSelector + ",!" + object.StackLabel
 	// mostGets is how many objects of a kind are read one by one before a list is cheaper.
 	mostGets = 4
 )
@@ -48,10 +52,10 @@ func (s *session) read(ctx context.Context) []*listing {
 		}
 	}
 	cluster.Each(listings, func(_ int, l *listing) {
+		missed := l.targets
 		if l.searched {
-			s.listMarked(ctx, l)
+			missed = s.listMarked(ctx, l)
 		}
-		missed := match(l.targets, l.objects)
 		if l.err == nil || cluster.IsDenied(l.err) {
 			s.fetch(ctx, missed, l.searched)
 			return
@@ -75,9 +79,29 @@ func (s *session) searches(r *cluster.Resource) bool {
 	return isWanted && s.Owner.Stack != "" && r.Allows("list", "delete")
 }
 
-func (s *session) listMarked(ctx context.Context, l *listing) {
+// listMarked fills l, and returns the targets that it lacks. Only our own objects are read whole: another stack's may be large.
+func (s *session) listMarked(ctx context.Context, l *listing) (missed []*target) {
+	if l.targets == nil {
+		s.listInto(ctx, l, cluster.ListOptions{Selector: markedSelector, MetadataOnly: true})
+		return nil
+	}
+	stackless := &listing{resource: l.resource}
+	var beside sync.WaitGroup
+	beside.Go(func() {
+		s.listInto(ctx, stackless, cluster.ListOptions{Selector: stacklessSelector, MetadataOnly: true})
+	})
+	s.listInto(ctx, l, cluster.ListOptions{Selector: markedSelector + "," + object.StackLabel + "=" + s.Owner.Stack})
+	missed = match(l.targets, l.objects)
+	beside.Wait()
+	l.objects = append(l.objects, stackless.objects...)
+	l.err = cmp.Or(l.err, stackless.err)
+	return missed
+}
+
+func (s *session) listInto(ctx context.Context, l *listing, options cluster.ListOptions) {
 	list := func(namespace string) error {
-		objects, err := s.client.List(ctx, l.resource, cluster.ListOptions{Namespace: namespace, Selector: markedSelector, MetadataOnly: l.targets == nil})
+		options.Namespace = namespace
+		objects, err := s.client.List(ctx, l.resource, options)
 		l.objects = append(l.objects, objects...)
 		if s.withdrawn(ctx, l.resource, err) {
 			return nil

@@ -1,0 +1,2 @@
+api:
+  replicaCount: 2
