@@ -38,7 +38,7 @@ func (s *stage) deploy(stack, text string) (flags []string, err error) {
 
 func (s *stage) manyKeys() error {
 	var plans []command
-	for _, keys := range []int{500, 5_000} {
+	for _, keys := range []int{1_000, 10_000} {
 		name := fmt.Sprint("keys-", keys)
 		text := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + name + "}\ndata:\n" + repeated(keys, "  key-#: old\n")
 		flags, err := s.deploy(name, text)
@@ -52,7 +52,7 @@ func (s *stage) manyKeys() error {
 	}
 	samples, err := medians(3, plans...)
 	if err == nil {
-		s.noteGrowth("a plan of 5,000 changed keys in one ConfigMap", samples[0], samples[1])
+		s.noteGrowth("a plan of 10,000 changed keys in one ConfigMap", samples[0], samples[1])
 	}
 	return err
 }

@@ -1,5 +1,4 @@
-// Package heap, when imported, sets the pace of the garbage collector. It does so while
-// packages are initialised, because the SDKs allocate enough then to start a collection before main.
+// Package heap, when imported, sets the pace of the garbage collector.
 //
 // Nearly all that a build allocates stays live until it ends, so collections free
 // little. The first is put off, and later ones are rare while the heap is small.
@@ -12,11 +11,13 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync/atomic"
+
+	"github.com/cantor-iac/cantor/cmd/cantor/heap/ballast"
 )
 
 const (
 	// firstCollection is the heap size below which collecting garbage is not worth its time.
-	firstCollection = 176 << 20
+	firstCollection = 176<<20 + ballast.Size
 	// mostGarbage is what the heap may grow by between collections, within the percentages below.
 	mostGarbage = 256 << 20
 
@@ -33,6 +34,7 @@ var (
 )
 
 func init() {
+	ballast.Weight = nil
 	if tunedByUser {
 		return
 	}

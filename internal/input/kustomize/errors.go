@@ -98,6 +98,8 @@ func innermost(message string) (dir, rest string) {
 	}
 	// It tries a file that has failed as a folder, likewise.
 	message = regexp.MustCompile(`': must build at directory: '[^']*': file is not directory`).ReplaceAllString(message, "")
+	// It quotes all of a transformer's settings before it says what is wrong with them.
+	message = regexp.MustCompile("(?s)trouble configuring builtin (\\w+) with config: `.*`: ").ReplaceAllString(message, "$1: ")
 	wrappers := regexp.MustCompile(`^(accumulating (resources|components): |accumulateDirectory: "|accumulation err=')+`)
 	return dir, wrappers.ReplaceAllString(message, "")
 }

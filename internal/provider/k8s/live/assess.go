@@ -55,7 +55,7 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 	if e.Action != plan.Noop {
 		j.conflicts = j.view.likelyConflicts(e.Fields)
 		// The server cannot be asked about a version that it is yet to serve.
-		if e.Blocked == "" && t.read == t.write {
+		if e.Blocked == "" && t.read == t.write && (s.Thorough || !t.isBulkEdit(e.Fields)) {
 			s.consult(ctx, j)
 		}
 	}
@@ -81,6 +81,15 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 	j.stale = e.Action == plan.Noop && j.view.isStale(e.Fields)
 	e.Refresh = j.stale
 	return j
+}
+
+// isBulkEdit reports whether very many keys of a ConfigMap or a Secret differ, and nothing else. A dry run
+// has nothing to add to that, and takes the server a time that grows with the square of the keys.
+func (t *target) isBulkEdit(fields []plan.Field) bool {
+	const many = 500
+	isData := func(f plan.Field) bool { return f.Path[0].Key == "data" || f.Path[0].Key == "binaryData" }
+	holdsData := t.key.GroupKind == object.ConfigMap || t.key.GroupKind == object.Secret
+	return holdsData && len(fields) > many && !t.live.Get("immutable").True() && len(filter(fields, isData)) == len(fields)
 }
 
 // settleRemovals adds what the apply is to remove although server-side apply by itself would not.
