@@ -105,7 +105,7 @@ func (c composite) checkProps(t *testing.T, dir string) {
 	leading := strings.Repeat(`"x", `, strings.Count(strings.ReplaceAll(c.Call, "(region: string)", ""), ", "))
 	errorsFor := func(props string) string {
 		_, err := build(dir, fmt.Sprintf("import { %s as C } from %q;\nexport const app = C(%s{%s});",
-			c.Name, "@intentius/chant-lexicon-"+c.Lexicon, leading, props), false)
+			c.Name, "@intentius/chant-lexicon-"+c.Lexicon, leading, props), true)
 		return fmt.Sprint(err)
 	}
 	missing, every := errorsFor(""), "stray: 1"
