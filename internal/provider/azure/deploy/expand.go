@@ -60,7 +60,10 @@ func (x *expansion) round(h host, isLast func(task) bool) (progressed bool) {
 			continue
 		}
 		progressed = true
-		x.fail(t.of, err)
+		if x.fail(t.of, err); errors.Is(err, errTooMany) {
+			x.tasks = nil
+			break
+		}
 	}
 	return progressed
 }
@@ -82,8 +85,10 @@ func (x *expansion) fail(r *resource, err error) {
 	}
 }
 
-// maxResources bounds what loops within loops can make.
+// maxResources bounds what loops within loops, and templates that link to themselves, can make.
 const maxResources = 20_000
+
+var errTooMany = fmt.Errorf("loops and nested deployments make more than the limit of %d resources", maxResources)
 
 // add gives m its resources.
 func (x *expansion) add(m *module, resources []*lexicon.Resource) {
@@ -124,7 +129,7 @@ func (x *expansion) repeat(r *resource, each func(*resource), declared *lexicon.
 		}
 		count, err := armexpr.Count(armexpr.Get(settings, "count"))
 		if x.repeated += count; err != nil || x.repeated > maxResources {
-			return cmp.Or(err, fmt.Errorf("loops make more than the limit of %d resources", maxResources))
+			return cmp.Or(err, errTooMany)
 		}
 		name := armexpr.Get(settings, "name").Str()
 		batch := count
@@ -182,6 +187,9 @@ func (x *expansion) settleIdentity(h host, r *resource, last bool) error {
 	}
 	r.module = m
 	resources, problems := template.Resources(m.document)
+	if x.repeated += len(resources); x.repeated > maxResources {
+		return errTooMany
+	}
 	x.found = append(x.found, problems...)
 	x.add(m, resources)
 	return nil

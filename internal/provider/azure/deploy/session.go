@@ -60,7 +60,7 @@ type session struct {
 	momentsMatter bool
 
 	root      *module
-	repeated  int // how many resources loops have made
+	repeated  int // how many resources loops and nested deployments have made
 	resources []*resource
 	byID      map[string]*resource // by folded ID
 	groups    map[string]*resource // the declared ones, likewise
