@@ -17,6 +17,16 @@ import (
 // place returns what two targets have in common if they lead to the same system.
 func (t *target) place() string { return t.Lexicon + " " + cmp.Or(t.Place, t.Name) }
 
+// A whereabouts is what the entries of one resource have in common, whichever targets have found it.
+type whereabouts struct{ place, id string }
+
+func (t *target) whereaboutsOf(e *plan.Entry) whereabouts {
+	if e.Universal { // as when a template for one resource group reaches into another
+		return whereabouts{id: e.Identity().ID}
+	}
+	return whereabouts{t.place(), e.ID}
+}
+
 func (t *target) declares() bool { return len(t.request.Output.Resources) > 0 }
 
 // label names t before it has been read.
@@ -66,19 +76,16 @@ func (s *Session) sharePlaces() error {
 	if len(s.Roots) == 1 {
 		return nil
 	}
-	byPlace := map[string][]*target{}
-	for _, t := range s.order {
-		if !t.Unreachable {
-			byPlace[t.place()] = append(byPlace[t.place()], t)
+	reached := slices.DeleteFunc(slices.Clone(s.order), func(t *target) bool { return t.Unreachable })
+	byPlace := map[string]*target{}
+	for _, t := range reached {
+		if first := byPlace[t.place()]; first != nil && first.Whole {
+			return fmt.Errorf("%s and %s both lead to %s", first.label(), t.label(), first.Name)
 		}
+		byPlace[t.place()] = t
 	}
-	for _, sharers := range byPlace {
-		if len(sharers) > 1 && sharers[0].Whole {
-			return fmt.Errorf("%s and %s both lead to %s", sharers[0].label(), sharers[1].label(), sharers[0].Name)
-		}
-		if err := s.share(sharers); err != nil {
-			return err
-		}
+	if err := s.share(reached); err != nil {
+		return err
 	}
 	s.spareOtherStacks()
 	return nil
@@ -91,23 +98,25 @@ func (s *Session) share(sharers []*target) error {
 		*target
 		*plan.Entry
 	}
-	holders := map[string]holder{}
+	holders := map[whereabouts]holder{}
 	for _, t := range sharers {
 		for _, e := range t.entries {
-			first, isTaken := holders[e.ID]
+			first, isTaken := holders[t.whereaboutsOf(e)]
 			isDeclared := isTaken && first.Declared && s.request.Purpose != ToDestroy
-			if isDeclared && e.Declared && first.target != t && e.Action != plan.Unobserved {
+			// One stack may only refer to what another declares.
+			bothRead := isDeclared && first.Action != plan.Unobserved && e.Action != plan.Unobserved
+			if bothRead && e.Declared && first.target != t {
 				return fmt.Errorf("%s and %s both declare %s", first.label(), t.label(), e.ID)
 			}
-			if !isDeclared {
-				holders[e.ID] = holder{t, e}
+			if !isDeclared || (e.Declared && first.Action == plan.Unobserved) {
+				holders[t.whereaboutsOf(e)] = holder{t, e}
 			}
 		}
 	}
 	for _, t := range sharers {
 		t.entries = slices.DeleteFunc(t.entries, func(e *plan.Entry) bool {
 			staysAnyway := e.Declared && s.request.Purpose != ToDestroy
-			return holders[e.ID].target != t && !staysAnyway
+			return holders[t.whereaboutsOf(e)].target != t && !staysAnyway
 		})
 	}
 	return nil

@@ -29,19 +29,19 @@ func (e *Engine) Unmanaged(ctx context.Context, r Request) (*lexicon.Inventory, 
 	}
 
 	// Several targets may share a place, and then each would call the others' resources strays.
-	type whereabouts struct{ place, id string }
 	known := map[whereabouts]bool{}
 	for _, t := range targets {
 		for _, entry := range t.entries {
 			if entry.Declared {
-				known[whereabouts{t.Place, entry.ID}] = true
+				known[t.whereaboutsOf(entry)] = true
 			}
 		}
 	}
 	inventory := &lexicon.Inventory{Unreachable: s.Plan.Unreachable()}
 	for i, t := range targets {
 		for _, stray := range surveys[i].Strays {
-			if here := (whereabouts{t.Place, stray.ID}); !known[here] {
+			anywhere := t.whereaboutsOf(&plan.Entry{ID: stray.ID, Universal: true})
+			if here := (whereabouts{t.place(), stray.ID}); !known[here] && !known[anywhere] {
 				known[here] = true
 				inventory.Strays = append(inventory.Strays, lexicon.LocatedStray{Stray: stray, Target: t.Target})
 			}

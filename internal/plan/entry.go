@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -52,6 +53,9 @@ type Entry struct {
 	Action    Action    `json:"action"`
 	Ownership Ownership `json:"ownership,omitempty"`
 	Fields    []Field   `json:"fields,omitempty"`
+
+	// Universal means that ID stands for one resource on every target, in whatever letter case.
+	Universal bool `json:"-"`
 
 	Declared   bool `json:"declared,omitempty"`
 	Exists     bool `json:"exists,omitempty"` // it was read and is there
@@ -110,7 +114,12 @@ type Entry struct {
 type Identity struct{ Target, ID string }
 
 // Identity returns that of e's resource.
-func (e *Entry) Identity() Identity { return Identity{Target: e.Target, ID: e.ID} }
+func (e *Entry) Identity() Identity {
+	if e.Universal {
+		return Identity{ID: strings.ToLower(e.ID)}
+	}
+	return Identity{Target: e.Target, ID: e.ID}
+}
 
 // Clone returns a copy of e that can be changed. Values are shared: nothing changes those.
 func (e *Entry) Clone() *Entry {
@@ -135,7 +144,7 @@ func (e *Entry) Unread(reason Reason, detail string) {
 func (e *Entry) LeaveOut(why string) {
 	*e = Entry{
 		Name: e.Name, Lexicon: e.Lexicon, Target: e.Target, Stack: e.Stack, Type: e.Type, ID: e.ID, Ref: e.Ref,
-		Declared: e.Declared, Exists: e.Exists, Span: e.Span, Call: e.Call,
+		Universal: e.Universal, Declared: e.Declared, Exists: e.Exists, Span: e.Span, Call: e.Call,
 	}
 	e.Unread(Filtered, why)
 }

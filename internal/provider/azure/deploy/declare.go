@@ -119,6 +119,7 @@ func (s *session) identify(h host, r *resource) (armexpr.Place, error) {
 		return place, nil // its entry stays as it was agreed
 	}
 	r.entry.ID = id
+	r.entry.Universal = true
 	r.entry.Ref.Name = name
 	// An older way to write an extension puts its type below that of its subject: vaults/providers/locks.
 	if resourceType, _ := splitID(id); !r.kind.Is(resourceType) {

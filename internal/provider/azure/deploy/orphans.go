@@ -144,6 +144,7 @@ func (s *session) findOrphans(ctx context.Context) {
 func (s *session) orphanEntry(a address) *plan.Entry {
 	_, name := splitID(a.id)
 	e := &plan.Entry{Name: name, Lexicon: lexiconName, Type: a.kind.Name, ID: a.id, PhysicalID: a.id, Ref: plan.Ref{Kind: a.kind.Name, Name: name}}
+	e.Universal = true
 	if r := s.byID[fold(a.id)]; r != nil {
 		e.Name = r.Name
 		e.Declared = true
