@@ -1,6 +1,8 @@
 package edit
 
 import (
+	"slices"
+
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
@@ -15,6 +17,9 @@ type Change struct {
 	// Removed is the entry that a removal takes out.
 	Removed source.Span
 }
+
+// IsOverride reports whether c is written in terms of another value, and so holds only where that is in scope.
+func (c Change) IsOverride() bool { return slices.ContainsFunc(c.Path, isDirective) }
 
 // Changes returns what p does to data.
 func (p Patch) Changes() (changes []Change) {

@@ -8,6 +8,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/codec"
 	"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/syntax"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
@@ -144,6 +145,24 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := new(edit.Editors).Set(edit.Top(file), value.Keys("b"), value.Number(1)); err == nil {
 			t.Errorf("%s was edited", name)
+		}
+	}
+}
+
+func TestImport(t *testing.T) {
+	for before, after := range map[string]string{
+		"import { env as e } from 'core'\n":     "import { env as e } from 'core'\n",
+		"import { a } from 'core'\n":            "import { a, env } from 'core'\n",
+		"// top\r\nimport * as b from 'b';\r\n": "// top\r\nimport { env } from 'core';\r\nimport * as b from 'b';\r\n",
+	} {
+		file := &source.File{Name: "a.ts", Path: "a.ts", Text: before}
+		module, err := syntax.Parse(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, patch := new(edit.Editors).Import(module, "core", "env")
+		if got := (&edit.FileChange{File: file, Edits: patch}).Text(); got != after {
+			t.Errorf("got %q, want %q", got, after)
 		}
 	}
 }

@@ -40,6 +40,7 @@ const (
 	unless       = directive + "unless " // the condition that all elements meet but the one to remove
 	omitting     = directive + "omit "   // a key
 	appending    = directive + "append " // what tells the new element from other new ones
+	when         = directive + "when "   // the condition on which some keys are spread
 	copying      = directive + "copy "   // JSON
 	position     = directive + "at "     // of an element in a copy
 	setting      = directive + "set"     // ends a path into a copy
@@ -221,6 +222,13 @@ func (e *Editors) Override(at source.Span, keys value.Path, o Override) (Patch, 
 	}
 	patch, err := e.Set(at, slices.Concat(keys, steps), leaf)
 	return patch.Described(overrideSummary(slices.Concat(keys, o.Path), o.Value)), err
+}
+
+// OverrideFor is [Editors.Override] for one key of a TypeScript object, and only where subject equals name.
+func (e *Editors) OverrideFor(at source.Span, subject, name, key string, o Override) (Patch, error) {
+	condition := when + subject + " === " + syntax.Quote(name, quoteAt(at))
+	patch, err := e.Override(at, value.Keys(condition, key), o)
+	return patch.Described(overrideSummary(slices.Concat(value.Keys(key), o.Path), o.Value) + " for " + name), err
 }
 
 // Rewrite writes o in place of the TypeScript expression that gives its base.

@@ -52,6 +52,10 @@ func (s scriptStyle) parts(v value.Value) (parts []piece) {
 	for _, f := range v.Fields() {
 		if base, isOverride := strings.CutPrefix(f.Key, spreadObject); isOverride {
 			parts = slices.Concat([]piece{{open: "..." + s.withoutOmitted(base, f.Value)}}, parts, s.parts(f.Value))
+		} else if condition, isConditional := strings.CutPrefix(f.Key, when); isConditional {
+			spread := s.piece(f.Value).after("...(" + condition + " ? ")
+			spread.close += " : {})"
+			parts = append(parts, spread)
 		} else if !strings.HasPrefix(f.Key, omitting) {
 			parts = append(parts, s.piece(f.Value).after(s.key(f.Key)+": "))
 		}

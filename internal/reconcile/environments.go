@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ func (s *solver) spareNeighbours(ctx context.Context, isolate bool) {
 	fallbacks := map[*Row][]edit.Patch{}
 	reasons := map[*Row][]objection{}
 	for _, r := range s.rows {
-		if spreading[r] == nil {
+		if _, isOpen := spreading[r]; !isOpen {
 			continue
 		}
 		shared := r.sharedEdits
@@ -33,7 +32,11 @@ func (s *solver) spareNeighbours(ctx context.Context, isolate bool) {
 		}
 		reasons[r] = r.objections
 		if r.proposer() == nil {
-			others = append(slices.Clone(others), (&tracer{solver: s, row: r}).forThisEnvironment(shared, isolate)...)
+			t := &tracer{solver: s, row: r}
+			others = append(slices.Clone(others), t.forThisEnvironment(shared, isolate)...)
+			for _, patch := range r.sharedEdits {
+				others = append(others, t.forThisUserHere(patch)...)
+			}
 		}
 		r.candidates = others
 	}
@@ -87,13 +90,13 @@ func (s *solver) provenEdits() map[*Row]edit.Patch {
 	return patches
 }
 
-// spreading returns the neighbours that each row's edit changes. For a row that was refused
-// because its literal has other users in this build, they are those that use it too.
+// spreading returns the neighbours that each row's edit changes. A row that was refused because its literal
+// has other users in this build is listed with none: an override that is this environment's may help it too.
 func (s *solver) spreading(ctx context.Context) map[*Row][]*neighbour {
 	reach := s.reach(ctx, s.provenEdits())
 	for _, r := range s.rows {
-		if !r.proven && len(r.sharedEdits) > 0 {
-			maps.Copy(reach, s.reach(ctx, map[*Row]edit.Patch{r: r.sharedEdits[0]}))
+		if !r.proven && len(r.sharedEdits) > 0 && len(s.neighbours()) > 0 {
+			reach[r] = nil
 		}
 	}
 	return reach

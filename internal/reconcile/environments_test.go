@@ -36,6 +36,11 @@ var overrides = []example{
 	{name: "file of overrides", source: base + `import dev from "./dev.json"; export const a = R({ ...base, ...{ dev }[env()] })`, data: `dev.json:{"n": 2«→, "o": {"p": 5, "q": 2}»}`, drift: `a.spec.o.p=5`},
 	{name: "section of overrides", source: `import v from "./v.toml"; export const a = R({ ...v.base, ...v[env()] })`, data: "v.toml:[base]\nn = 1\n«→\n[dev]\nn = 5\n»", drift: `a.spec.n=5`},
 	{name: "through a composite", source: `const b = { image: "i" }, all = { prod: b, dev: { ...b«→, replicas: 5» } }; export const w = WebApp({ name: "w", ...all[env()] })`, drift: `wDeployment.spec.replicas=5`, want: parameters},
+	{name: "later spread", source: `const all = { prod: { a: {} }, dev: { a: {«→ n: 5 »} } }; export const a = R({ n: 1, ...all[env()].a })`, drift: `a.spec.n=5`},
+	{name: "place for overrides in the base", source: `const b = { n: 1, a: {} }, s = { prod: b, dev: { ...b«→, a: { ...b.a, n: 5 }» } }[env()]; export const a = R({ n: s.n, ...s.a }), c = R({ n: s.n })`, drift: `a.spec.n=5`},
+	{name: "setting in another file", source: `import v from "./v.json"; const s = v[env()]; export const a = R({ o: s«→, ...(env() === "dev" ? { o: { ...s, n: 5 } } : {})» }), b = R(s)`, data: `v.json:{"prod": {"n": 1}, "dev": {"n": 2}}`, drift: `a.spec.o.n=5`},
+	{name: "setting of two resources", source: `const { n } = { prod: { n: 1 }, dev: { n: 2 } }[env()]; export const a = R({ n«→, ...(env() === "dev" ? { n: 5 } : {})» }), b = R({ n })`, drift: `a.spec.n=5`},
+	{name: "settings that two resources spread", source: base + `const s = { prod: base, dev: base }[env()]; export const a = R({ ...s«→, ...(env() === "dev" ? { n: 5, o: { ...s.o, p: 6 } } : {})» }), b = R({ ...s })`, drift: `a.spec.n=5 & a.spec.o.p=6`},
 	{name: "optional setting", source: `const all = { prod: {}, dev: {«→ more: [{ name: "y" }] »} }; export const a = R({ named: [{ name: "x" }, ...(all[env()].more ?? [])] })`, drift: `a.spec.named.+={"name":"y"}`},
 }
 

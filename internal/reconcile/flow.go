@@ -128,23 +128,40 @@ func (f *flow) usesOf(origins ...*value.Origin) (uses []use) {
 
 // spreadInto returns the object literal that e is spread into, and the operands of the spreads that follow it there.
 func spreadInto(e *eval.Evaluation) (object *syntax.ObjectLit, later []*eval.Evaluation) {
-	if e.Parent == nil {
+	object, member, later := memberOf(e)
+	if member.Kind != syntax.SpreadProp {
 		return nil, nil
+	}
+	return object, later
+}
+
+// propertyOf is [spreadInto] for the value of a key.
+func propertyOf(e *eval.Evaluation) (object *syntax.ObjectLit, key string, later []*eval.Evaluation) {
+	object, member, later := memberOf(e)
+	if member.Kind == syntax.SpreadProp || member.Computed != nil {
+		return nil, "", nil
+	}
+	return object, member.Key, later
+}
+
+func memberOf(e *eval.Evaluation) (object *syntax.ObjectLit, member syntax.Property, later []*eval.Evaluation) {
+	if e.Parent == nil {
+		return nil, member, nil
 	}
 	object, _ = e.Parent.Expr.(*syntax.ObjectLit)
 	if object == nil {
-		return nil, nil
+		return nil, member, nil
 	}
-	i := slices.IndexFunc(object.Props, func(p syntax.Property) bool { return p.Kind == syntax.SpreadProp && p.Value == e.Expr })
+	i := slices.IndexFunc(object.Props, func(p syntax.Property) bool { return p.Value == e.Expr })
 	if i < 0 {
-		return nil, nil
+		return nil, member, nil
 	}
 	for _, p := range object.Props[i+1:] {
 		if operand := e.Parent.Child(p.Value); p.Kind == syntax.SpreadProp && operand != nil {
 			later = append(later, operand)
 		}
 	}
-	return object, later
+	return object, object.Props[i], later
 }
 
 // laterArguments returns those that follow e in a call. A function that merges lays them over e.

@@ -34,14 +34,22 @@ func words(name string) string {
 	return " " + strings.ToLower(strings.Join(word.FindAllString(name, -1), " ")) + " "
 }
 
+// treeOf returns the syntax of the user's own TypeScript file in which a span lies, or nil.
+func (s *solver) treeOf(at source.Span) *syntax.Module {
+	if !at.Own() || !s.editors.IsScript(at) {
+		return nil
+	}
+	if _, isParsed := s.trees[at.File]; !isParsed {
+		s.trees[at.File], _ = syntax.Parse(at.File) // it has been built
+	}
+	return s.trees[at.File]
+}
+
 // namesAround returns the keys, declarations and conditions under which a span stands, the outermost first.
 func (s *solver) namesAround(at source.Span) (names []string) {
-	tree, isParsed := s.trees[at.File]
-	if !isParsed {
-		tree, _ = syntax.Parse(at.File) // a file of data has only its keys
-		s.trees[at.File] = tree
-	}
-	if tree == nil || !s.editors.IsScript(at) {
+	tree := s.treeOf(at)
+	if tree == nil {
+		// A file of data has only its keys.
 		for c, i := s.editors.Enclosing(at); c != nil && len(names) < maxCandidates; c, i = s.editors.Enclosing(c.Span) {
 			names = slices.Insert(names, 0, c.Items[i].Key)
 		}

@@ -7,7 +7,6 @@ import (
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/eval"
 	"github.com/cantor-iac/cantor/internal/lang/source"
-	"github.com/cantor-iac/cantor/internal/lang/syntax"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
@@ -17,11 +16,13 @@ import (
 type way uint8
 
 const (
-	byGap       way = iota // settings.replicas ?? 2 gets settings.replicas
-	byOverlay              // { ...base, ...overrides[env()] } gets an entry among the overrides
-	bySpread               // { ...base } gets a key
-	byReference            // base becomes { ...base, key }
-	byBranch               // a choice by environment gets another branch
+	byGap         way = iota // settings.replicas ?? 2 gets settings.replicas
+	byOverlay                // { ...base, ...overrides[env()] } gets an entry among the overrides
+	bySpread                 // { ...base } gets a key
+	byLaterSpread            // { image, ...settings.web } gets an entry in what is spread
+	byReference              // base becomes { ...base, key }
+	byBranch                 // a choice by environment gets another branch
+	byCondition              // { ...base } gets a spread that only this environment takes
 )
 
 // An override is a candidate, with what decides how early it is tried.
@@ -115,6 +116,14 @@ func (t *tracer) overridesFor(change edit.Change) (found []override) {
 				found = append(found, t.layOver(byOverlay, s, u, o)...)
 			}
 		}
+		_, key, spreads := propertyOf(u.Evaluation)
+		for _, overlay := range spreads {
+			if s, ok := slotOf(overlay.Value, overlay.Within); ok {
+				s.keys = s.keys.Key(key)
+				found = append(found, t.layOver(byLaterSpread, s, u, o)...)
+			}
+		}
+		found = append(found, t.onCondition(u, o)...)
 		switch {
 		case u.Within != nil || !u.Expr.Pos().Own():
 		case object != nil:
@@ -168,7 +177,7 @@ func (t *tracer) layOver(how way, s slot, u use, o edit.Override) (found []overr
 		keys = i
 	}
 	shallow := min(keys, 1)
-	if how == byGap {
+	if how == byGap || how == byLaterSpread {
 		shallow = 0
 	}
 	offer := func(form, depth int, o edit.Override) {
@@ -207,30 +216,6 @@ func (t *tracer) layOver(how way, s slot, u use, o edit.Override) (found []overr
 	return found
 }
 
-// branch extends a choice by environment in which this environment shares its branch with others.
-func (t *tracer) branch(e *eval.Evaluation, v value.Value) []override {
-	if e.Parent == nil {
-		return nil
-	}
-	choice, isChoice := e.Parent.Expr.(*syntax.Conditional)
-	if !isChoice || choice.Test == e.Expr || e.Parent.Child(choice.Test) == nil {
-		return nil
-	}
-	// The test may be a name for a comparison, as isProd is.
-	test := e.Parent.Child(choice.Test)
-	test = cmp.Or(t.flow().maker[test.Value.Origin.Bare()], test)
-	env := t.build.Environment
-	for _, operand := range appendReadings(nil, test) {
-		if operand.Value.Str() != env || operand.Expr.Pos().File != choice.File {
-			continue
-		}
-		if patch, err := t.editors.Branch(e.Expr.Pos(), operand.Expr.Pos().Text(), env, v); err == nil {
-			return []override{{site{way: byBranch, at: e.Expr.Pos()}, patch}}
-		}
-	}
-	return nil
-}
-
 // forThisUser returns the overrides of an addition that are written in the declaration of its own resource, the innermost first.
 func (t *tracer) forThisUser(shared edit.Patch) (found []edit.Patch) {
 	var surroundings []source.Span
@@ -246,20 +231,33 @@ func (t *tracer) forThisUser(shared edit.Patch) (found []edit.Patch) {
 	overrides := t.overridesOf(shared)
 	for _, around := range append(surroundings, t.row.Entry.Span) {
 		for _, o := range overrides {
-			if around.Contains(o.at) && o.way != byBranch {
+			if around.Contains(o.at) && o.way != byBranch && o.way != byCondition {
 				found = append(found, o.patch)
 			}
 		}
 	}
-	return distinct(found)
+	return t.sparingDefaults(found)
+}
+
+// withOverridesOfOverlays follows each override into a place for them, such as settings.web, by the overrides of that: it may be shared too.
+func (t *tracer) withOverridesOfOverlays(overrides []override) []override {
+	all := slices.Clone(overrides)
+	for _, o := range overrides {
+		changes := o.patch.Changes()
+		if isOverlay := o.way == byOverlay || o.way == byLaterSpread; isOverlay && len(changes) == 1 && !changes[0].IsOverride() {
+			all = append(all, t.overridesFor(changes[0])...)
+		}
+	}
+	return all
 }
 
 // forThisEnvironment returns the overrides that may spare the other environments, the likeliest first.
 func (t *tracer) forThisEnvironment(shared []edit.Patch, isolate bool) (found []edit.Patch) {
 	var own, unnamed []override
 	for _, patch := range shared {
-		for _, o := range t.overridesOf(patch) {
+		for _, o := range t.withOverridesOfOverlays(t.overridesOf(patch)) {
 			switch env := t.environmentOf(o.site); {
+			case o.way == byCondition: // see forThisUserHere
 			case env == t.build.Environment && env != "":
 				own = append(own, o)
 			case env != "":
@@ -275,6 +273,6 @@ func (t *tracer) forThisEnvironment(shared []edit.Patch, isolate bool) (found []
 			found = append(found, o.patch)
 		}
 	}
-	found = distinct(found)
+	found = t.sparingDefaults(found)
 	return found[:min(len(found), maxCandidates)]
 }

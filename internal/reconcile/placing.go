@@ -37,7 +37,7 @@ func (t *tracer) place(a addition) []edit.Patch {
 			found = append(t.place(above), found...)
 		}
 	}
-	return distinct(found)
+	return t.sparingDefaults(found)
 }
 
 // isWritten reports whether the container v stands for one in source.
@@ -91,6 +91,13 @@ func (t *tracer) intoGap(parent value.Value, a addition) []edit.Patch {
 	if maker == nil || a.rest[0].Element {
 		return nil
 	}
+	for _, operand := range maker.Children {
+		if _, key, _ := propertyOf(operand); key == a.rest[0].Key {
+			if found := t.intoOmitted(operand, a.rest[1:], a.value); found != nil {
+				return found
+			}
+		}
+	}
 	if s, ok := slotOf(maker.Value.Get(a.rest[0].Key), maker.Within); ok && len(s.keys) > 0 {
 		return t.fill(s, a.rest[1:], a.value)
 	}
@@ -118,6 +125,9 @@ func (t *tracer) intoInputs(parent value.Value, a addition) (found []edit.Patch)
 	for _, shape := range a.shapes() {
 		for _, s := range slots {
 			found = append(found, t.fill(s, shape.rest, shape.value)...)
+		}
+		for _, input := range inputs {
+			found = append(found, t.intoOmitted(input, shape.rest, shape.value)...)
 		}
 	}
 	return found

@@ -146,6 +146,9 @@ func (r *Row) followParameter() {
 	for _, origin := range origins {
 		if o := provenance.Of(origin, r.Entry.Span, r.Entry.Call); o.Kind == provenance.Parameter {
 			r.Origin = o
+		}
+		// All of the argument is no answer while one parameter may be.
+		if len(r.Origin.Parameters) > 0 {
 			return
 		}
 	}

@@ -118,7 +118,8 @@ func (s *solver) try(ctx context.Context, batch []*Row) {
 	}
 }
 
-// rejectAsShared drops a candidate that moves other fields. An addition is then tried where its resource uses the shared value.
+// rejectAsShared drops a candidate that moves other fields. A default is then tried as an argument,
+// and an addition where its resource uses the shared value.
 func (s *solver) rejectAsShared(r *Row, moves []move) {
 	shared := r.candidates[0]
 	r.reject(objection{RefuseShared, sharedWith(shared, moves)})
@@ -126,8 +127,13 @@ func (s *solver) rejectAsShared(r *Row, moves []move) {
 		return
 	}
 	r.sharedEdits = append(r.sharedEdits, shared)
-	if isAddition(r.Field) && r.result == nil {
-		r.candidates = slices.Concat(r.candidates, (&tracer{solver: s, row: r}).forThisUser(shared))
+	if r.result != nil {
+		return
+	}
+	t := &tracer{solver: s, row: r}
+	r.candidates = slices.Concat(r.candidates, t.atTheCall(shared))
+	if isAddition(r.Field) {
+		r.candidates = slices.Concat(r.candidates, t.forThisUser(shared))
 	}
 }
 

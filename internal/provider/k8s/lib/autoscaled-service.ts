@@ -24,7 +24,7 @@ export interface AutoscaledServiceProps extends Omit<HttpWorkload, "replicas">, 
   volumeMounts?: object[];
   /** Paths at which to mount an empty folder. */
   tmpDirs?: string[];
-  defaults?: Overrides<"deployment" | "service" | "hpa" | "pdb">;
+  defaults?: Overrides<"deployment" | "service" | "hpa" | "pdb" | "container">;
 }
 
 function spreadConstraints({ name, topologySpread }: AutoscaledServiceProps): object[] | undefined {

@@ -9,7 +9,7 @@ interface ExternalDns extends AddOn {
   txtOwnerId?: string;
   /** Default ingress. */
   source?: string;
-  defaults?: Overrides<"deployment" | ClusterAccessMember>;
+  defaults?: Overrides<"deployment" | ClusterAccessMember | "container">;
 }
 
 const dnsProps = { ...addOnProps, domainFilters: true, txtOwnerId: false, source: false } as const;

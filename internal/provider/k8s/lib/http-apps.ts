@@ -14,7 +14,7 @@ export interface ConfiguredAppProps extends HttpWorkload {
   secretMountPath?: string;
   envFrom?: { configMapRef?: Value<string>; secretRef?: Value<string> };
   initContainers?: InitContainer[];
-  defaults?: Overrides<"deployment" | "service" | "configMap">;
+  defaults?: Overrides<"deployment" | "service" | "configMap" | "container">;
 }
 
 function configuredPod(props: ConfiguredAppProps, port: Value<number>): object {
@@ -68,7 +68,7 @@ export interface SidecarAppProps extends HttpWorkload {
   initContainers?: InitContainer[];
   /** Volumes of the pod. No container mounts them. */
   sharedVolumes?: { name: string; emptyDir?: object; configMapName?: Value<string> }[];
-  defaults?: Overrides<"deployment" | "service">;
+  defaults?: Overrides<"deployment" | "service" | "container">;
 }
 
 /** An HTTP server whose pod runs further containers. */
@@ -103,7 +103,7 @@ export interface MonitoredServiceProps extends HttpWorkload {
   scrapeInterval?: string;
   /** Adds a PrometheusRule. */
   alertRules?: AlertRule[];
-  defaults?: Overrides<"deployment" | "service" | "serviceMonitor" | "prometheusRule">;
+  defaults?: Overrides<"deployment" | "service" | "serviceMonitor" | "prometheusRule" | "container">;
 }
 
 function alertsOf(app: Named, alerts: AlertRule[]): object {
@@ -146,7 +146,7 @@ interface Peer {
 export interface NetworkIsolatedAppProps extends HttpWorkload {
   allowIngressFrom?: Peer[];
   allowEgressTo?: (Peer & { ports?: { port: number; protocol?: string }[] })[];
-  defaults?: Overrides<"deployment" | "service" | "networkPolicy">;
+  defaults?: Overrides<"deployment" | "service" | "networkPolicy" | "container">;
 }
 
 function peerOf({ podSelector, namespaceSelector }: Peer): object {

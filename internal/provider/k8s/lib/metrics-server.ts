@@ -6,7 +6,7 @@ import { clusterAccessMembers, grant, type ClusterAccessMember } from "./rbac";
 
 export interface MetricsServerProps extends AddOn {
   replicas?: Value<number>;
-  defaults?: Overrides<"deployment" | "service" | ClusterAccessMember | "aggregatedClusterRole" | "authDelegatorBinding" | "apiService">;
+  defaults?: Overrides<"deployment" | "service" | ClusterAccessMember | "aggregatedClusterRole" | "authDelegatorBinding" | "apiService" | "container">;
 }
 
 const securePort = 10250;

@@ -1,6 +1,6 @@
 // The parts that the workload composites share.
 
-import { type Value } from "@intentius/chant";
+import { mergeDefaults, type Value } from "@intentius/chant";
 import { Deployment, PodDisruptionBudget, Service } from "@intentius/chant-lexicon-k8s/generated/index";
 import { member, metadata, namedProps, selector, type Labels, type Named, type Overrides } from "./common";
 
@@ -31,6 +31,7 @@ export interface Workload extends Named {
   image: Value<string>;
   env?: EnvVariable[];
   securityContext?: ContainerSecurity;
+  defaults?: Overrides<"container">;
 }
 
 export const workloadProps = { ...namedProps, image: true, env: false, securityContext: false } as const;
@@ -73,8 +74,10 @@ export function resourcesOf({ cpuRequest = "100m", memoryRequest = "128Mi", cpuL
   return { limits: { cpu: cpuLimit, memory: memoryLimit }, requests: { cpu: cpuRequest, memory: memoryRequest } };
 }
 
+/** The workload's own container. The overrides of a member cannot reach it, since a merge joins lists. */
 export function containerOf(app: Workload, fields: object): object {
-  return { name: app.name, image: app.image, env: app.env, securityContext: app.securityContext, ...fields };
+  const container = { name: app.name, image: app.image, env: app.env, securityContext: app.securityContext, ...fields };
+  return mergeDefaults(container, app.defaults?.container);
 }
 
 export function podTemplate(app: Named, spec: object, labels: Labels = {}): object {

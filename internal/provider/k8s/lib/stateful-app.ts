@@ -15,7 +15,7 @@ export interface StatefulAppProps extends Workload, Disruptable, Pick<Sized, "cp
   storageClassName?: Value<string>;
   mountPath?: string;
   initContainers?: InitContainer[];
-  defaults?: Overrides<"statefulSet" | "service" | "pdb">;
+  defaults?: Overrides<"statefulSet" | "service" | "pdb" | "container">;
 }
 
 function statefulSetOf(props: StatefulAppProps, port: Value<number>): object {

@@ -12,7 +12,7 @@ export interface WebAppProps extends HttpWorkload, Disruptable {
   ingressTlsSecret?: Value<string>;
   ingressPaths?: { path: string; pathType?: string; serviceName?: Value<string>; servicePort?: number }[];
   initContainers?: InitContainer[];
-  defaults?: Overrides<"deployment" | "service" | "ingress" | "pdb">;
+  defaults?: Overrides<"deployment" | "service" | "ingress" | "pdb" | "container">;
 }
 
 function ingressOf(props: WebAppProps, host: Value<string>): object {

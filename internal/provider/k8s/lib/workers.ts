@@ -30,7 +30,7 @@ export interface WorkerPoolProps extends Worker, Sized, Disruptable {
   /** Adds a ConfigMap, which becomes the container's environment. */
   config?: Labels;
   autoscaling?: Autoscaling;
-  defaults?: Overrides<"deployment" | AccessMember | "configMap" | "hpa" | "pdb">;
+  defaults?: Overrides<"deployment" | AccessMember | "configMap" | "hpa" | "pdb" | "container">;
 }
 
 /** A Deployment without a Service. An empty rbacRules leaves its service account out. */
@@ -59,7 +59,7 @@ export interface CronWorkloadProps extends Worker {
   successfulJobsHistoryLimit?: Value<number>;
   failedJobsHistoryLimit?: Value<number>;
   restartPolicy?: string;
-  defaults?: Overrides<"cronJob" | AccessMember>;
+  defaults?: Overrides<"cronJob" | AccessMember | "container">;
 }
 
 /** A CronJob with a service account of its own. */
@@ -85,7 +85,7 @@ export interface BatchJobProps extends Worker, Sized {
   completions?: Value<number>;
   parallelism?: Value<number>;
   restartPolicy?: string;
-  defaults?: Overrides<"job" | AccessMember>;
+  defaults?: Overrides<"job" | AccessMember | "container">;
 }
 
 function millicores(cpu: string): number {
