@@ -96,11 +96,17 @@ func (t *tracer) forThisUserHere(shared edit.Patch) []edit.Patch {
 	if call := t.row.Entry.Call.Outermost(); call != nil {
 		declaration = call.Span
 	}
-	var found []edit.Patch
+	// A helper may hold the declaration. Its call is then among the other places, and the proof tells which.
+	var within, elsewhere []edit.Patch
 	for _, o := range t.overridesOf(shared) {
-		if o.way == byCondition && declaration.Contains(o.at) {
-			found = append(found, o.patch)
+		switch {
+		case o.way != byCondition:
+		case declaration.Contains(o.at):
+			within = append(within, o.patch)
+		default:
+			elsewhere = append(elsewhere, o.patch)
 		}
 	}
-	return distinct(found)
+	found := distinct(slices.Concat(within, elsewhere))
+	return found[:min(len(found), maxCandidates)]
 }

@@ -93,6 +93,9 @@ func (c *comparison) compare(at value.Path, old, now value.Value) {
 		return
 	}
 	f, below := c.drift(at)
+	if isStillUnset := old.Nullish() && now.Nullish(); isStillUnset && f == nil && c.before.results[c.entity] != nil {
+		return // a chart prints a key with no value where it has nothing to say
+	}
 	// A new container is looked into if it is there to hold additions.
 	isNewParent := old.Nullish() && len(below) > 0 && !now.Empty()
 	both := func(kind value.Kind) bool {
