@@ -8,8 +8,9 @@
 //	replace file old new     edit a file; old must be there
 //	until pattern program…   run a program until its output matches
 //	copydir from to          copy a folder, such as $REPO/examples/webapp
+//	follow page [heading…]   run the commands of a page, such as docs/plan.md, and require the output that it shows
 //
-// UPDATE_SCRIPTS=1 rewrites the files that a failing cmp expects.
+// UPDATE_SCRIPTS=1 rewrites the files that a failing cmp expects, and the output that a followed page shows.
 package clitest
 
 import (
@@ -56,9 +57,9 @@ func Run(t *testing.T, params testscript.Params) {
 	if params.Dir == "" && params.Files == nil {
 		params.Dir = filepath.Join("testdata", "script")
 	}
-	params.UpdateScripts = os.Getenv("UPDATE_SCRIPTS") != ""
+	params.UpdateScripts = updating()
 	commands := map[string]func(*testscript.TestScript, bool, []string){
-		"exit": requireExit, "json": requireJSON, "replace": replace, "copydir": copyDir, "until": until,
+		"exit": requireExit, "json": requireJSON, "replace": replace, "copydir": copyDir, "until": until, "follow": follow,
 	}
 	maps.Copy(commands, params.Cmds)
 	params.Cmds = commands
@@ -76,6 +77,8 @@ func Run(t *testing.T, params testscript.Params) {
 	testscript.Run(t, params)
 }
 
+func updating() bool { return os.Getenv("UPDATE_SCRIPTS") != "" }
+
 func usage(ts *testscript.TestScript, ok bool, form string) {
 	if !ok {
 		ts.Fatalf("usage: %s", form)
@@ -84,16 +87,18 @@ func usage(ts *testscript.TestScript, ok bool, form string) {
 
 func requireExit(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, !negated && len(args) >= 2, "exit N program args…")
-	status := 0
-	err := ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		status = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(status) != args[0] {
+	if status := exitStatus(ts, args[1], args[2:]...); strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+func exitStatus(ts *testscript.TestScript, program string, args ...string) int {
+	err := ts.Exec(program, args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	ts.Check(err)
+	return 0
 }
 
 func requireJSON(ts *testscript.TestScript, negated bool, args []string) {

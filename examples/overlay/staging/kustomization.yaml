@@ -1,0 +1,6 @@
+namespace: store-staging
+resources:
+  - ../base
+images:
+  - name: registry.example.com/web
+    newTag: 1.5.0
