@@ -58,10 +58,13 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "cantor",
 		Short: "Infrastructure as typed data, with no state file",
-		Long: `cantor reads Kubernetes, AWS and Azure resources from TypeScript without running it,
-compares them with the live system, applies them, prunes only what is provably its
-own, and writes live drift back to the line that it came from.`,
-		Example: `  cantor plan prod
+		Long: `cantor reads Helm charts, kustomizations and manifests as they are, and Kubernetes, AWS
+and Azure resources from TypeScript without running it. It compares them with the live
+system, writes live drift back to the line that it came from, applies them, and prunes
+only what is provably its own.`,
+		Example: `  cantor plan --chart ./cache --release cache --values prod.yaml -n shop
+  cantor reconcile -k overlays/prod --write
+  cantor plan prod
   cantor apply prod --prune
   cantor reconcile prod --write`,
 		SilenceErrors: true,

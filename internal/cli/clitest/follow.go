@@ -36,15 +36,33 @@ func follow(ts *testscript.TestScript, negated bool, args []string) {
 	wanted := args[1:]
 	heading := ""
 	var followed []string
-	for _, found := range part.FindAllStringSubmatch(ts.ReadFile(r.page), -1) {
+	page := ts.ReadFile(r.page)
+	corrected := part.ReplaceAllStringFunc(page, func(text string) string {
+		found := part.FindStringSubmatch(text)
 		if found[1] != "" {
 			heading = found[1]
-			continue
+			return text
 		}
-		isWanted := len(wanted) == 0 || slices.Contains(wanted, heading)
-		if isWanted && r.block(found[2], found[3]) {
-			followed = append(followed, heading)
+		if isWanted := len(wanted) == 0 || slices.Contains(wanted, heading); !isWanted {
+			return text
 		}
+		language := found[2]
+		block := found[3]
+		switch name := fileName.FindStringSubmatch(block); {
+		case language == "console":
+			text = strings.Replace(text, block, r.session(block), 1)
+		case language == "diff" && strings.HasPrefix(block, "--- "):
+			r.edit(block)
+		case name != nil:
+			r.write(name[1], block)
+		default:
+			return text
+		}
+		followed = append(followed, heading)
+		return text
+	})
+	if corrected != page {
+		ts.Check(os.WriteFile(r.page, []byte(corrected), 0o644))
 	}
 	if len(followed) == 0 {
 		ts.Fatalf("%s has nothing to follow", args[0])
@@ -63,21 +81,10 @@ type reader struct {
 	status int // of the last command
 }
 
-// block reports whether the block asked for anything.
-func (r *reader) block(language, text string) bool {
-	switch name := fileName.FindStringSubmatch(text); {
-	case language == "console":
-		r.session(text)
-	case language == "diff" && strings.HasPrefix(text, "--- "):
-		r.edit(text)
-	case name != nil:
-		path := r.ts.MkAbs(name[1])
-		r.ts.Check(os.MkdirAll(filepath.Dir(path), 0o755))
-		r.ts.Check(os.WriteFile(path, []byte(text), 0o644))
-	default:
-		return false
-	}
-	return true
+func (r *reader) write(file, text string) {
+	path := r.ts.MkAbs(file)
+	r.ts.Check(os.MkdirAll(filepath.Dir(path), 0o755))
+	r.ts.Check(os.WriteFile(path, []byte(text), 0o644))
 }
 
 func (r *reader) edit(diff string) {
@@ -94,7 +101,8 @@ func (r *reader) edit(diff string) {
 	replace(r.ts, false, []string{file, before.String(), after.String()})
 }
 
-func (r *reader) session(text string) {
+// session returns the block as it should read, which differs only while scripts are updated.
+func (r *reader) session(text string) string {
 	commands := exchange.FindAllStringSubmatch(text, -1)
 	outputs := exchange.Split(text, -1)[1:]
 	var corrected strings.Builder
@@ -113,9 +121,7 @@ func (r *reader) session(text string) {
 		}
 		corrected.WriteString(command[0] + shown)
 	}
-	if corrected.String() != text {
-		replace(r.ts, false, []string{r.page, text, corrected.String()})
-	}
+	return corrected.String()
 }
 
 // run gives each command a shell of its own, so cd and export are carried over to the script.

@@ -52,6 +52,7 @@ func runScripts(t *testing.T, server *kubetest.Cluster, dir string) {
 			s := &stage{server: server, program: kubectl, dir: env.WorkDir, proxy: server.Proxy(t, "limited")}
 			env.Values[stageKey{}] = s
 			env.Setenv("KUBECONFIG", s.proxy.Kubeconfig)
+			env.Setenv("KUBECACHEDIR", t.TempDir())
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

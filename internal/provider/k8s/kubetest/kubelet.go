@@ -14,8 +14,8 @@ import (
 
 var pods = &cluster.Resource{GroupKind: object.Pod, APIVersion: "v1", Plural: "pods", Namespaced: true}
 
-// RunPods stands in for a kubelet in one namespace until ctx ends, so that the real controllers have pods to
-// judge. A pod that is not restarted completes, and any other becomes ready. One whose image has
+// RunPods stands in for a kubelet in one namespace, or with "" in all, until ctx ends, so that the real controllers
+// have pods to judge. A pod that is not restarted completes, and any other becomes ready. One whose image has
 // "broken" in it fails, and one with "slow" never starts.
 func (c *Cluster) RunPods(ctx context.Context, namespace string) {
 	for bounded.Sleep(ctx, 100*time.Millisecond) == nil {
@@ -24,7 +24,7 @@ func (c *Cluster) RunPods(ctx context.Context, namespace string) {
 		for _, pod := range found {
 			if status := statusFor(pod); status != nil {
 				_, _ = c.Client.Do(ctx, cluster.Request{
-					Method: http.MethodPatch, Path: pods.Path(namespace, object.Meta(pod, "name")) + "/status",
+					Method: http.MethodPatch, Path: pods.Path(object.Meta(pod, "namespace"), object.Meta(pod, "name")) + "/status",
 					ContentType: "application/merge-patch+json", Body: value.Of(fields{"status": status}),
 				})
 			}

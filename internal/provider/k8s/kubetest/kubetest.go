@@ -13,8 +13,8 @@ import (
 // reuseVariable names the kubeconfig of a throwaway cluster that tests use instead of starting one.
 const reuseVariable = "CANTOR_TEST_KUBECONFIG"
 
-// controllers are those whose children and bookkeeping a plan meets in a real cluster.
-const controllers = "namespace,garbagecollector,deployment,replicaset,horizontalpodautoscaling," +
+// Controllers are those whose children and bookkeeping a plan meets in a real cluster.
+const Controllers = "namespace,garbagecollector,deployment,replicaset,horizontalpodautoscaling," +
 	"job,ttl-after-finished,endpoint,endpointslice,root-ca-cert-publisher,persistentvolume-binder,pvc-protection,pv-protection"
 
 var shared struct {
@@ -35,7 +35,7 @@ func Start(t testing.TB) *Cluster {
 			shared.cluster = &Cluster{Kubeconfig: path}
 			shared.cluster.Client, shared.err = cluster.ConnectFile(path, "")
 		} else {
-			shared.cluster, shared.err = Launch("KUBE_CONTROLLERS=" + controllers)
+			shared.cluster, shared.err = Launch("KUBE_CONTROLLERS=" + Controllers)
 		}
 	})
 	if shared.err != nil {
