@@ -160,7 +160,7 @@ func TestDriftIsReadOnlyOnRequest(t *testing.T) {
 
 // TestNeovim uses the set-up of the manual.
 func TestNeovim(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "language-server.md"))
+	manual, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "editor.md"))
 	check(t, err)
 	setup := regexp.MustCompile("(?s)```lua\n(.*?)```").FindSubmatch(manual)[1]
 	home := t.TempDir()
