@@ -56,13 +56,12 @@ func ViewReconciliation(p *reconcile.Proposal, written bool) *Reconciliation {
 // Reconciliation returns each field's resolution and then the diff. git apply
 // passes over the text before the diff, so the whole can be piped to it.
 func (s Style) Reconciliation(r *Reconciliation) string {
-	if len(r.Fields) == 0 && len(r.Unobserved) > 0 {
-		return fmt.Sprintf("Nothing to reconcile in what could be read; %d unobserved.\n", len(r.Unobserved))
-	} else if len(r.Fields) == 0 {
-		return "No drift to reconcile.\n"
+	if len(r.Fields) == 0 {
+		return nothingToReconcile(r) + ".\n"
 	}
 	var b strings.Builder
-	edits, written := 0, false
+	var edits, drifted int
+	written := false
 	for _, f := range r.Fields {
 		c := yellow
 		if f.edits {
@@ -71,14 +70,20 @@ func (s Style) Reconciliation(r *Reconciliation) string {
 		declared, live := showPair(f.Declared, f.Live)
 		if f.Kind == plan.Held {
 			declared = "(held)"
+		} else {
+			drifted++
 		}
 		fmt.Fprintf(&b, "%s %s: %s\n", s.paint(c, string(f.Resolution)), s.paint(bold, f.name), s.paint(plain, "source has "+declared+", live has "+live))
 		fmt.Fprintf(&b, "    %s\n", s.paint(plain, f.Description))
 	}
-	summary := fmt.Sprintf("%d of %s can be written to source", edits, phrase.Count(len(r.Fields), "field"))
-	if written {
-		summary = fmt.Sprintf("Wrote %d of %s to source", edits, phrase.Count(len(r.Fields), "field"))
-	} else if edits > 0 {
+	// A held field is listed, but it is no drift, so it does not count as one that could not be written.
+	summary := fmt.Sprintf("%d of %s can be written to source", edits, phrase.Count(drifted, "field"))
+	switch {
+	case drifted == 0:
+		summary = nothingToReconcile(r)
+	case written:
+		summary = fmt.Sprintf("Wrote %d of %s to source", edits, phrase.Count(drifted, "field"))
+	case edits > 0:
 		summary += "; --write does it"
 	}
 	fmt.Fprintf(&b, "\n%s\n", s.paint(bold, summary+"."))
@@ -86,6 +91,13 @@ func (s Style) Reconciliation(r *Reconciliation) string {
 		b.WriteString("\n" + s.diff(r.Diff))
 	}
 	return b.String()
+}
+
+func nothingToReconcile(r *Reconciliation) string {
+	if len(r.Unobserved) > 0 {
+		return fmt.Sprintf("Nothing to reconcile in what could be read; %d unobserved", len(r.Unobserved))
+	}
+	return "No drift to reconcile"
 }
 
 // diff colours a unified diff. Without colour it keeps every byte, so that it applies.
