@@ -21,6 +21,8 @@ type loader struct {
 	modules map[string]*eval.Module // by absolute path, or by package specifier
 	scripts map[string]*script
 	found   map[[2]string]string // from a folder and a specifier to the file that it names there
+	// libraryFiles holds each *source.File of the embedded library, by name.
+	libraryFiles *sync.Map
 	// settingsRead holds each tsconfig.json and package.json, by path.
 	settingsRead map[string]value.Value
 	// imported holds the lexicons whose package the user's source names.
@@ -32,8 +34,8 @@ type loader struct {
 func newLoader(p *Project) *loader {
 	return &loader{
 		project: p, modules: map[string]*eval.Module{}, scripts: map[string]*script{}, found: map[[2]string]string{},
-		settingsRead: map[string]value.Value{},
-		imported:     map[string]bool{}, foreign: map[source.Span]bool{},
+		libraryFiles: &sync.Map{}, settingsRead: map[string]value.Value{},
+		imported: map[string]bool{}, foreign: map[source.Span]bool{},
 	}
 }
 

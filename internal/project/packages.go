@@ -163,10 +163,16 @@ func (l *loader) libraryFile(pkg, stem string) *eval.Module {
 	if err != nil {
 		return nil
 	}
-	l.modules[name] = eval.Script(name, func() (*syntax.Module, error) {
-		return syntax.Parse(&source.File{Name: name, Text: string(text), Builtin: true})
-	})
+	file, _ := l.libraryFiles.LoadOrStore(name, &source.File{Name: name, Text: string(text), Builtin: true})
+	l.modules[name] = eval.Script(name, func() (*syntax.Module, error) { return syntax.Parse(file.(*source.File)) })
 	return l.modules[name]
+}
+
+// forAnotherCore returns a resolver of the embedded library that shares nothing with l but its files.
+func (l *loader) forAnotherCore() func(specifier string, at source.Span) (*eval.Module, error) {
+	other := newLoader(l.project)
+	other.libraryFiles = l.libraryFiles
+	return other.resolve
 }
 
 func (l *loader) resolveInLibrary(specifier, from string) (*eval.Module, error) {

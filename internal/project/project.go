@@ -74,6 +74,7 @@ func newProject(options Options) *Project {
 	p.Interp = eval.New(eval.Host{
 		Interrupted: func() error { return p.ctx.Err() },
 		Import:      p.loader.resolve,
+		Library:     p.loader.forAnotherCore,
 		Secret:      p.Secrets.Add,
 		Weighed:     p.weigh,
 		ImportText:  p.loader.resolveText,

@@ -22,6 +22,7 @@ func (in *Interp) isFrozen(v value.Value) bool {
 }
 
 func (in *Interp) freeze(v value.Value) {
+	in.beforeChange(v)
 	switch d := v.Data.(type) {
 	case *value.Object:
 		d.Frozen = true
@@ -38,6 +39,7 @@ func (in *Interp) checkWritable(v value.Value, at source.Span) {
 	if in.isFrozen(v) {
 		panic(in.typeError(at, "cannot change a frozen value"))
 	}
+	in.beforeChange(v)
 }
 
 func (in *Interp) setIndex(v, key, to value.Value, at source.Span) {

@@ -38,7 +38,7 @@ func (c *call) checksumData(v value.Value) value.Value {
 	case *entity.Held:
 		return d.Initial
 	case *Composite:
-		return value.Record(d.Members()...)
+		return value.Record(c.membersOf(d).Fields()...)
 	case *collection, *query, *iterator, *buffer:
 		return value.List(c.iterate(v, c.span)...)
 	case *Module:

@@ -14,7 +14,7 @@ type Composite struct {
 	Call *value.Call
 	// Shared holds the props that propagate gave to every member, earliest first.
 	Shared  []value.Value
-	members *value.Object
+	members *value.Object // nil until the body has run; see backlog.go
 }
 
 // Members returns the members in order. Each is an *entity.Instance or a *Composite.
@@ -23,11 +23,12 @@ func (c *Composite) Members() []value.Field { return c.members.Fields() }
 // Describe names c in messages.
 func (c *Composite) Describe() string { return "an instance of the composite " + c.Call.Composite }
 
-func (c *Composite) member(_ *Interp, _ value.Value, key string, _ source.Span) value.Value {
-	if key == "members" && c.members.Find(key) < 0 {
-		return value.Value{Data: c.members}
+func (c *Composite) member(in *Interp, _ value.Value, key string, _ source.Span) value.Value {
+	members := in.membersOf(c)
+	if key == "members" && members.Find(key) < 0 {
+		return value.Value{Data: members}
 	}
-	return c.members.Get(key)
+	return members.Get(key)
 }
 
 // A compositeFunc is what Composite and withDefaults return.
@@ -59,6 +60,10 @@ func defineComposite(c *call) any {
 	}
 	known := c.arg(2).Object()
 	leading := c.arg(3).Strings()
+	isBuiltIn := isFromLibrary(factory)
+	if isBuiltIn {
+		c.factories[factory.Data.(*closure).Span] = factory
+	}
 	return &compositeFunc{name, func(in *Interp, args []value.Value, at source.Span) value.Value {
 		given := &call{args: args}
 		props := given.arg(len(leading))
@@ -76,15 +81,26 @@ func defineComposite(c *call) any {
 			}
 			in.checkProps(name, known, props, at)
 		}
-		return in.expand(name, factory, before, props, at)
+		call := &value.Call{Composite: name, Span: at, Parent: in.composite}
+		e := &expansion{factory: factory, isBuiltIn: isBuiltIn, args: markArguments(call, before, props), result: &Composite{Call: call}}
+		if !in.putOff(e) {
+			e.result.members = in.runComposite(e, factory)
+		}
+		return in.literal(e.result, at)
 	}}
+}
+
+// isFromLibrary reports whether a function is written at the top level of a file of the embedded library, so that its span names it.
+func isFromLibrary(function value.Value) bool {
+	f, ok := function.Data.(*closure)
+	return ok && f.File.Builtin && f.scope.parent == nil
 }
 
 func (in *Interp) checkProps(name string, known *value.Object, props value.Value, at source.Span) {
 	var problems source.Diagnostics
 	for _, f := range props.Fields() {
-		isFromLibrary := f.KeySpan != nil && f.KeySpan.File.Builtin
-		if known.Find(f.Key) >= 0 || !f.Value.Defined() || isFromLibrary {
+		isPassedByLibrary := f.KeySpan != nil && f.KeySpan.File.Builtin
+		if known.Find(f.Key) >= 0 || !f.Value.Defined() || isPassedByLibrary {
 			continue
 		}
 		// TypeScript lets an object made elsewhere hold more than is asked for, so there only a likely slip is an error.
@@ -109,20 +125,39 @@ func (in *Interp) checkProps(name string, known *value.Object, props value.Value
 	}
 }
 
-func (in *Interp) expand(name string, factory value.Value, before []value.Field, props value.Value, at source.Span) value.Value {
-	call := &value.Call{Composite: name, Span: at, Parent: in.composite}
+// An expansion is one call of a composite.
+type expansion struct {
+	factory   value.Value
+	isBuiltIn bool
+	args      []value.Value
+	result    *Composite
+
+	// For a call that is put off:
+	callers []source.Span
+	done    outcome
+}
+
+// markArguments returns the arguments of a call, marked as its parameters.
+func markArguments(call *value.Call, before []value.Field, props value.Value) []value.Value {
 	from := props.Origin
 	if from == nil {
-		from = value.Wrap(value.Missing, at, value.Detail{})
+		from = value.Wrap(value.Missing, call.Span, value.Detail{})
 	}
 	props.Origin = value.Wrap(value.Parameter, from.Span, value.Detail{From: from, Call: call})
 	args := make([]value.Value, 0, len(before)+1)
 	for _, f := range before {
 		args = append(args, props.Origin.Through(value.Step{Key: f.Key}, f.Value))
 	}
+	return append(args, props)
+}
 
+// runComposite returns the members of the result of e. factory is this interpreter's copy of the composite's function.
+func (in *Interp) runComposite(e *expansion, factory value.Value) *value.Object {
+	call := e.result.Call
+	name := call.Composite
+	at := call.Span
 	in.composite = call
-	result := in.apply(factory, value.Value{}, append(args, props), at)
+	result := in.apply(factory, value.Value{}, e.args, at)
 	in.composite = call.Parent
 	in.reads.Forget()
 
@@ -138,7 +173,7 @@ func (in *Interp) expand(name string, factory value.Value, before []value.Field,
 				hint("leave an optional member out with a spread: ...(wanted ? { " + m.Key + " } : {})"))
 		}
 	}
-	return in.literal(&Composite{Call: call, members: value.NewObject(members)}, at)
+	return value.NewObject(members)
 }
 
 func withDefaults(c *call) any {

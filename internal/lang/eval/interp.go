@@ -9,6 +9,7 @@
 package eval
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -25,6 +26,9 @@ type Host struct {
 	Interrupted func() error
 	// Import resolves a specifier written at a span.
 	Import func(specifier string, at source.Span) (*Module, error)
+	// Library, if it is set, returns an Import for another core, with its own modules of the embedded library.
+	// Their files, and the classes that Go provides, must be those that Import gives.
+	Library func() func(specifier string, at source.Span) (*Module, error)
 	// ImportText, if it is set, resolves an import with { type: "text" }.
 	ImportText func(specifier string, at source.Span) (*Module, error)
 	// Lenient makes an unknown prop of a built-in composite a warning.
@@ -36,7 +40,7 @@ type Host struct {
 	// Secret, if it is set, hears of each value that source marks with secret().
 	Secret func(value.Value)
 	// Weighed, if it is set, hears of the values that shape the result without showing in its
-	// origins: conditions, keys, and what a number or a boolean is worked out from.
+	// origins: conditions, keys, and what a number or a boolean is worked out from. It must be safe for concurrent use.
 	Weighed func(value.Value)
 	// Trace, if it is set, is filled in.
 	Trace *Trace
@@ -71,6 +75,9 @@ type Interp struct {
 	spareFrames []*frame
 	reads       value.Reads
 
+	backlog   backlog
+	factories map[source.Span]value.Value // of the built-in composites that are loaded
+
 	origins []value.Origin
 	spans   []source.Span
 }
@@ -81,6 +88,7 @@ func New(host Host) *Interp {
 		host: host, families: newFamilies(), templates: map[*syntax.TemplateLit]value.Value{},
 		globals: map[string]value.Value{}, extras: map[any]*extra{}, errors: map[string]*class{},
 		regexps: map[[2]string]*compiled{}, budget: newBudget(),
+		factories: map[source.Span]value.Value{},
 	}
 }
 
@@ -116,12 +124,15 @@ type fatal struct{ err error }
 
 // A checkpoint is what must be put back after a panic.
 type checkpoint struct {
-	callers, nesting, held, stack int
-	composite                     *value.Call
+	callers, nesting, held, stack, suspended int
+	composite                                *value.Call
 }
 
 func (in *Interp) save() checkpoint {
-	return checkpoint{stack: len(in.stack), callers: len(in.callers), nesting: in.nesting, held: len(in.held), composite: in.composite}
+	return checkpoint{
+		stack: len(in.stack), callers: len(in.callers), nesting: in.nesting, held: len(in.held),
+		suspended: in.backlog.suspended, composite: in.composite,
+	}
 }
 
 func (in *Interp) restore(f checkpoint) {
@@ -130,10 +141,22 @@ func (in *Interp) restore(f checkpoint) {
 	clear(in.stack[f.stack:])
 	in.stack = in.stack[:f.stack]
 	in.composite = f.composite
+	in.backlog.suspended = f.suspended
 	in.release(f.held)
 }
 
-func (in *Interp) guard(run func()) (err error) {
+// guard returns the first error of run, or of the calls that it put off.
+func (in *Interp) guard(run func()) error {
+	waiting := len(in.backlog.waiting)
+	err := in.catch(run)
+	if len(in.backlog.waiting) > waiting {
+		return cmp.Or(in.catch(in.catchUp), err)
+	}
+	return err
+}
+
+// catch turns the panic that ends run into an error.
+func (in *Interp) catch(run func()) (err error) {
 	before := in.save()
 	defer func() {
 		switch r := recover().(type) {

@@ -36,7 +36,7 @@ var urlParts = map[string]struct {
 }
 
 func (u *urlValue) member(in *Interp, self value.Value, key string, at source.Span) value.Value {
-	text := ""
+	var text string
 	switch part, known := urlParts[key]; {
 	case known:
 		text = part.get(u.Url)

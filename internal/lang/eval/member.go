@@ -341,7 +341,7 @@ func (in *Interp) rawFields(v value.Value) []value.Field {
 			fields = append(fields, value.F(strconv.Itoa(i), item))
 		}
 	case *Composite:
-		return slices.Clone(d.members.Fields())
+		return slices.Clone(in.membersOf(d).Fields())
 	case *entity.Instance:
 		for _, a := range d.Class.Attributes {
 			fields = append(fields, value.F(a.Member, in.instanceMember(v, d, a.Member, in.at)))

@@ -267,7 +267,9 @@ func (in *Interp) attempt(run func() (flow, value.Value)) (f flow, result value.
 	var other any
 	func() {
 		defer func() { other = recover() }()
+		in.backlog.suspended++
 		f, result = run()
+		in.backlog.suspended--
 	}()
 	if other == nil {
 		return f, result, nil
