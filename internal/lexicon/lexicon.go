@@ -155,6 +155,21 @@ type Resource struct {
 	Call *value.Call // the composite whose body made it, if any
 	// Info is the lexicon's own.
 	Info any
+
+	isGuessed bool
+}
+
+// GuessSecrets records what looks like a secret in r. A build does that for each
+// resource, once; a lexicon may do it sooner, while it has the finished body at hand.
+func (r *Resource) GuessSecrets(secrets *secret.Set) {
+	if r.isGuessed {
+		return
+	}
+	r.isGuessed = true
+	secrets.Guess(nil, r.Body)
+	for _, hold := range r.Holds {
+		secrets.Guess(hold.Path, hold.Initial)
+	}
 }
 
 // NewResource returns the resource of e. It takes the heldElsewhere markers out of body.

@@ -99,12 +99,7 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 	maskUnevaluated(problems)
 	problems = append(problems, b.render()...)
 	resources := b.Resources()
-	bounded.Each(resources, runtime.GOMAXPROCS(0), func(_ int, r *lexicon.Resource) {
-		p.Secrets.Guess(nil, r.Body)
-		for _, hold := range r.Holds {
-			p.Secrets.Guess(hold.Path, hold.Initial)
-		}
-	})
+	bounded.Each(resources, runtime.GOMAXPROCS(0), func(_ int, r *lexicon.Resource) { r.GuessSecrets(p.Secrets) })
 	for _, r := range resources {
 		p.Secrets.MaskCopies(r.Body)
 	}

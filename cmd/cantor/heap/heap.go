@@ -35,6 +35,7 @@ var (
 
 func init() {
 	ballast.Weight = nil
+	runtime.MemProfileRate = 0 // a dependency links the profiler, which would sample every deep call stack
 	if tunedByUser {
 		return
 	}

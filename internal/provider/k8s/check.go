@@ -1,6 +1,7 @@
 package k8s
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 
@@ -11,38 +12,58 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/lexicon/mistake"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/refusals"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
-// check records the secrets of resources, and then finds what is wrong with them.
-func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) source.Diagnostics {
-	for _, r := range resources {
-		recordSecrets(r, c)
-		if object.KindOf(r.Body) == object.CRD {
+// A verdict is what is known of one resource by itself.
+type verdict struct {
+	isGiven  bool
+	key      object.Key
+	scales   bool
+	problems source.Diagnostics
+}
+
+// judge records the secrets of r, and finds what is wrong with it.
+func judge(r *lexicon.Resource, kind *catalog.Kind, c *lexicon.Context) verdict {
+	recordSecrets(r, c)
+	r.GuessSecrets(c.Secrets)
+	r.Info = kind.Type
+	found := checkIdentity(r)
+	if c.Validate && !r.Unchecked && found == nil {
+		found = validate(r, kind.Type, c.Config.Get(Name, "allowUnknownFields"))
+		// The finer rules would only repeat what a missing or misspelt field has caused.
+		if found.Err() == nil {
+			found = append(found, refusals.Check(r)...)
+		}
+	}
+	key := object.KeyOf(r.Body)
+	if !kind.Namespaced {
+		key.Namespace = ""
+	}
+	_, scales := object.Scaled(r.Body, key.Namespace)
+	return verdict{isGiven: true, key: key, scales: scales, problems: append(found, checkMarkers(r, c.Owner)...)}
+}
+
+// check gives each resource its verdict if it has none yet, and finds what is wrong between them. A nil one is passed over.
+func check(resources []*lexicon.Resource, verdicts []verdict, kinds *kindSet, c *lexicon.Context) (problems source.Diagnostics) {
+	for i, r := range resources {
+		mayDefine := r != nil && (!verdicts[i].isGiven || verdicts[i].key.GroupKind == object.CRD)
+		if mayDefine && object.KindOf(r.Body) == object.CRD {
 			kinds.define(r.Body)
 		}
 	}
-	problems := inParallel(len(resources), func(i int) source.Diagnostics {
-		r := resources[i]
-		shape := kinds.of(r.Body).Type
-		r.Info = shape
-		found := checkIdentity(r)
-		if c.Validate && !r.Unchecked && found == nil {
-			found = validate(r, shape, c.Config.Get(Name, "allowUnknownFields"))
-			// The finer rules would only repeat what a missing or misspelt field has caused.
-			if found.Err() == nil {
-				found = append(found, refusals.Check(r)...)
-			}
+	bounded.Each(resources, runtime.GOMAXPROCS(0), func(i int, r *lexicon.Resource) {
+		if r != nil && !verdicts[i].isGiven {
+			verdicts[i] = judge(r, kinds.of(r.Body), c)
 		}
-		return append(found, checkMarkers(r, c.Owner)...)
 	})
 	byKey := make(map[object.Key]*lexicon.Resource, len(resources))
-	for _, r := range resources {
-		key := object.KeyOf(r.Body)
-		if !kinds.of(r.Body).Namespaced {
-			key.Namespace = ""
-		}
+	for i, r := range resources {
+		problems = append(problems, verdicts[i].problems...)
+		key := verdicts[i].key
 		first := byKey[key]
 		if first == nil || key.Name == "" {
 			byKey[key] = r
@@ -51,8 +72,10 @@ func check(resources []*lexicon.Resource, kinds *kindSet, c *lexicon.Context) so
 				WithNote(first.Span, "%s is declared here", first.Name).WithHint("give one of them another metadata.name")
 		}
 	}
-	for _, r := range resources {
-		problems = append(problems, checkAutoscaler(r, byKey)...)
+	for i, r := range resources {
+		if verdicts[i].scales {
+			problems = append(problems, checkAutoscaler(r, byKey)...)
+		}
 	}
 	return append(problems, kinds.stored.Problems()...)
 }
@@ -66,6 +89,7 @@ func clashMatters(a, b *lexicon.Resource, c *lexicon.Context) bool {
 	checked := c.Validate && !a.Unchecked && !b.Unchecked
 	return checked || hasDerivedName(a) || hasDerivedName(b)
 }
+
 func recordSecrets(r *lexicon.Resource, c *lexicon.Context) {
 	parts := object.SecretParts(r.Body)
 	for _, hold := range r.Holds {

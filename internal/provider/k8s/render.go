@@ -34,17 +34,26 @@ func (l Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon
 		}
 	}
 	resources := make([]*lexicon.Resource, len(declared))
+	verdicts := make([]verdict, len(declared))
 	problems = append(problems, inParallel(len(declared), func(i int) (found source.Diagnostics) {
 		if declared[i].Native {
 			resources[i], found = native(declared[i], c)
+		} else {
+			resources[i], found = r.resource(declared[i])
+		}
+		if resources[i] == nil {
 			return found
 		}
-		resources[i], found = r.resource(declared[i])
+		// Judged now, it is still in the processor's cache. Any other kind may be defined by a CRD that comes later.
+		body := resources[i].Body
+		if kind := r.kinds.builtIn(body.Get("apiVersion").Str(), body.Get("kind").Str()); kind != nil {
+			verdicts[i] = judge(resources[i], kind, c)
+		}
 		return found
 	})...)
 	problems = append(problems, resolveOrder(declared, resources)...)
-	resources = slices.DeleteFunc(resources, func(r *lexicon.Resource) bool { return r == nil })
-	return output(resources), append(problems, check(resources, r.kinds, c)...)
+	problems = append(problems, check(resources, verdicts, r.kinds, c)...)
+	return output(slices.DeleteFunc(resources, func(r *lexicon.Resource) bool { return r == nil })), problems
 }
 
 func output(resources []*lexicon.Resource) *lexicon.Output {
