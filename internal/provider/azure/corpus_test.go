@@ -63,12 +63,14 @@ var existingIdentity = armfake.GroupID("other") + "/providers/Microsoft.ManagedI
 func live(t *testing.T, path string, document value.Value) string {
 	s := armfake.Start()
 	defer s.Close()
+	s.Configure(func(settings *armfake.Settings) { settings.ComputesAll = true })
 	s.Put(armfake.GroupID("prod"), armfake.Object{"location": "westeurope"})
 	s.Put(armfake.GroupID("other"), armfake.Object{"location": "westeurope"})
 	s.Put(existingIdentity, armfake.Object{"location": "westeurope"})
 	before := s.IDs()
 	dir := t.TempDir()
-	settings := fmt.Sprintf(`subscription: %q, managementGroup: "top", parameters: %s`, armfake.Subscription, inventParameters(path, document).JSON())
+	settings := fmt.Sprintf(`subscription: %q, managementGroup: "top", templateUri: "https://templates.example/main.json", parameters: %s`,
+		armfake.Subscription, inventParameters(path, document).JSON())
 	if err := os.WriteFile(filepath.Join(dir, "chant.config.ts"), []byte(config(plan.Owner{Stack: "shop", Env: "prod"}, s.URL, settings)), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -100,9 +102,11 @@ func inventParameters(path string, document value.Value) value.Value {
 	for i, p := range armexpr.Get(document, "parameters").Fields() {
 		name := strings.ToLower(p.Key)
 		example := armexpr.Get(given, "parameters", p.Key, "value")
+		p.Value = armexpr.Definition(document, p.Value)
+		isOptional := armexpr.Get(p.Value, "defaultValue").Defined() || armexpr.Get(p.Value, "nullable").True()
 		var v any
 		switch kind := strings.ToLower(armexpr.Get(p.Value, "type").Str()); {
-		case armexpr.Get(p.Value, "defaultValue").Defined() && !example.Defined():
+		case isOptional && (!example.Defined() || example.Data == ""):
 			continue
 		case example.Defined() && !strings.HasPrefix(example.Str(), "GEN-") && example.Data != "":
 			v = example.Any()

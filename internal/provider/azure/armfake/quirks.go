@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/cantor-iac/cantor/internal/provider/azure/catalog"
 )
 
 // What single providers do, where it departs from the contract. Each was seen in recorded traffic, or is in the provider's documentation.
@@ -17,13 +19,16 @@ func hasPrefix(id string, prefixes ...string) bool {
 }
 
 func needsLocation(id string) bool {
-	return parentOf(id) == "" && !hasPrefix(id, "microsoft.authorization/", "microsoft.consumption/", "microsoft.management/",
+	return parentOf(id) == "" && catalog.Find(typeName(id)).Located() && !hasPrefix(id, "microsoft.authorization/", "microsoft.consumption/", "microsoft.management/",
 		"microsoft.insights/diagnosticsettings", "microsoft.resources/tags", "microsoft.subscription/")
 }
 
 // comesWithParent reports whether a provider makes id by itself.
 func comesWithParent(id string) bool {
-	implicit := []string{"blobservices", "fileservices", "queueservices", "tableservices", "eventhubendpoints", "backupfabrics", "protectioncontainers"}
+	implicit := []string{
+		"blobservices", "fileservices", "queueservices", "tableservices", "eventhubendpoints", "backupfabrics", "protectioncontainers",
+		"triggers", "host", "iothubkeys", "hubroutetables", "authorizationrules",
+	}
 	return slices.Contains(implicit, path.Base(typeOf(id))) || typeOf(id) == "microsoft.documentdb/databaseaccounts/apis"
 }
 

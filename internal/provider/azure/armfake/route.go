@@ -152,14 +152,21 @@ func (s *Server) action(id, name string) response {
 	if s.find(id) != nil && name == "listsecrets" {
 		return ok(Object{"value": appSecrets(s.find(id))})
 	}
-	if s.find(id) == nil || name != "listkeys" {
+	isKnown := name == "listkeys" || (s.settings.ComputesAll && strings.HasPrefix(name, "list"))
+	if !s.holds(id) || !isKnown {
 		return notFound(id)
 	}
 	// Each provider has its own shape, and older versions of Storage another.
 	key := "fake-key-of-" + path.Base(id)
+	if hasPrefix(id, "microsoft.devices/", "microsoft.desktopvirtualization/") && parentOf(id) == "" {
+		return ok(Object{"value": []Object{{"keyName": "owner", "primaryKey": key, "token": key}}})
+	}
 	return ok(Object{
-		"keys": []Object{{"keyName": "key1", "value": key}}, "key1": key, "key2": key,
+		"keys": []Object{{"keyName": "key1", "value": key}, {"keyName": "key2", "value": key}}, "key1": key, "key2": key,
 		"primaryKey": key, "primarySharedKey": key, "primaryMasterKey": key, "primaryConnectionString": "Key=" + key,
+		"secondaryKey": key, "functionKeys": Object{"default": key}, "masterKey": key, "accountSasToken": key, "serviceSasToken": key,
+		"value": "https://callback.example/?sig=" + key, "username": "admin", "passwords": []Object{{"name": "password", "value": key}},
+		"connectionStrings": []Object{{"connectionString": "Key=" + key}},
 	})
 }
 

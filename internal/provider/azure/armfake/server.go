@@ -55,6 +55,8 @@ type Settings struct {
 	Versions map[string][]string
 	// Unregistered are the providers that take no PUT until they are registered.
 	Unregistered []string
+	// ComputesAll gives each resource all the read-only properties of its schema, for templates that read them.
+	ComputesAll bool
 }
 
 // A Fault makes matching requests fail.
@@ -84,6 +86,7 @@ type Server struct {
 	mu         sync.Mutex
 	settings   Settings
 	resources  map[string]Object // by ID in lower case
+	made       []string          // those IDs, in the order in which a collection lists them
 	recorded   map[string]Object // likewise: what a GET is to give, whatever was written
 	writes     int               // gives each version of a resource its etag
 	frozen     []Object          // the listing, while it lags

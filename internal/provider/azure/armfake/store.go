@@ -126,6 +126,9 @@ func (s *Server) store(id string, body Object) {
 	properties := object(body, "properties")
 	properties["provisioningState"] = succeeded
 	s.addComputed(id, body, properties)
+	if s.settings.ComputesAll {
+		computeAll(id, body)
+	}
 	if dropsTags(id) {
 		delete(body, "tags")
 	}
@@ -136,11 +139,14 @@ func (s *Server) store(id string, body Object) {
 		}
 		delete(properties, list)
 	}
+	if !slices.Contains(s.made, strings.ToLower(id)) {
+		s.made = append(s.made, strings.ToLower(id))
+	}
 	s.resources[strings.ToLower(id)] = body
 }
 
 func (s *Server) addComputed(id string, body, properties Object) {
-	if identity := object(body, "identity"); strings.Contains(text(identity["type"]), "SystemAssigned") {
+	if identity := object(body, "identity"); strings.Contains(strings.ToLower(text(identity["type"])), "systemassigned") {
 		identity["principalId"] = "principal-of-" + path.Base(id)
 		identity["tenantId"] = Tenant
 	}
@@ -148,7 +154,11 @@ func (s *Server) addComputed(id string, body, properties Object) {
 	switch name := path.Base(id); typeOf(id) {
 	case "microsoft.storage/storageaccounts":
 		properties["primaryLocation"] = region(body["location"])
-		properties["primaryEndpoints"] = Object{"blob": "https://" + name + ".blob.example/"}
+		endpoints := Object{}
+		for _, service := range []string{"blob", "dfs", "file", "queue", "table", "web"} {
+			endpoints[service] = "https://" + name + "." + service + ".example/"
+		}
+		properties["primaryEndpoints"] = endpoints
 		given = Object{
 			"accessTier":               "Hot",
 			"supportsHttpsTrafficOnly": true,
@@ -170,6 +180,12 @@ func (s *Server) addComputed(id string, body, properties Object) {
 		properties["vaultUri"] = s.URL + "/vaults/" + name + "/"
 	case "microsoft.insights/components":
 		properties["InstrumentationKey"] = "key-of-" + name
+	case "microsoft.network/networkinterfaces", "microsoft.network/loadbalancers", "microsoft.network/azurefirewalls":
+		for _, configuration := range slices.Concat(objects(properties["ipConfigurations"]), objects(properties["frontendIPConfigurations"])) {
+			if own := object(configuration, "properties"); own["subnet"] != nil && own["privateIPAddress"] == nil {
+				own["privateIPAddress"] = "10.0.0.4"
+			}
+		}
 	case "microsoft.network/publicipaddresses":
 		properties["ipAddress"] = "192.0.2.1"
 		if dns := object(properties, "dnsSettings"); dns != nil {
@@ -189,8 +205,8 @@ func (s *Server) addComputed(id string, body, properties Object) {
 }
 
 func (s *Server) children(collection string) (all []Object) {
-	for _, key := range slices.Sorted(maps.Keys(s.resources)) {
-		if path.Dir(key) == strings.ToLower(collection) {
+	for _, key := range s.made {
+		if s.resources[key] != nil && path.Dir(key) == strings.ToLower(collection) {
 			all = append(all, s.view(key))
 		}
 	}
