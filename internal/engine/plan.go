@@ -109,10 +109,11 @@ func (e *Engine) roots(r Request) ([]Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	stacks, err := p.Stacks(r.Options)
-	if err != nil {
+	stacks, problems := p.Stacks(r.Options)
+	if err := problems.Err(); err != nil {
 		return nil, lexicon.Final(err)
 	}
+	e.diagnose(problems)
 	var sources []Source
 	for _, options := range stacks {
 		sources = append(sources, Source{Options: options})
@@ -142,7 +143,7 @@ func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
 	}
 	var baseline plan.Baseline
 	if r.Purpose != ToDestroy {
-		if baseline, err = ledger.Baseline(ctx, s.repository(b), b.Owner(), s.engine.warn); err != nil {
+		if baseline, err = ledger.Baseline(ctx, s.repository(b), b.Owner(), b.Unit, s.engine.warn); err != nil {
 			return nil, lexicon.Final(err)
 		}
 	}
@@ -175,7 +176,8 @@ func (s *Session) checkBuilds() error {
 
 // declaresNothing reports whether b is empty by what may be a mistake. To a destroy that makes no difference.
 func (r *Request) declaresNothing(b *project.Build) bool {
-	return len(b.Resources()) == 0 && r.Purpose != ToDestroy
+	generates := slices.ContainsFunc(b.Outputs, func(o *lexicon.Output) bool { return o.Generates })
+	return len(b.Resources()) == 0 && !generates && r.Purpose != ToDestroy
 }
 
 // Build returns the first root's build. All roots share a config and an environment.

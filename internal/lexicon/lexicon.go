@@ -122,6 +122,8 @@ type Output struct {
 	// Files are further templates to write beside it, by file name.
 	Files     map[string]value.Value
 	Resources []*Resource
+	// Generates means that Document has loops, whose resources only a plan can name.
+	Generates bool
 	// Inputs holds, by section, the values that reach resources only at deployment, such as
 	// mappings and variables. The section parameters declares the names that --parameter sets.
 	Inputs value.Value

@@ -21,14 +21,15 @@ const (
 
 // Stacks returns options for each entry of the config's stacks. Without any, or
 // if options name a folder below the source folder, it returns options alone.
-func (p *Project) Stacks(options Options) ([]Options, error) {
+func (p *Project) Stacks(options Options) ([]Options, source.Diagnostics) {
 	stacks := p.Config.Get("stacks").Items()
 	isWholeProject := p.Dir == p.Root || p.Dir == p.sourceDir()
 	if len(stacks) == 0 || options.Unit != "" || !isWholeProject {
 		return []Options{options}, nil
 	}
-	if err := p.checkStacks(stacks); err != nil {
-		return nil, err
+	problems := p.checkStacks(stacks)
+	if problems.Err() != nil {
+		return nil, problems
 	}
 	options.Shared = p.Share()
 	roots := make([]Options, len(stacks))
@@ -41,7 +42,7 @@ func (p *Project) Stacks(options Options) ([]Options, error) {
 			stack.Without(stackName, stackFolder, stackProfiles).Fields(),
 			stack.Get(stackProfiles, p.Environment).Fields())
 	}
-	return roots, nil
+	return roots, problems
 }
 
 func (p *Project) sourceDir() string {
@@ -57,8 +58,7 @@ func (p *Project) folderOf(stack value.Value) string {
 	return dir
 }
 
-func (p *Project) checkStacks(stacks []value.Value) error {
-	var problems source.Diagnostics
+func (p *Project) checkStacks(stacks []value.Value) (problems source.Diagnostics) {
 	named := map[string]bool{}
 	for _, stack := range stacks {
 		name := stack.Get(stackName)
@@ -83,10 +83,10 @@ func (p *Project) checkStacks(stacks []value.Value) error {
 			problems = append(problems, p.checkSettings(name.Str(), profile.Value)...)
 		}
 	}
-	return problems.Err()
+	return problems
 }
 
-// checkSettings refuses what would be passed over, and so send a stack to the environment's usual target.
+// checkSettings names what would be passed over, and so send a stack to the environment's usual target.
 func (p *Project) checkSettings(stack string, settings value.Value) (problems source.Diagnostics) {
 	var keys, known []string
 	for _, lex := range p.Lexicons {
@@ -101,7 +101,7 @@ func (p *Project) checkSettings(stack string, settings value.Value) (problems so
 		switch {
 		case f.Key == "description", strings.HasPrefix(f.Key, "_"): // comments
 		case !slices.Contains(known, f.Key):
-			problems.Errorf(f.Span(), "stack %s has no setting %s", stack, f.Key).
+			problems.Warningf(f.Span(), "stack %s has no setting %s, so it is passed over", stack, f.Key).
 				WithHint(cmp.Or(source.DidYouMean(f.Key, slices.Values(known)), "it takes those of a profile, such as region, profile, context and resourceGroup"))
 		case slices.Contains(keys, f.Key) && !f.Value.Nullish() && f.Value.Str() == "":
 			problems.Errorf(f.Value.Span(), "%s of stack %s must be a string that is not empty", f.Key, stack)

@@ -67,6 +67,11 @@ const ownerKey = "owner"
 
 func stackOf(record value.Value) string { return record.Get(ownerKey).Str() }
 
+// unitKey names the entry of the config's stacks in a deviation, since two may use one entity name.
+const unitKey = "unit"
+
+func unitOf(record value.Value) string { return record.Get(unitKey).Str() }
+
 func (d deviation) addTo(document value.Value) {
 	entity := document.Object().Child("lexicons", nil).Child(d.lexicon, nil).Child(d.entity, nil)
 	if d.typ != "" {
@@ -74,12 +79,12 @@ func (d deviation) addTo(document value.Value) {
 	}
 	path := func(record value.Value) string { return record.Get("path").Str() }
 	records := slices.DeleteFunc(entity.Get("accepted").Items(), func(r value.Value) bool {
-		return path(r) == path(d.record) && stackOf(r) == stackOf(d.record)
+		return path(r) == path(d.record) && stackOf(r) == stackOf(d.record) && unitOf(r) == unitOf(d.record)
 	})
 	records = append(records, d.record)
 	// A stack's own record comes after the common one, and so replaces it.
 	slices.SortFunc(records, func(a, b value.Value) int {
-		return cmp.Or(cmp.Compare(path(a), path(b)), cmp.Compare(stackOf(a), stackOf(b)))
+		return cmp.Or(cmp.Compare(path(a), path(b)), cmp.Compare(stackOf(a), stackOf(b)), cmp.Compare(unitOf(a), unitOf(b)))
 	})
 	entity.Set("accepted", value.List(records...))
 }
@@ -100,8 +105,8 @@ func mergeBaselines(path string, was, ours, theirs []byte) ([]byte, error) {
 }
 
 // Baseline returns the accepted deviations of a stack and environment, in the checkout at
-// dir. Without a checkout or a baseline there are none; one that is unreadable is an error.
-func Baseline(ctx context.Context, dir string, owner plan.Owner, warn func(format string, args ...any)) (plan.Baseline, error) {
+// dir. unit is the entry of stacks, if any. Without a checkout or a baseline there are none; one that is unreadable is an error.
+func Baseline(ctx context.Context, dir string, owner plan.Owner, unit string, warn func(format string, args ...any)) (plan.Baseline, error) {
 	env := owner.Env
 	baseline := plan.Baseline{}
 	l, noCheckout := Open(dir)
@@ -122,6 +127,9 @@ func Baseline(ctx context.Context, dir string, owner plan.Owner, warn func(forma
 		if stack := stackOf(d.record); stack != "" && stack != owner.Stack {
 			continue
 		}
+		if isOthers := unit != "" && unitOf(d.record) != "" && unitOf(d.record) != unit; isOthers {
+			continue
+		}
 		if baseline[d.entity] == nil {
 			baseline[d.entity] = map[string]value.Value{}
 		}
@@ -140,7 +148,7 @@ func (l *Ledger) Accept(ctx context.Context, p *plan.Plan, stack string, now tim
 			if !f.Acceptable() || !isNewDeviation {
 				continue
 			}
-			record := value.Of(texts("path", f.Path.String(), ownerKey, stack, "recordedAt", Timestamp(now)))
+			record := value.Of(texts("path", f.Path.String(), ownerKey, stack, unitKey, e.Stack, "recordedAt", Timestamp(now)))
 			record.Object().Set("value", f.Live)
 			fresh = append(fresh, deviation{e.Lexicon, e.Name, e.Type, record})
 		}

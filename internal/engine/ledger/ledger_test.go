@@ -92,7 +92,7 @@ func TestWorkDoneOfflineIsMerged(t *testing.T) {
 	add(t, ledgers[0], "c")
 
 	requireLines(t, remote, "a", "b", "c")
-	if baseline, err := ledger.Baseline(t.Context(), dirs[0], plan.Owner{Env: "prod"}, nil); err != nil || len(baseline["e"]) != 2 || warnings != 2 {
+	if baseline, err := ledger.Baseline(t.Context(), dirs[0], plan.Owner{Env: "prod"}, "", nil); err != nil || len(baseline["e"]) != 2 || warnings != 2 {
 		t.Errorf("baseline %v, error %v, %d warnings; want both paths and a warning for each offline write", baseline, err, warnings)
 	}
 }

@@ -94,6 +94,9 @@ func (in *Interp) foreignText(v value.Value) string {
 	case *entity.Attr, *entity.Intrinsic, *entity.Instance:
 		hint = "it has no text while source is evaluated: use it as a whole value, or in the lexicon's own way of joining, such as Sub or Concat"
 	}
+	if instance, ok := v.Data.(*entity.Instance); ok && instance.Class.IsOutput {
+		hint = "an output has no text until it is deployed: use it as a whole value, and join the text in the output itself or, on AWS, with Sub`…`"
+	}
 	panic(in.refuse(in.at, hint, "%s cannot be made into a string", describe(v)))
 }
 
