@@ -27,14 +27,18 @@ func check(out *lexicon.Output, c *lexicon.Context) (found source.Diagnostics) {
 			found = append(found, validate(r, catalog.Find(r.Type))...)
 		}
 	}
+	// Bicep has held it against newer schemas, and its author may know of a field that those lack too.
+	if armexpr.Get(out.Document, "metadata", "_generator", "name").Str() == "bicep" {
+		for _, d := range found {
+			d.Severity = source.Warning
+		}
+	}
 	return found
 }
 
 func recordSecrets(document value.Value, resources []*lexicon.Resource, c *lexicon.Context) {
 	for _, p := range armexpr.Get(document, "parameters").Fields() {
-		if armexpr.IsSecureType(armexpr.Get(p.Value, "type").Str()) {
-			c.Secrets.Add(armexpr.Get(p.Value, "defaultValue"))
-		}
+		armexpr.SecrecyOf(document, p.Value).Each(armexpr.Get(p.Value, "defaultValue"), c.Secrets.Add)
 	}
 	for _, r := range resources {
 		catalog.Find(r.Type).Secrets(r.InitialBody(), func(v value.Value) {

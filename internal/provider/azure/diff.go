@@ -31,6 +31,6 @@ func (*Lexicon) Frame(o *lexicon.Output) value.Value { return o.Document.Without
 func (*Lexicon) Binding() lexicon.Binding {
 	return lexicon.Binding{
 		Keys:   []string{"resourceGroup", "subscription", "location", "endpoint", "managementGroup"},
-		Others: []string{"parameters", "concurrency"},
+		Others: []string{"parameters", "concurrency", "templateUri"},
 	}
 }

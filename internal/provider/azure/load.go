@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -23,8 +24,20 @@ func (*Lexicon) Recognizes(file *source.File) bool {
 	}
 	// A kustomization has a list of resources too, but also a kind.
 	listsResources := doc.Get("resources").Kind() == value.KindArray && !doc.Get("kind").Defined()
-	return listsResources || armexpr.Get(doc, "contentVersion").Defined() ||
+	return listsResources || isParameterFile(doc) || armexpr.Get(doc, "contentVersion").Defined() ||
 		strings.Contains(armexpr.Get(doc, "$schema").Str(), "schema.management.azure.com")
+}
+
+// isParameterFile goes by the $schema, which people leave out, or else by there being only parameters that have values.
+func isParameterFile(doc value.Value) bool {
+	if schema := armexpr.Get(doc, "$schema").Str(); schema != "" {
+		return strings.Contains(strings.ToLower(schema), "deploymentparameters")
+	}
+	parameters := armexpr.Get(doc, "parameters").Fields()
+	lacksValue := func(f value.Field) bool {
+		return !armexpr.Get(f.Value, "value").Defined() && !armexpr.Get(f.Value, "reference").Defined()
+	}
+	return len(parameters) > 0 && !slices.ContainsFunc(parameters, lacksValue) && !armexpr.Get(doc, "resources").Defined()
 }
 
 // Load reads one template and any parameter files.
@@ -37,7 +50,7 @@ func (*Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output,
 		switch {
 		case err != nil:
 			found.Add(err)
-		case strings.Contains(strings.ToLower(armexpr.Get(doc, "$schema").Str()), "deploymentparameters"):
+		case isParameterFile(doc):
 			given = append(given, armexpr.Get(doc, "parameters").Fields()...)
 		case out.Document.Defined():
 			found.Errorf(doc.Span(), "only one ARM template can be applied at a time")

@@ -37,7 +37,8 @@ func (c *call) moment() (now time.Time, seed string) {
 		c.fail("it can only be used in the default of a parameter")
 		return now, ""
 	}
-	secure := c.Parameters[c.defaultOf].Secure
+	p := c.Parameters[c.defaultOf]
+	secure := p.Secure || p.Parts.definitions != nil
 	c.volatile = true
 	c.generated = c.generated || secure
 	return c.host.Moment(c.Scope, c.defaultOf, secure)

@@ -8,12 +8,12 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
-// looseToken finds a string in either kind of quotes, a bare key, or a comma before the end of a list.
+// looseToken finds a string in either kind of quotes, a comment, a bare key, or a comma before the end of a list.
 var looseToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[A-Za-z_$][\w$]*\s*:|,\s*[}\]]`)
+	return regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|//[^\n]*|/\*.*?\*/|[A-Za-z_$][\w$]*\s*:|,\s*[}\]]`)
 })
 
-// json reads text as ARM does, which also takes single quotes, bare keys, line breaks in strings and trailing commas.
+// json reads text as ARM does, which also takes comments, single quotes, bare keys, line breaks in strings and trailing commas.
 func (c *call) json(text string) value.Value {
 	if v, err := value.DecodeJSON([]byte(text)); err == nil {
 		return v
@@ -23,6 +23,8 @@ func (c *call) json(text string) value.Value {
 		switch inner := token[:len(token)-1]; token[0] {
 		case '"', '\'':
 			return `"` + escapes.Replace(inner[1:]) + `"`
+		case '/':
+			return ""
 		case ',':
 			return token[1:]
 		default:

@@ -29,14 +29,6 @@ func (s *Scope) Later(written value.Value) value.Value {
 	return postpone(func(ev *evaluation) (value.Value, error) { return ev.unfold(s, written) })
 }
 
-// Secure returns v, marked so that whatever uses it is a secret.
-func Secure(v value.Value) value.Value {
-	return postpone(func(ev *evaluation) (value.Value, error) {
-		ev.secret = true
-		return v, nil
-	})
-}
-
 // unfold evaluates the top of a part of a template.
 func (ev *evaluation) unfold(at *Scope, written value.Value) (value.Value, error) {
 	switch text := written.Str(); {

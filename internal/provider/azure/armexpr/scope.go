@@ -13,7 +13,7 @@ func scopeFunctions() map[string]function {
 	context := function{0, 0, func(c *call) value.Value { return c.result(c.host.Context(c.Scope, c.name, c.property)) }}
 	return map[string]function{
 		"resourcegroup": context, "subscription": context, "tenant": context, "managementgroup": context,
-		"deployment": context, "environment": context,
+		"deployment": context, "deployer": context, "environment": context,
 		"parameters":   {1, 1, parameter},
 		"variables":    {1, 1, variable},
 		"copyindex":    {0, 2, copyIndex},
@@ -115,11 +115,11 @@ func parameter(c *call) value.Value {
 	}
 	switch v := c.top(Get(passed, "value")); {
 	case !v.Nullish():
-		return v
+		return p.Parts.Guard(v)
 	case p.Default:
-		return c.define(name, p.Value)
+		return p.Parts.Guard(c.define(name, p.Value))
 	case p.Value.Defined():
-		return p.Value
+		return p.Parts.Guard(p.Value)
 	case v.Defined():
 		return v
 	}
@@ -159,6 +159,9 @@ func reference(c *call) value.Value {
 	args := append(c.strs(), "", "")
 	if c.err != nil {
 		return value.Value{}
+	}
+	if strings.EqualFold(args[1], "full") { // the version may be left out
+		return c.read(args[0], "", args[1])
 	}
 	return c.read(args[0], args[1], args[2])
 }

@@ -1,6 +1,7 @@
 package armexpr
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"net/url"
@@ -94,12 +95,14 @@ func format(c *call) value.Value {
 			rest = rest[2:]
 		case rest[0] == '{':
 			item, after, closed := strings.Cut(rest[1:], "}")
-			index, style, _ := strings.Cut(item, ":")
-			i, err := strconv.Atoi(index)
-			if !closed || err != nil || i < 0 || i >= len(c.args)-1 {
+			place, style, _ := strings.Cut(item, ":")
+			index, alignment, _ := strings.Cut(place, ",")
+			i, err := strconv.Atoi(strings.TrimSpace(index))
+			width, widthErr := strconv.ParseInt(cmp.Or(strings.TrimSpace(alignment), "0"), 10, 16)
+			if !closed || err != nil || widthErr != nil || i < 0 || i >= len(c.args)-1 {
 				return c.fail("a placeholder must be the position of an argument, such as {0}")
 			}
-			b.WriteString(c.styled(c.args[i+1], style))
+			fmt.Fprintf(&b, "%*s", width, c.styled(c.args[i+1], style))
 			rest = after
 		default:
 			b.WriteByte(rest[0])

@@ -37,6 +37,7 @@ type Parameter struct {
 	Value   value.Value
 	Default bool // Value is the template's, and may hold expressions
 	Secure  bool
+	Parts   Secrecy // of a user-defined type
 }
 
 // A Scope is the place of an expression within a template. It is never changed.
@@ -53,7 +54,7 @@ type Scope struct {
 
 // A Host answers what a template does not say. Functions are named in lower case.
 type Host interface {
-	// Context answers resourceGroup, subscription, tenant, managementGroup, deployment
+	// Context answers resourceGroup, subscription, tenant, managementGroup, deployment, deployer
 	// and environment. property is the one that is wanted, or empty.
 	Context(at *Scope, function, property string) (value.Value, error)
 	// Declared answers for a target from the templates alone, or returns undefined. With reference, that is
@@ -94,6 +95,3 @@ func callUser(c *call, definition value.Value) value.Value {
 	body := Scope{Template: &inner, Site: c.Site, defaultOf: c.defaultOf}
 	return body.Later(Get(definition, "output", "value"))
 }
-
-// IsSecureType reports whether the values of a parameter's or an output's type are secrets.
-func IsSecureType(name string) bool { return strings.HasPrefix(strings.ToLower(name), "secure") }

@@ -76,32 +76,44 @@ func (h host) condition(r *resource) (bool, error) {
 	return !condition.Defined() || condition.True(), err
 }
 
+// text is [host.static] for a part that is text. One that is null or left out is empty.
+func (h host) text(r *resource, what string, v value.Value) (string, error) {
+	v, err := h.static(r, what, v)
+	if v.Nullish() {
+		return "", err
+	}
+	return v.Text(), err
+}
+
+// worst returns the first error that is more than a value which is unknown, else the first of all.
+func worst(errs ...error) error {
+	for _, err := range errs {
+		if err != nil && !errors.Is(err, armexpr.ErrUnknown) {
+			return err
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+// destination returns the place that r goes to, and the ID of what it lies in or is attached to.
+func (s *session) destination(h host, r *resource) (place armexpr.Place, scope string, err error) {
+	attached, scopeErr := h.text(r, "scope", r.Envelope.Get("scope"))
+	subscription, subscriptionErr := h.text(r, "subscriptionId", armexpr.Get(r.Body, "subscriptionId"))
+	group, groupErr := h.text(r, "resourceGroup", armexpr.Get(r.Body, "resourceGroup"))
+	place = s.placeOf(r, subscription, group)
+	if scope = attach(place, attached); attached != "" {
+		place = placeAt(scope)
+	}
+	return place, scope, worst(scopeErr, subscriptionErr, groupErr)
+}
+
 // identify works out r's ID and API version. It returns the place that r goes to.
 func (s *session) identify(h host, r *resource) (armexpr.Place, error) {
-	var err error
-	text := func(what string, v value.Value) string {
-		v, failure := h.static(r, what, v)
-		if err == nil || (failure != nil && errors.Is(err, armexpr.ErrUnknown)) {
-			err = failure
-		}
-		return v.Text()
-	}
-	optional := func(what string, v value.Value) string {
-		if given := text(what, v); given != "undefined" && given != "null" {
-			return given
-		}
-		return ""
-	}
-	name := text("name", r.Body.Get("name"))
-	version := text("apiVersion", r.Envelope.Get("apiVersion"))
-	attached := optional("scope", r.Envelope.Get("scope"))
-	place := s.placeOf(r, optional("subscriptionId", armexpr.Get(r.Body, "subscriptionId")), optional("resourceGroup", armexpr.Get(r.Body, "resourceGroup")))
-	if err != nil {
+	name, nameErr := h.text(r, "name", r.Body.Get("name"))
+	version, versionErr := h.text(r, "apiVersion", r.Envelope.Get("apiVersion"))
+	place, scope, err := s.destination(h, r)
+	if err = worst(nameErr, versionErr, err); err != nil {
 		return place, err
-	}
-	scope := attach(place, attached)
-	if attached != "" {
-		place = placeAt(scope)
 	}
 	id, err := armexpr.ResourceID(scope, r.Type, strings.Split(name, "/"))
 	if err == nil {

@@ -178,6 +178,11 @@ func (x *expansion) settleIdentity(h host, r *resource, last bool) error {
 	case !template.IsDeployment(r.Type) && mayWait(err):
 		r.derived = true
 		return nil
+	case mayWait(err) && !r.isExisting():
+		// No deployment is made, so its name can wait for as long as nothing asks for it.
+		if place, _, err = x.destination(h, r); err != nil {
+			return err
+		}
 	case err != nil || !template.IsDeployment(r.Type) || r.isExisting():
 		return err
 	}

@@ -119,7 +119,8 @@ func storesData(t catalog.Type) bool {
 	switch lastSegment(name) {
 	case "resourcegroups", "disks", "snapshots", "images", "databases", "sqldatabases", "mongodbdatabases", "cassandrakeyspaces",
 		"gremlindatabases", "collections", "graphs", "tables", "containers", "shares", "queues", "topics", "eventhubs",
-		"volumes", "capacitypools", "keys", "secrets", "vaults", "backupvaults", "sqlpools", "keyvalues":
+		"volumes", "capacitypools", "keys", "secrets", "vaults", "backupvaults", "sqlpools", "keyvalues", "certificates",
+		"backupinstances", "protecteditems", "restorepointcollections", "restorepoints", "fhirservices", "dicomservices", "ledgers":
 		return true
 	case "subscriptions":
 		return namespace == "servicebus"

@@ -41,6 +41,9 @@ func (s *session) dryHost(ctx context.Context, wanted func(r *resource, byID boo
 // Declared implements [armexpr.Host].
 func (h host) Declared(at *armexpr.Scope, function, target string) (value.Value, error) {
 	found := h.lookUp(moduleOf(at), target)
+	if found == nil && function == "reference" {
+		found = h.namedLate(moduleOf(at), target)
+	}
 	notYet := fmt.Errorf("%w: %s has yet to be worked out", armexpr.ErrUnknown, target)
 	if function == "references" {
 		var members []value.Value
@@ -80,6 +83,23 @@ func (h host) Declared(at *armexpr.Scope, function, target string) (value.Value,
 	return identity, nil
 }
 
+// namedLate returns the deployment of m that target names, among those whose names had to wait for a live value.
+func (h host) namedLate(m *module, target string) []*resource {
+	if resourceType, _ := splitID(target); h.expanding || (isID(target) && !template.IsDeployment(resourceType)) {
+		return nil
+	}
+	for _, r := range m.declared {
+		if r.module == nil || r.id != "" {
+			continue
+		}
+		// A name that is still unknown is not the one that target holds.
+		if name, _ := r.scope.Evaluate(h, r.Body.Get("name")); strings.EqualFold(name.Value.Str(), lastSegment(target)) {
+			return []*resource{r}
+		}
+	}
+	return nil
+}
+
 // Read implements [armexpr.Host].
 func (h host) Read(at *armexpr.Scope, target, version string) (value.Value, error) {
 	return h.ask(at, target, "read "+version, func(id, declaredVersion string) (value.Value, error) {
@@ -87,8 +107,25 @@ func (h host) Read(at *armexpr.Scope, target, version string) (value.Value, erro
 			resourceType, _ := splitID(id)
 			version = h.versionOf(h.ctx, catalog.Find(resourceType))
 		}
-		return h.client.Get(h.ctx, id, version)
+		live, err := h.client.Get(h.ctx, id, version)
+		return withWhereabouts(live, id, version), err
 	})
+}
+
+// withWhereabouts adds to a resource what a full reference says of it, beside its body.
+func withWhereabouts(live value.Value, id, version string) value.Value {
+	if !live.Defined() {
+		return live
+	}
+	place := placeAt(id)
+	full := value.Of(object{
+		"apiVersion": version, "referenceApiVersion": version, "subscriptionId": place.Subscription, "resourceGroupName": place.ResourceGroup,
+		"resourceId": strings.TrimPrefix(id, place.ID()+"/providers/"),
+	})
+	for _, f := range withoutMarkers(live).Fields() {
+		full.Object().Put(f)
+	}
+	return full
 }
 
 // List implements [armexpr.Host].

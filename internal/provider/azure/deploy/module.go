@@ -63,7 +63,7 @@ func (s *session) open(h host, r *resource, place armexpr.Place) (*module, error
 	properties := r.Body.Get("properties")
 	mode, modeErr := h.static(r, "mode", armexpr.Get(properties, "mode"))
 	evaluation, evaluationErr := h.static(r, "scope", armexpr.Get(properties, "expressionEvaluationOptions", "scope"))
-	document, linked, documentErr := templateOf(h, r)
+	document, alone, documentErr := templateOf(h, r)
 	switch err := cmp.Or(modeErr, evaluationErr, documentErr); {
 	case err != nil:
 		return nil, err
@@ -76,7 +76,7 @@ func (s *session) open(h host, r *resource, place armexpr.Place) (*module, error
 	}
 	m := &module{parent: r.in, deployment: r, document: document, place: place}
 	innerByDefault := armexpr.Get(r.in.document, "languageVersion").Defined()
-	m.outer = !linked && !strings.EqualFold(evaluation.Str(), "inner") && (evaluation.Defined() || !innerByDefault)
+	m.outer = !alone && !strings.EqualFold(evaluation.Str(), "inner") && (evaluation.Defined() || !innerByDefault)
 	if m.outer {
 		m.scope = new(*r.scope)
 		m.scope.Site = m
@@ -86,48 +86,44 @@ func (s *session) open(h host, r *resource, place armexpr.Place) (*module, error
 	return m, passParameters(m, armexpr.Get(properties, "parameters"))
 }
 
-// templateOf returns the template of a nested deployment, and whether it lies in a file of its own.
-func templateOf(h host, r *resource) (document value.Value, linked bool, err error) {
+// templateOf returns the template of a nested deployment, and whether it stands alone, whatever scope is asked
+// for: it lies in a file of its own, or an expression gives it, which has used up the outer scope.
+func templateOf(h host, r *resource) (document value.Value, alone bool, err error) {
 	properties := r.Body.Get("properties")
 	link := armexpr.Get(properties, "templateLink")
 	if link.Nullish() {
 		document = armexpr.Get(properties, "template")
-		if armexpr.Is(document.Str()) {
+		if alone = armexpr.Is(document.Str()); alone {
 			document, err = h.static(r, "template", document)
 			document = document.Rewrite(func(node value.Value) value.Value { return node.From(value.Unknowable(r.Span, template.Untraced)) })
 		}
 		if err == nil && document.Kind() != value.KindObject {
 			err = errors.New("a nested deployment needs a template or a templateLink")
 		}
-		return document, false, err
+		return document, alone, err
 	}
 	evaluated, err := h.static(r, "templateLink", link)
 	if err != nil {
 		return document, true, err
 	}
 	path := armexpr.Get(evaluated, "relativePath").Str()
-	address, _ := url.Parse(armexpr.Get(evaluated, "uri").Str()) // what is no URL is refused below
-	switch {
+	uri := armexpr.Get(evaluated, "uri").Str()
+	address, _ := url.Parse(uri) // what is no URL is refused below
+	switch local := h.localCopyOf(uri); {
+	case local != "":
+		path = local
 	case path != "":
 		path = filepath.Join(template.Folder(link), path)
 	case armexpr.Get(evaluated, "id").Defined():
 		return document, true, errors.New("a template spec is not supported: save its template, and link to it by relativePath")
 	case address == nil || address.Scheme != "file":
-		return document, true, errors.New("a linked template on another host is not supported: save it, and link to it by relativePath")
+		return document, true, errors.New("a linked template on another host is not supported: save it and link to it by relativePath, " +
+			"or say in " + h.setting("templateUri") + " where this template's folder is published")
 	default:
 		path = filepath.FromSlash(address.Path)
 	}
 	document, err = template.Read(path, link)
 	return document, true, err
-}
-
-// fileURL returns the address of the file in which v is written, or "".
-func fileURL(v value.Value) string {
-	folder := template.Folder(v)
-	if folder == "" {
-		return ""
-	}
-	return (&url.URL{Scheme: "file", Path: filepath.ToSlash(filepath.Join(folder, filepath.Base(v.Span().File.Path)))}).String()
 }
 
 // check refuses what cannot be evaluated in m, whether or not it would be reached.
@@ -175,10 +171,8 @@ func (m *module) outputs() value.Value {
 		if loop := armexpr.Get(f.Value, "copy"); loop.Defined() {
 			v = m.scope.Repeat(armexpr.Loop{Name: f.Key, Count: armexpr.Get(loop, "count"), Input: armexpr.Get(loop, "input")})
 		}
-		kind := armexpr.Get(definitionOf(m.document, f.Value), "type")
-		if armexpr.IsSecureType(kind.Str()) {
-			v = armexpr.Secure(v)
-		}
+		kind := armexpr.Get(armexpr.Definition(m.document, f.Value), "type")
+		v = armexpr.SecrecyOf(m.document, f.Value).Guard(v)
 		all.Object().Set(f.Key, value.Record(value.F("type", value.String(kind.Str())), value.F("value", v)))
 	}
 	return all
@@ -189,7 +183,8 @@ func (m *module) outputs() value.Value {
 func (m *module) find(target string) []*resource {
 	exact := func(r *resource) bool { return slices.Contains(r.labels, target) || strings.EqualFold(r.id, target) }
 	named := func(r *resource) bool {
-		return strings.EqualFold(target, r.liveName) || strings.EqualFold(target, r.Type+"/"+r.liveName) ||
+		isLabel := slices.ContainsFunc(r.labels, func(label string) bool { return strings.EqualFold(label, target) })
+		return isLabel || strings.EqualFold(target, r.liveName) || strings.EqualFold(target, r.Type+"/"+r.liveName) ||
 			strings.HasSuffix(fold(r.id), "/providers/"+fold(target))
 	}
 	// A child may go by its last name alone.

@@ -45,11 +45,23 @@ func (s *session) orderDeclared(ctx context.Context) (found source.Diagnostics) 
 
 // dependsOn returns what r's dependsOn names. What is not found is outside the template.
 func (s *session) dependsOn(ctx context.Context, r *resource) (named []*resource, err error) {
-	result, err := r.scope.Evaluate(s.liveHost(ctx), r.Envelope.Get("dependsOn"))
-	if err != nil && !errors.Is(err, armexpr.ErrUnknown) {
-		return nil, errorAt(r.Resource, r.Envelope.Get("dependsOn"), fmt.Errorf("dependsOn: %w", err))
+	var targets []value.Value
+	for _, written := range r.Envelope.Get("dependsOn").AsList() {
+		result, err := r.scope.Evaluate(s.liveHost(ctx), written)
+		switch {
+		case err == nil:
+			targets = append(targets, result.Value)
+		case !errors.Is(err, armexpr.ErrUnknown):
+			return nil, errorAt(r.Resource, written, fmt.Errorf("dependsOn: %w", err))
+		}
+		// What is unknown may be any of those whose own names are.
+		for _, other := range r.in.declared {
+			if err != nil && other != r && other.id == "" {
+				r.namesakes = append(r.namesakes, other.members()...)
+			}
+		}
 	}
-	for _, leaf := range result.Value.Leaves() {
+	for _, leaf := range value.List(targets...).Leaves() {
 		target := leaf.Str()
 		others := r.in.find(target)
 		// With the outer scope, resourceId gives IDs in the parent's group.

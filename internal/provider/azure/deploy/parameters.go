@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,7 +11,6 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/azure/armexpr"
-	"github.com/cantor-iac/cantor/internal/provider/azure/template"
 )
 
 // ParameterFiles are the parameters of the files given beside a template, as an output's Info.
@@ -18,19 +18,23 @@ type ParameterFiles []value.Field
 
 // readParameters takes each value of the outermost template from --parameter, a parameter file, the profile or its default.
 func (s *session) readParameters() error {
+	declared := armexpr.Get(s.Output.Document, "parameters")
 	given := map[string]value.Value{}
 	for _, f := range s.Profile(lexiconName).Get("parameters").Fields() {
 		given[fold(f.Key)] = f.Value
 	}
 	files, _ := s.Output.Info.(ParameterFiles)
 	for _, f := range files {
+		if !armexpr.Get(declared, f.Key).Defined() { // ARM refuses it. The parameter that was meant would keep its default.
+			s.Warn("%s", strings.TrimSpace(fmt.Sprintf("%s: the template has no parameter %s, so its value is not used; %s",
+				f.Span(), f.Key, cmp.Or(source.DidYouMean(f.Key, declared.Object().Keys()), "remove it"))))
+		}
 		if given[fold(f.Key)] = armexpr.Get(f.Value, "value"); isVaultReference(f.Value) {
 			given[fold(f.Key)] = f.Value
 		} else if !given[fold(f.Key)].Defined() {
 			return source.Errorf(f.Span(), "parameter %s has neither a value nor a Key Vault reference", f.Key)
 		}
 	}
-	declared := armexpr.Get(s.Output.Document, "parameters")
 	// In a project that also has a CloudFormation template, the name may be that one's.
 	shared := len(s.Output.Resources) == 0 || slices.Contains(s.Config.Get("lexicons").Strings(), "aws")
 	for _, name := range slices.Sorted(maps.Keys(s.Parameters)) {
@@ -41,14 +45,14 @@ func (s *session) readParameters() error {
 	t := s.root.scope.Template
 	t.Passed = value.Record()
 	for _, f := range declared.Fields() {
-		definition := definitionOf(s.root.document, f.Value)
-		p := parameterOf(definition)
+		definition := armexpr.Definition(s.root.document, f.Value)
+		p := parameterOf(s.root.document, f.Value)
 		if v := given[fold(f.Key)]; isVaultReference(v) {
 			t.Passed.Object().Set(f.Key, v)
 		} else if v.Defined() {
-			if p = (armexpr.Parameter{Value: v, Secure: p.Secure}); p.Secure {
-				s.Secrets.Add(v)
-			}
+			p.Value = v
+			p.Default = false
+			p.Parts.Each(v, s.Secrets.Add)
 		}
 		evaluatedLater := p.Default && armexpr.Is(p.Value.Str())
 		if !p.Value.Nullish() && !evaluatedLater {
@@ -65,30 +69,17 @@ func (s *session) readParameters() error {
 func isVaultReference(v value.Value) bool { return armexpr.Get(v, "reference", "keyVault").Defined() }
 
 // parameterOf returns a parameter as it is when nothing is given for it.
-func parameterOf(definition value.Value) armexpr.Parameter {
-	p := armexpr.Parameter{Value: armexpr.Get(definition, "defaultValue"), Secure: armexpr.IsSecureType(armexpr.Get(definition, "type").Str())}
+func parameterOf(document, written value.Value) armexpr.Parameter {
+	definition := armexpr.Definition(document, written)
+	p := armexpr.Parameter{
+		Value:  armexpr.Get(definition, "defaultValue"),
+		Secure: armexpr.IsSecureType(armexpr.Get(definition, "type").Str()),
+		Parts:  armexpr.SecrecyOf(document, written),
+	}
 	if p.Default = p.Value.Defined(); !p.Default && armexpr.Get(definition, "nullable").True() {
 		p.Value = value.Value{Data: value.Null{}}
 	}
 	return p
-}
-
-// definitionOf returns the definition of a parameter or an output, with what its user-defined type adds.
-func definitionOf(document, definition value.Value) value.Value {
-	whole := definition.Without()
-	for range template.MaxNesting {
-		name, isReference := strings.CutPrefix(definition.Get("$ref").Str(), "#/definitions/")
-		if !isReference {
-			break
-		}
-		definition = armexpr.Get(document, "definitions").Get(strings.Split(name, "/")...)
-		for _, f := range definition.Fields() {
-			if !armexpr.Get(whole, f.Key).Defined() {
-				whole.Object().Put(f)
-			}
-		}
-	}
-	return whole
 }
 
 // passParameters gives the template of a nested deployment its parameters. They are evaluated where they are used.
@@ -96,7 +87,7 @@ func passParameters(m *module, passed value.Value) error {
 	m.scope.Passed = m.deployment.scope.Later(passed)
 	declared := armexpr.Get(m.document, "parameters")
 	for _, f := range declared.Fields() {
-		m.scope.Parameters[fold(f.Key)] = parameterOf(definitionOf(m.document, f.Value))
+		m.scope.Parameters[fold(f.Key)] = parameterOf(m.document, f.Value)
 	}
 	if armexpr.Is(passed.Str()) {
 		return nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -122,7 +121,8 @@ func (r *resolution) leaf(h host, scope *armexpr.Scope, leaf value.Value) (v val
 		r.written[origin] = leaf
 	}
 	if err == nil && h.namesLocalFile(result.Value) {
-		err = errors.New("deployment().properties.templateLink is a local file, which Azure cannot fetch: give the parameter that uses it a value")
+		err = errors.New("deployment().properties.templateLink is a local file, which Azure cannot fetch: " +
+			"say in " + h.setting("templateUri") + " where the template is published, or give the parameter that uses it a value")
 	}
 	// A live resource may gain a property when it is updated.
 	_, missing := errors.AsType[*armexpr.MissingError](err)
@@ -136,19 +136,6 @@ func (r *resolution) leaf(h host, scope *armexpr.Scope, leaf value.Value) (v val
 		return leaf.From(origin), false
 	}
 	return result.Value.Rewrite(func(node value.Value) value.Value { return node.From(origin) }), true
-}
-
-// namesLocalFile reports whether v holds an address within the folder of the template.
-func (s *session) namesLocalFile(v value.Value) bool {
-	for _, leaf := range v.Leaves() {
-		if text := leaf.Str(); strings.Contains(text, "file:///") {
-			link := fileURL(s.root.document)
-			if link != "" && strings.Contains(text, strings.TrimSuffix(link, lastSegment(link))) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // resolve evaluates body, which is that of r or a part of it, against what is live.

@@ -22,6 +22,12 @@ func (h host) Context(at *armexpr.Scope, function, property string) (value.Value
 		return h.cloud()
 	case "deployment":
 		return h.deployment(moduleOf(at), property)
+	case "deployer":
+		who, err := h.once("deployer", func() (value.Value, error) { return h.client.Principal(h.ctx) })
+		if err != nil {
+			return who, fmt.Errorf("deployer: %w", err)
+		}
+		return who, nil
 	case "resourcegroup":
 		return h.resourceGroup(at.Place, property)
 	case "managementgroup":
@@ -50,12 +56,12 @@ func (h host) deployment(m *module, property string) (value.Value, error) {
 		m = m.parent
 	}
 	properties := object{"mode": "Incremental", "template": object{"contentVersion": armexpr.Get(m.document, "contentVersion").Str()}}
-	if link := fileURL(m.document); link != "" {
+	if link := h.addressOf(m.document); link != "" {
 		properties["templateLink"] = object{"uri": link}
 	}
 	described := value.Of(object{"name": h.Env, "location": h.groupLocation(), "properties": properties})
 	if r := m.deployment; r != nil {
-		described.Object().Set("name", value.String(r.liveName))
+		described.Object().Set("name", r.scope.Later(r.Body.Get("name")))
 		if location := r.Body.Get("location"); location.Defined() {
 			described.Object().Set("location", r.scope.Later(location))
 		}
@@ -162,6 +168,7 @@ func (s *session) cloud() (value.Value, error) {
 		{"graphAudience", "https://graph.windows.net/"},
 		{"activeDirectoryDataLake", "https://datalake.azure.net/"},
 		{"batch", "https://batch.core.windows.net/"},
+		{"vmImageAliasDoc", "https://raw.githubusercontent.com/Azure/azure-rest-api-specs/master/arm-compute/quickstart-templates/aliases.json"},
 		{"media", "https://rest.media.azure.net"},
 		{"suffixes.azureDatalakeAnalyticsCatalogAndJob", "azuredatalakeanalytics.net"},
 		{"suffixes.azureDatalakeStoreFileSystem", "azuredatalakestore.net"},

@@ -76,6 +76,13 @@ func (l *loader) resource(symbol string, v value.Value, parent *lexicon.Resource
 			f.Key = key
 			r.Body.Object().Put(f)
 		case "resources", "comments", "metadata":
+		case "extension", "import":
+			l.diagnostics.Errorf(f.Span(), "the extension %s is not supported: its resources are not Azure Resource Manager's", f.Value.Text())
+			return
+		case "@options": // without onlyIfNotExists, for one, a write would overwrite what was to be kept
+			for _, option := range f.Value.Fields() {
+				l.diagnostics.Errorf(option.Span(), "the option %s is not supported", option.Key)
+			}
 		default:
 			r.Body.Object().Put(f)
 		}
