@@ -24,7 +24,7 @@ func (b *Build) Printed() []*lexicon.Output {
 	return slices.DeleteFunc(slices.Clone(b.Outputs), func(o *lexicon.Output) bool {
 		// A template can consist of parameters and outputs alone.
 		hasOtherSections := !o.Stream && len(ofLexicon(b.Entities, o.Lexicon)) > 0
-		return len(o.Resources) == 0 && !hasOtherSections
+		return len(o.Resources) == 0 && !hasOtherSections && !o.Generates
 	})
 }
 

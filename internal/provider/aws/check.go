@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,19 +22,25 @@ type checker struct {
 	places map[entryKey]source.Span
 	// macros may add resources and properties that the template does not show.
 	macros bool
+	// ownMacros are not AWS's, and may give a property any other shape.
+	ownMacros bool
 }
 
 // finish records a template's secrets and dependencies, and checks it.
 func finish(s *template.Stack, c *lexicon.Context, places map[entryKey]source.Span, found *source.Diagnostics) {
 	findSecrets(s, c.Secrets)
 	check := checker{Stack: s, Diagnostics: found, places: places, macros: c.Validate && template.Transformed(s.Document)}
+	check.ownMacros = slices.ContainsFunc(s.Document.Get("Transform").AsList(), func(macro value.Value) bool {
+		name := cmp.Or(macro.Str(), macro.Get("Name").Str())
+		return name != "" && !strings.HasPrefix(name, "AWS::")
+	})
 	for _, declared := range s.Document.Get("Resources").Fields() {
 		m := s.Members[declared.Key]
 		if m == nil {
 			continue
 		}
 		references := template.ReferencesOf(declared.Value)
-		for _, ref := range references {
+		for _, ref := range template.Prerequisites(declared.Value) {
 			other := s.Members[ref.Name]
 			if other != nil && ref.MayBeResource() && !slices.Contains(m.After, other.Name) {
 				m.After = append(m.After, other.Name)
@@ -69,14 +76,15 @@ func (c checker) place(section, id string) source.Span { return c.places[keyOf(s
 func (c checker) resource(m *template.Member) {
 	t := catalog.Lookup(m.Type)
 	// The CDK adds its metadata to every template, and no schema is published for it.
-	if t.Schema == nil && !m.Custom && strings.HasPrefix(m.Type, "AWS::") && m.Type != "AWS::CDK::Metadata" {
+	hasNone := m.Custom || m.Type == "AWS::CDK::Metadata" || strings.HasSuffix(m.Type, "::MODULE")
+	if t.Schema == nil && !hasNone && strings.HasPrefix(m.Type, "AWS::") {
 		if _, known := catalog.ClassOf(m.Type); !known {
 			c.Warningf(m.Span, "%s: cantor has no schema for %s, so its properties are not checked", m.Name, m.Type).
 				WithHint(source.DidYouMean(m.Type, catalog.TypeNames()))
 		}
 	}
 	options := schema.Options{
-		Subject: m.Name, Span: m.Span, SkipPaths: m.HeldPaths(), Skip: template.Deferred, LooseScalars: true, FoldEnums: true,
+		Subject: m.Name, Span: m.Span, SkipPaths: append(m.HeldPaths(), m.Local...), Skip: template.Deferred, LooseScalars: true, FoldEnums: true,
 		DoubtRule: mistake.Rule, MayVanish: refusals.MayVanish,
 		UnknownHint: "if AWS added it after this version of cantor, build with --no-validate",
 		AllowUnknown: func(parent value.Path, key string) bool {
@@ -85,7 +93,12 @@ func (c checker) resource(m *template.Member) {
 			return handedOn || strings.HasPrefix(key, "Fn::")
 		},
 	}
-	*c.Diagnostics = append(*c.Diagnostics, schema.Validate(m.Body, t.Schema, options)...)
+	for _, d := range schema.Validate(m.Body, t.Schema, options) {
+		if c.ownMacros {
+			d.Severity = source.Warning
+		}
+		*c.Diagnostics = append(*c.Diagnostics, d)
+	}
 
 	policies := func(names ...string) *schema.Type { return &schema.Type{Kind: schema.String, Enum: names} }
 	object := &schema.Type{Kind: schema.Map}
@@ -101,25 +114,7 @@ func (c checker) resource(m *template.Member) {
 		Span:    m.Span,
 		Skip:    template.Deferred,
 	})...)
-	if m.Nested != nil {
-		c.nestedParameters(m)
-	}
-}
-
-func (c checker) nestedParameters(m *template.Member) {
-	declared := m.Nested.Document.Get("Parameters")
-	given := m.Body.Get("Parameters")
-	for _, f := range given.Fields() {
-		if f.Key != template.BasePath && !declared.Get(f.Key).Defined() {
-			c.Warningf(f.Span().Or(m.Span), "%s: the nested stack has no parameter %s", m.Name, f.Key).
-				WithHint(source.DidYouMean(f.Key, declared.Object().Keys()))
-		}
-	}
-	for _, f := range declared.Fields() {
-		if !f.Value.Get("Default").Defined() && !given.Get(f.Key).Defined() {
-			c.Errorf(m.Span, "%s: the nested stack's parameter %s has no default, and is given no value", m.Name, f.Key)
-		}
-	}
+	c.nestedParameters(m)
 }
 
 // functions reports the calls in v of functions that CloudFormation lacks.
@@ -153,6 +148,7 @@ func (c checker) references(subject string, references []template.Reference, sit
 			if m := c.Members[ref.Name]; m != nil && ref.Attribute != "" {
 				c.attribute(subject, m, ref.Attribute, ref.At.Span().OwnOr(site))
 			}
+		case ref.MayBeResource() && c.mayComeFromModule(ref.Name):
 		case !c.macros && !slices.Contains(known, ref.Name):
 			for _, section := range sections {
 				known = slices.AppendSeq(known, c.Document.Get(section).Object().Keys())
@@ -164,6 +160,16 @@ func (c checker) references(subject string, references []template.Reference, sit
 			c.Errorf(ref.At.Span().OwnOr(site), "%s refers to %s, but the template has no such %s", subject, ref.Name, noun).WithHint(hint)
 		}
 	}
+}
+
+// mayComeFromModule reports whether name begins with the logical ID of a module, as those of its resources do.
+func (c checker) mayComeFromModule(name string) bool {
+	for id, m := range c.Members {
+		if strings.HasSuffix(m.Type, "::MODULE") && strings.HasPrefix(name, id) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c checker) attribute(subject string, of *template.Member, attribute string, span source.Span) {

@@ -37,6 +37,7 @@ func (Lexicon) Load(files []*source.File, c *lexicon.Context) (*lexicon.Output, 
 		s.Artifacts = artifacts
 		out.Document = s.Document
 		out.Info = s
+		out.Generates = template.HasLoops(s.Document.Get("Resources"))
 	}
 	return out, found
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -130,6 +131,7 @@ func (p packer) fill(properties value.Value, at slot, m *template.Member) (obsta
 	if bucket == "" {
 		obstacle = fmt.Sprintf("%s has to be uploaded: set aws.profiles.%s.templateBucket", name, cmp.Or(p.Env, "<env>"))
 		if !isAsset {
+			p.leave(m, path, onDisk, at.content)
 			return obstacle // another tool may yet package the template
 		}
 		p.found.Warningf(site, "%s; the build holds a placeholder", obstacle)
@@ -149,6 +151,20 @@ func (p packer) fill(properties value.Value, at slot, m *template.Member) (obsta
 	}
 	properties.Put(path, entity.Stamp(at.address(bucket, artifact.Key), value.Share(value.Outside(site, "the content of "+name, source.Span{}))))
 	return obstacle
+}
+
+// leave notes on m, which may be nil, a path that is not packed. Text that names no file is still a mistake.
+func (p packer) leave(m *template.Member, path value.Path, onDisk string, content slotContent) {
+	if _, err := os.Stat(onDisk); err != nil || m == nil {
+		return
+	}
+	m.Local = append(m.Local, path)
+	if content != aTemplate || !asset.Within(p.boundary(), onDisk) {
+		return
+	}
+	if file, err := source.Read(onDisk, p.show(onDisk)); err == nil {
+		m.Deploys, _ = template.Parse(file) // what is wrong with it is said when it is packed
+	}
 }
 
 func (at slot) address(bucket, key string) value.Value {
@@ -235,7 +251,7 @@ func (p packer) nested(file *source.File, parent *template.Member) (value.Value,
 	for _, m := range s.Members {
 		parent.Unpacked = cmp.Or(parent.Unpacked, m.Unpacked)
 	}
-	if parent.Type == catalog.StackType {
+	if parent.Deploys = s.Document; parent.Type == catalog.StackType {
 		parent.Nested = s
 	}
 	return s.Document, nil

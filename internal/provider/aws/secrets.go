@@ -21,6 +21,11 @@ func findSecrets(s *template.Stack, secrets *secret.Set) {
 			secrets.Add(parameter.Value.Get("Default"))
 		}
 	}
+	for _, globals := range s.Document.Get("Globals").Fields() {
+		f.kind = catalog.Lookup(template.ServerlessPrefix + globals.Key)
+		f.walk(nil, globals.Value)
+	}
+	f.inLoops(s.Document.Get("Resources"))
 	for _, m := range s.Members {
 		f.kind = catalog.Lookup(m.Type)
 		f.walk(make(value.Path, 0, 16), m.Body)
@@ -34,6 +39,21 @@ func findSecrets(s *template.Stack, secrets *secret.Set) {
 			if template.NoEcho(m.Nested.Document.Get("Parameters", given.Key)) {
 				f.literals(given.Value)
 			}
+		}
+	}
+}
+
+// inLoops records the secrets of the resources that the loops among entries make.
+func (f secretFinder) inLoops(entries value.Value) {
+	for _, loop := range entries.Fields() {
+		if !template.IsLoop(loop.Key) {
+			continue
+		}
+		body := loop.Value.At(value.Path{}.Index(2))
+		f.inLoops(body)
+		for _, made := range body.Fields() {
+			f.kind = catalog.Lookup(made.Value.Get("Type").Str())
+			f.walk(nil, made.Value.Get("Properties"))
 		}
 	}
 }

@@ -46,7 +46,8 @@ func Setup(env *testscript.Env, moto *Moto) {
 //	aws in region command…                 any of these, in another region
 //	aws model type identifier json         see [Cloud.Replay]
 //	aws seed name file [key=text]…         serve a stack with the template in file. A key is a logical ID,
-//	                                       for its physical ID (else name-id), or param:, resolved:, output: or tag: and a name
+//	                                       for its physical ID (else name-id), or param:, resolved:, output: or tag: and a name,
+//	                                       or type: and the logical ID of what a macro has made
 func Command(ts *testscript.TestScript, negated bool, args []string) {
 	c := ts.Value(cloudKey{}).(*Cloud)
 	if len(args) > 2 && args[0] == "in" {
@@ -140,10 +141,10 @@ func (c *Cloud) before(action string, meddle func() error) {
 
 func seed(ts *testscript.TestScript, c *Cloud, name, template string, settings []string) {
 	var doc struct {
-		Resources map[string]struct{ Type string }
+		Resources map[string]json.RawMessage
 	}
 	ts.Check(json.Unmarshal([]byte(template), &doc))
-	given := map[string]map[string]string{"": {}, "param": {}, "output": {}, "tag": {}, "resolved": {}}
+	given := map[string]map[string]string{"": {}, "param": {}, "output": {}, "tag": {}, "resolved": {}, "type": {}}
 	for _, setting := range settings {
 		key, text, _ := strings.Cut(setting, "=")
 		if kind, rest, ok := strings.Cut(key, ":"); ok {
@@ -153,14 +154,25 @@ func seed(ts *testscript.TestScript, c *Cloud, name, template string, settings [
 		}
 	}
 	s := Seeded{Name: name, Template: template, Parameters: given["param"], Outputs: given["output"], Tags: given["tag"], Resolved: given["resolved"]}
-	for _, id := range slices.Sorted(maps.Keys(doc.Resources)) {
+	types := map[string]string{}
+	for id, written := range doc.Resources {
+		var resource struct{ Type string }
+		if !strings.HasPrefix(id, "Fn::") {
+			ts.Check(json.Unmarshal(written, &resource))
+			types[id] = resource.Type
+		}
+	}
+	for id, typeName := range given["type"] {
+		types[id] = typeName
+	}
+	for _, id := range slices.Sorted(maps.Keys(types)) {
 		physicalID, ok := given[""][id]
 		if !ok {
 			physicalID = name + "-" + id
 		}
 		// An empty physical ID leaves the resource out, as a false condition does.
 		if physicalID != "" {
-			s.Resources = append(s.Resources, Member{id, doc.Resources[id].Type, physicalID})
+			s.Resources = append(s.Resources, Member{id, types[id], physicalID})
 		}
 	}
 	c.Seed(s)

@@ -53,7 +53,7 @@ var textRules = map[string][]textRule{
 	"AWS::IAM::User":            {iamName("UserName", 64), iamPath},
 	"AWS::IAM::Group":           {iamName("GroupName", 128), iamPath},
 	"AWS::IAM::Policy":          {iamName("PolicyName", 128)},
-	"AWS::IAM::ManagedPolicy":   {iamName("ManagedPolicyName", 128), iamPath},
+	"AWS::IAM::ManagedPolicy":   {iamName("ManagedPolicyName", 128), iamPath, {"Description", `^(?s).{0,1000}$`, "at most 1000 characters"}},
 	"AWS::IAM::InstanceProfile": {iamName("InstanceProfileName", 128), iamPath},
 	"AWS::Lambda::Function":     {simpleName("FunctionName", 64), {"Description", `^(?s).{0,256}$`, "at most 256 characters"}},
 	"AWS::DynamoDB::Table":      {{"TableName", `^[A-Za-z0-9_.-]{3,255}$`, `3 to 255 letters, digits, "_", "." and "-"`}},

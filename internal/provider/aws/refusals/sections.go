@@ -156,6 +156,11 @@ func (c *checker) envelope(m *template.Member) {
 	if strings.HasPrefix(m.Type, "AWS::Serverless::") {
 		c.serverless(m)
 	}
+	for _, ref := range template.References(e.Get("Metadata").Without("AWS::CloudFormation::Init", "AWS::CloudFormation::Authentication")) {
+		if ref.Section == template.Values && template.NoEcho(c.doc.Get("Parameters", ref.Name)) {
+			c.Field(e, "Metadata", "holds %s, and CloudFormation does not mask a NoEcho value there", ref.Name)
+		}
+	}
 	c.aboutMember(m)
 	c.conditionalUses(m.Body, e.Get("Condition").Str())
 }

@@ -161,7 +161,14 @@ func (it *item) asItIs() value.Value {
 	for _, f := range slices.Clone(properties.Fields()) {
 		// What refers to something that is yet to be made cannot be in this template.
 		live := r.model.Get(f.Key)
-		switch isUnknown := template.UnknownIn(f.Value) != nil; {
+		unknown := template.UnknownIn(f.Value)
+		field := r.kind.Schema.Field(f.Key)
+		isNeeded := field != nil && field.Flags.Has(schema.Required|schema.CreateOnly)
+		switch isUnknown := unknown != nil; {
+		case isUnknown && unknown.Secret && len(template.References(template.Plain(f.Value))) == 0:
+			properties.Object().Set(f.Key, template.Plain(f.Value)) // a dynamic reference, and not what it led to
+		case isUnknown && unknown.Secret && !isNeeded: // whoever can read the template would read the secret
+			properties.Object().Delete(f.Key)
 		case isUnknown && live.Defined():
 			properties.Object().Set(f.Key, drift.Writable(r.kind, value.Keys(f.Key), live))
 		case isUnknown, f.Value.Container() && f.Value.Empty():

@@ -45,7 +45,7 @@ func (r *resource) pending() bool {
 
 // properties returns the deployed properties, resolved.
 func (r *resource) properties() value.Value {
-	return resolved(r.stack.scope, r.declaration.Get("Properties"))
+	return resolved(r.stack.scope, template.WithGlobals(r.stack.doc, r.declaration, r.declaration.Get("Properties")))
 }
 
 func resolved(scope *template.Scope, properties value.Value) value.Value {

@@ -191,6 +191,7 @@ func (s *session) compare() {
 	values := pseudoParameters(s.config.Region, s.binding.stack, s.live)
 	s.arguments = s.rootArguments(values)
 	s.root = s.newLevel(s.source, s.live, "", "", values, s.nextImport)
+	s.source = s.root.declared
 	if s.Destroy {
 		s.planDestroy()
 	} else {

@@ -34,6 +34,7 @@ type level struct {
 }
 
 func (s *session) newLevel(declared *template.Stack, live *deployed, names, paths string, values map[string]value.Value, imports func(string) value.Value) *level {
+	declared = declared.Unrolled(values, names, paths)
 	l := &level{session: s, declared: declared, deployed: live, names: names, paths: paths, members: map[string]*item{}}
 	l.scope = &template.Scope{Template: declared.Document, Values: values, Resource: l.lookup, Import: imports}
 	return l
@@ -135,7 +136,7 @@ func (l *level) planMember(m *template.Member) {
 	it.member = m
 	it.level = l
 	it.Declared = !l.external
-	it.properties = resolved(l.scope, m.Body)
+	it.properties = resolved(l.scope, template.WithGlobals(l.declared.Document, declaration, m.Body))
 	it.conditional = r == nil && !known
 	switch {
 	case known && !active:
@@ -149,6 +150,9 @@ func (l *level) planMember(m *template.Member) {
 		it.Notes = append(it.Notes, "not deployed: condition "+declaration.Get("Condition").Text()+" did not hold, and cannot be worked out here")
 	case r == nil:
 		it.Action = plan.Create
+		if isFromLoop := l.declared.Written.Defined() && !l.declared.Written.Get("Resources", m.ID).Defined(); isFromLoop {
+			it.Content = l.Secrets.Hide(m.Body) // the engine knows only the bodies that the build has
+		}
 		if known {
 			l.planAdoption(it)
 		} else {

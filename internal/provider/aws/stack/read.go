@@ -86,8 +86,9 @@ func (c *client) readMembers(ctx context.Context, s types.Stack, imports func(st
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	d.scope.Template = d.doc
 	d.scope.Values = d.values(c.config.Region)
+	d.doc = template.Unroll(d.doc, d.scope.Values)
+	d.scope.Template = d.doc
 	d.index(listed)
 	return d, nil
 }

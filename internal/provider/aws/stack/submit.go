@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/aws/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/aws/drift"
 	"github.com/cantor-iac/cantor/internal/provider/aws/template"
@@ -36,13 +38,18 @@ func (s *session) prepare() *submission {
 }
 
 func (l *level) document(sub *submission) value.Value {
-	doc := l.declared.Document.Clone()
+	doc := cmp.Or(l.declared.Written, l.declared.Document).Clone()
+	unrolled := l.declared.Document
+	if l.keepsValuesInLoops() { // a loop has no place for the value of one of its resources
+		doc = unrolled.Clone()
+	}
 	for id, it := range l.members {
 		if it.member == nil {
 			continue
 		}
-		it.keepLiveValues(doc.Get("Resources", id))
-		it.noteRewrites(doc.Get("Resources", id, "Properties"))
+		declaration := cmp.Or(doc.Get("Resources", id), unrolled.Get("Resources", id))
+		it.keepLiveValues(declaration)
+		it.noteRewrites(declaration.Get("Properties"))
 		// One without a file of ours is an artifact, and is uploaded as it is.
 		if it.member.Nested != nil && it.member.Nested.File != "" {
 			inner := it.nested.document(sub)
@@ -58,6 +65,16 @@ func (l *level) document(sub *submission) value.Value {
 		sub.unchanged = false
 	}
 	return doc
+}
+
+// keepsValuesInLoops reports whether the template has loops, and an apply has to write an accepted value into it.
+func (l *level) keepsValuesInLoops() bool {
+	for _, it := range l.members {
+		if slices.ContainsFunc(it.Fields, func(f plan.Field) bool { return f.Kind == plan.Accepted }) {
+			return l.declared.Written.Defined()
+		}
+	}
+	return false
 }
 
 // noteRewrites finds the properties that the stack's template has otherwise.

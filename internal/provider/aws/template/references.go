@@ -45,6 +45,18 @@ func ReferencesOf(declaration value.Value) []Reference {
 	return found
 }
 
+// besideResource are the properties from which SAM makes resources that come after the one which has them.
+var besideResource = []string{"Events", "DeploymentPreference", "EventInvokeConfig"}
+
+// Prerequisites is [ReferencesOf] without what need not exist first, such as the API that calls a SAM function.
+func Prerequisites(declaration value.Value) []Reference {
+	declaration = declaration.Without("Connectors")
+	if strings.HasPrefix(declaration.Get("Type").Str(), ServerlessPrefix) {
+		declaration.Object().Set("Properties", declaration.Get("Properties").Without(besideResource...))
+	}
+	return ReferencesOf(declaration)
+}
+
 func note(found *[]Reference, section Section, name value.Value) {
 	if name.Kind() == value.KindString {
 		*found = append(*found, Reference{Section: section, Name: name.Str(), At: name})
@@ -104,7 +116,7 @@ func Order(doc value.Value) (ids []string, cycles [][]Reference) {
 	visit = func(id string) {
 		depth[id] = len(trail) + 1
 		seen := map[string]bool{}
-		for _, ref := range ReferencesOf(resources.Get(id)) {
+		for _, ref := range Prerequisites(resources.Get(id)) {
 			if !ref.MayBeResource() || !resources.Get(ref.Name).Defined() || seen[ref.Name] {
 				continue
 			}

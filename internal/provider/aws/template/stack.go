@@ -9,8 +9,10 @@ import (
 // A Stack is a template as source declares it. The outermost is the Info of the lexicon's output.
 type Stack struct {
 	Document value.Value
-	Members  map[string]*Member // by logical ID
-	File     string             // of a nested stack that source builds
+	// Written is the template to send, if Document has its loops unrolled.
+	Written value.Value
+	Members map[string]*Member // by logical ID
+	File    string             // of a nested stack that source builds
 	// Artifacts are all that must be uploaded first. Only the outermost stack has them.
 	Artifacts []*Artifact
 }
@@ -31,6 +33,10 @@ type Member struct {
 	Nested *Stack // the stack that it creates, if source builds that too
 	// Unpacked says why local content that it names cannot be uploaded.
 	Unpacked string
+	// Local holds the places of the paths that were left for another tool to package.
+	Local []value.Path
+	// Deploys is the local template that it names, if that is not Nested.
+	Deploys value.Value
 }
 
 // Advice returns what the resource's Metadata tells cantor under a key.
