@@ -51,7 +51,10 @@ It writes nothing. What it cannot read is unobserved, never absent.`,
 		Example: `  cantor plan prod
   cantor plan prod --detailed-exitcode --strict
   cantor plan prod --out prod.plan
-  cantor plan prod --report markdown > comment.md`,
+  cantor plan prod --report markdown > comment.md
+  cantor plan --chart ./cache --release cache --values prod.yaml -n shop
+  cantor plan -k overlays/prod`,
+		SuggestFor: []string{"drift", "status"},
 	}
 	f := addPlanFlags(cmd)
 	f.addChoiceFlags(cmd)

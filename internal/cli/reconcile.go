@@ -19,7 +19,9 @@ environment, and names those that an edit does change.`,
 		Example: `  cantor reconcile prod
   cantor reconcile prod --write
   cantor reconcile prod --write --unclaimed --isolate
-  cantor reconcile prod --write --only webDeployment.spec.replicas`,
+  cantor reconcile prod --write --only webDeployment.spec.replicas
+  cantor reconcile --chart ./cache --release cache --values prod.yaml -n shop --write
+  cantor reconcile -k overlays/prod --write`,
 	}
 	f := addLiveFlags(cmd)
 	var options engine.ReconcileOptions
@@ -37,15 +39,15 @@ environment, and names those that an edit does change.`,
 		if err != nil {
 			return err
 		}
-		return a.showReconciliation(result, options.Only, *asJSON)
+		return a.showReconciliation(result, options, *asJSON)
 	}
 	return cmd
 }
 
-func (a *app) showReconciliation(r *engine.Reconciliation, only []string, asJSON bool) error {
+func (a *app) showReconciliation(r *engine.Reconciliation, options engine.ReconcileOptions, asJSON bool) error {
 	a.warnOfGaps(r.Plan)
 	proposal := r.Proposal
-	for _, name := range only {
+	for _, name := range options.Only {
 		if _, unknown := report.Explain(r.Build(), name); unknown != nil && !proposal.Covers(name) && len(r.Roots) == 1 {
 			a.warn("--only: %v", unknown)
 		}
@@ -59,6 +61,9 @@ func (a *app) showReconciliation(r *engine.Reconciliation, only []string, asJSON
 	view := report.ViewReconciliation(proposal, r.Written)
 	if err := a.answer(asJSON, view, a.outStyle.Reconciliation(view)); err != nil {
 		return err
+	}
+	if !asJSON && !options.Unclaimed && view.LeavesAdditions() {
+		a.progress("To declare what was added too, pass --unclaimed.")
 	}
 	if r.Plan.Unreachable() {
 		return exitFailed

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
@@ -72,9 +71,7 @@ only what is provably its own.`,
 
 		PersistentPreRunE: func(*cobra.Command, []string) error { return bounded.CheckVariable() },
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return source.Errorf(source.Span{}, "%v", err).WithHint("see " + cmd.CommandPath() + " --help")
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		a.initCommand(),
 		a.updateCommand(),
@@ -100,6 +97,7 @@ only what is provably its own.`,
 		a.serveCommand(),
 		a.versionCommand(),
 	)
+	explainArgumentErrors(root)
 	addCompletion(root)
 	return root
 }

@@ -158,7 +158,8 @@ func (s *Session) prepare(ctx context.Context, source Source) (*Root, error) {
 func (s *Session) checkBuilds() error {
 	r := &s.request
 	roots := slices.DeleteFunc(slices.Clone(s.Roots), func(root *Root) bool { return r.declaresNothing(root.Build) })
-	if len(roots) == 0 {
+	isEmpty := len(roots) == 0
+	if isEmpty {
 		roots = s.Roots
 	}
 	for _, root := range roots {
@@ -170,6 +171,10 @@ func (s *Session) checkBuilds() error {
 		if r.Prune && r.declaresNothing(root.Build) {
 			return ErrEmptyPrune
 		}
+	}
+	// In the folder of a chart or an overlay, such a plan would pass for a clean one.
+	if isEmpty && !r.ReplacesSource() && s.Build().Owner().Stack == "" {
+		s.engine.warn("no source here declares a resource, so nothing is compared; name what to read with --chart, --kustomize or --filename")
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ func (s *Session) checkSealed(b *project.Build) error {
 	case s.request.Purpose == ToApply:
 		return fmt.Errorf("nothing is applied, because %w", sealed)
 	default:
-		s.engine.warn("its values are unverifiable: %v", sealed)
+		s.engine.warn("encrypted values are unverifiable, because %v", sealed)
 	}
 	return nil
 }

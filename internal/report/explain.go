@@ -12,6 +12,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/project"
+	"github.com/cantor-iac/cantor/internal/support/phrase"
 )
 
 // An Explanation is the JSON of explain --json.
@@ -66,9 +67,18 @@ func Explain(b *project.Build, subject string) (*Explanation, error) {
 	case subject == "" || len(x.Fields) > 0:
 		return x, nil
 	case paths == nil:
-		return nil, source.Errorf(source.Span{}, "there is no entity %q", name).WithHint(source.DidYouMean(name, slices.Values(names)))
+		return nil, source.Errorf(source.Span{}, "there is no entity %q", name).WithHint(suggestEntity(name, names))
 	}
 	return nil, source.Errorf(source.Span{}, "%s emits no field %s", name, path).WithHint(source.DidYouMean(path, slices.Values(paths)))
+}
+
+// suggestEntity also knows that the objects of a chart or a manifest go by their IDs, which end in their names.
+func suggestEntity(name string, entities []string) string {
+	namesakes := slices.DeleteFunc(slices.Clone(entities), func(id string) bool { return !strings.HasSuffix(id, "/"+name) })
+	if len(namesakes) > 0 {
+		return "give its whole ID: " + phrase.Few(namesakes)
+	}
+	return source.DidYouMean(name, slices.Values(entities))
 }
 
 // emitted returns the body as build prints it. That of a finished document has its generated fields, which are not shown.

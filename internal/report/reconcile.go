@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/provenance"
@@ -53,6 +54,13 @@ func ViewReconciliation(p *reconcile.Proposal, written bool) *Reconciliation {
 	return view
 }
 
+// LeavesAdditions reports whether a field that somebody added is only described.
+func (r *Reconciliation) LeavesAdditions() bool {
+	return slices.ContainsFunc(r.Fields, func(f Resolved) bool {
+		return f.Kind == plan.Unclaimed && f.Resolution == reconcile.FallBack
+	})
+}
+
 // Reconciliation returns each field's resolution and then the diff. git apply
 // passes over the text before the diff, so the whole can be piped to it.
 func (s Style) Reconciliation(r *Reconciliation) string {
@@ -70,13 +78,14 @@ func (s Style) Reconciliation(r *Reconciliation) string {
 		declared, live := showPair(f.Declared, f.Live)
 		if f.Kind == plan.Held {
 			declared = "(held)"
-		} else {
+		}
+		// These are listed, but are no drift, so they do not count as fields that could not be written.
+		if f.Kind != plan.Held && f.Kind != plan.Unverifiable {
 			drifted++
 		}
 		fmt.Fprintf(&b, "%s %s: %s\n", s.paint(c, string(f.Resolution)), s.paint(bold, f.name), s.paint(plain, "source has "+declared+", live has "+live))
 		fmt.Fprintf(&b, "    %s\n", s.paint(plain, f.Description))
 	}
-	// A held field is listed, but it is no drift, so it does not count as one that could not be written.
 	summary := fmt.Sprintf("%d of %s can be written to source", edits, phrase.Count(drifted, "field"))
 	switch {
 	case drifted == 0:

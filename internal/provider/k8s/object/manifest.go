@@ -96,7 +96,8 @@ func (r *manifestReader) take(v value.Value) {
 	case strings.HasSuffix(kind, "List") && v.Get("items").Defined():
 		r.takeAll(itemsOf(v))
 	case kind == "" || v.Get("apiVersion").Str() == "":
-		r.problems.Errorf(v.Span(), "this is not a Kubernetes object: it needs an apiVersion and a kind")
+		r.problems.Errorf(v.Span(), "this is not a Kubernetes object: it needs an apiVersion and a kind").
+			WithHint("a chart's values go with --values, and a kustomization's folder with --kustomize")
 	case !v.Get("metadata").Defined():
 		r.problems.Errorf(v.Span(), "this %s needs a metadata.name that is a string", kind).
 			WithHint("if it is the settings file of a tool, such as a kustomization or a kubeconfig, it is no object of a cluster")
