@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,6 +38,26 @@ func (s *search) grafts(w *want) (guesses []guess) {
 		at := site{want: w, field: path[:depth], rest: path[depth:], now: now}
 		for _, key := range slices.Concat(s.feeders(at), s.namesakes(at)) {
 			guesses = append(guesses, s.shapes(key, at)...)
+		}
+	}
+	return append(guesses, s.switchesOn(w)...)
+}
+
+// switchesOn guesses that an addition with one value in it is a block which the template
+// prints around some key, once that is set: extraEnvVarsCM gives an element of envFrom.
+func (s *search) switchesOn(w *want) (guesses []guess) {
+	leaves := slices.Collect(maps.Values(flatten(w.New)))
+	if !w.Old.Nullish() || len(leaves) != 1 {
+		return nil
+	}
+	opensAddition := func(line string) bool {
+		key, _, _ := strings.Cut(strings.TrimPrefix(line, "- "), ":")
+		return key == w.Path.Last() || slices.Contains(leaves[0].path, value.Step{Key: key})
+	}
+	for _, consulted := range s.tracing().outputs[w.object.template.Name].Consulted {
+		key := s.asWritten(consulted.Path)
+		if slices.ContainsFunc(consulted.Guards, opensAddition) && !s.effective.At(key).Container() {
+			guesses = append(guesses, s.assign(key, leaves[0].Value))
 		}
 	}
 	return guesses
@@ -259,6 +280,15 @@ func (s *search) elementShapes(key value.Path, elements []value.Value) (guesses 
 	// An empty default is the better hint, even though it is no proof.
 	if s.effective.At(key).Kind() == value.KindObject && current.Nullish() {
 		guesses = append(guesses[1:], guesses[0])
+	}
+	// A list of references, such as imagePullSecrets, may be given as their names.
+	isMoreThanName := func(element value.Value) bool { return len(element.Fields()) != 1 || element.Get("name").Str() == "" }
+	if current.Kind() != value.KindObject && !slices.ContainsFunc(elements, isMoreThanName) {
+		var g guess
+		for _, element := range elements {
+			g = append(g, assignment{append(slices.Clip(key), edit.Append(element.JSON())), element.Get("name")})
+		}
+		guesses = append(guesses, g)
 	}
 	if current.Kind() == value.KindString {
 		guesses = append(guesses, appendText(key, current, value.List(elements...)))

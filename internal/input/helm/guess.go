@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/cantor-iac/cantor/internal/input/helm/trace"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
@@ -109,9 +111,41 @@ func (s *search) replacements(pieces []trace.Piece, old, now value.Value) (guess
 			} else if !current.Container() && len(pieces) == 1 {
 				add(key, after)
 			}
+			// The template may add to a number, as to a probe's timeout.
+			if current.Kind() == value.KindNumber && old.Kind() == value.KindNumber && now.Kind() == value.KindNumber {
+				guesses = append(guesses, guess{{key, value.Number(current.Num() + now.Num() - old.Num())}})
+			}
+			if text, fits := withChangedLines(current.Str(), before, after); fits {
+				add(key, text)
+			}
 		}
 	}
 	return guesses
+}
+
+// withChangedLines makes in text the changes that turn before into after. It is for a
+// key that holds a part of a file, or a template for it, and so has only some of its lines.
+func withChangedLines(text, before, after string) (changed string, fits bool) {
+	if text == "" || !strings.Contains(before, "\n") {
+		return "", false
+	}
+	const end = "\n"
+	before += end
+	// Line ends around the text let its first and last lines be found like any other.
+	changed = end + text + end
+	for _, hunk := range udiff.Lines(before, after+end) {
+		old := before[hunk.Start:hunk.End]
+		above := before[strings.LastIndex(before[:max(hunk.Start-1, 0)], end)+1 : hunk.Start]
+		below, _, _ := strings.Cut(before[hunk.End:], end)
+		// A neighbouring line places an insertion, and tells equal lines apart.
+		contexts := [][2]string{{end, ""}, {end + above, ""}, {end, below + end}}
+		i := slices.IndexFunc(contexts, func(c [2]string) bool { return strings.Count(changed, c[0]+old+c[1]) == 1 })
+		if i < 0 {
+			return "", false
+		}
+		changed = strings.Replace(changed, contexts[i][0]+old+contexts[i][1], contexts[i][0]+hunk.New+contexts[i][1], 1)
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(changed, end), end), true
 }
 
 // typed returns the values that a key may need in order to print text. It keeps its type where it can.

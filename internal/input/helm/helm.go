@@ -25,6 +25,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/input/helm/trace"
 	"github.com/cantor-iac/cantor/internal/input/manifests"
+	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
@@ -60,6 +61,8 @@ type release struct {
 	capabilities    *common.Capabilities
 	call            *value.Call
 
+	secrets *secret.Set // of the build
+
 	chart  *bundle
 	given  []layer        // the user's values, the strongest first
 	values map[string]any // those, merged
@@ -85,7 +88,7 @@ func (Source) Read(ctx context.Context, c *input.Context, request input.Request)
 	if problems.Err() != nil {
 		return nil, problems
 	}
-	r := &release{Request: request, name: request.Args.Get("name").Str()}
+	r := &release{Request: request, name: request.Args.Get("name").Str(), secrets: c.Secrets}
 	r.tracing = r.lazyTracing(ctx)
 	result := &input.Result{}
 	err := r.read(ctx, c, result, &problems)

@@ -36,6 +36,8 @@ type want struct {
 	// answer is a guess that gives the live value. It is of no use if it also moves strays.
 	answer guess
 	strays []string
+	// failure is what the chart said when it first refused a guess.
+	failure error
 }
 
 // Propose implements [input.Proposer]. It tries guesses on the templates, one change after the
@@ -104,7 +106,7 @@ func (s *search) solve(w *want) {
 			w.answer = g
 			w.strays = nil
 			return
-		case w.answer == nil:
+		case w.answer == nil, len(t.strays) < len(w.strays):
 			w.answer = g
 			w.strays = t.strays
 		}
@@ -117,6 +119,9 @@ func (s *search) suggest(w *want, editors *edit.Editors) (suggestion input.Sugge
 		isParameter := w.Old.Origin.Resolved().Open()
 		isUnknown := w.Old.Origin != nil && w.Old.Origin.Resolved().How == value.Unknown
 		switch {
+		case isParameter && w.failure != nil:
+			said, _, _ := strings.Cut(s.secrets.Redact(w.failure.Error()), "\n")
+			suggestion.Refusal = fmt.Sprintf("the chart %s refuses the live value: %s", name, said)
 		case isParameter || isUnknown:
 			suggestion.Refusal = fmt.Sprintf("no values were found for which the chart %s gives the live value", name)
 		case w.Old.Nullish():
@@ -136,7 +141,7 @@ func (s *search) suggest(w *want, editors *edit.Editors) (suggestion input.Sugge
 		suggestion.Shared = true
 		return suggestion
 	}
-	patch, err := (&writer{release: s.release, editors: editors, values: s.values}).write(w.answer)
+	patch, err := (&writer{release: s.release, editors: editors, values: s.values, live: w.New}).write(w.answer)
 	if err != nil {
 		suggestion.Refusal = err.Error()
 		return suggestion

@@ -131,6 +131,9 @@ func (s *search) try(g guess, w *want) *trial {
 	// Most guesses are wrong, and the object's own template is enough to show it.
 	for _, only := range slices.Compact([]string{s.only(w.object.template.Name), ""}) {
 		run, err := s.interpret(s.ctx, t.configured, trace.Options{Only: only})
+		if err != nil && w.failure == nil {
+			w.failure = err
+		}
 		if err != nil || !s.read(t, run) || !t.leaves[w.object].has(w.leaves) {
 			return nil
 		}

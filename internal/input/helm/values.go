@@ -13,6 +13,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/project/sops"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
@@ -79,9 +80,12 @@ func (r *release) readValuesFile(c *input.Context, arg value.Value) error {
 	if err != nil {
 		return source.Errorf(file.Span(0, 0), "Helm cannot read these values: %v", err)
 	}
-	if len(documents) == 1 && documents[0].Get("sops").Defined() {
+	if slices.ContainsFunc(documents, sops.IsDocument) {
 		documents = c.Unseal(file, documents)
-		data = documents[0].Any().(map[string]any)
+		data = map[string]any{}
+		for _, document := range documents {
+			data = loader.MergeMaps(data, document.Any().(map[string]any))
+		}
 	}
 	r.values = loader.MergeMaps(r.values, data)
 	if len(documents) == 0 {

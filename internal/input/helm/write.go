@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -20,6 +19,7 @@ type writer struct {
 	*release
 	editors *edit.Editors
 	values  value.Value // all of the user's, with the guesses made
+	live    value.Value // that the guess is to give
 }
 
 // target returns the layer in which a key is set, or nil if no values were given.
@@ -44,6 +44,10 @@ func (r *release) target(key value.Path) *layer {
 
 func (w *writer) write(g guess) (patch edit.Patch, err error) {
 	description := source.Shorten(g.String(), describedLength)
+	g = w.withWholeLists(g)
+	if i := slices.IndexFunc(g, w.copiesSecret); i >= 0 {
+		return nil, fmt.Errorf("all of %s would have to be written out, and it holds a secret; make the change where that is kept", g[i].key)
+	}
 	for _, a := range g {
 		edits, err := w.assignment(a)
 		if err != nil {
@@ -54,14 +58,45 @@ func (w *writer) write(g guess) (patch edit.Patch, err error) {
 	return patch.Described(description), nil
 }
 
+// withWholeLists gives all of a list to a layer that lacks it, since Helm replaces a list as a whole.
+func (w *writer) withWholeLists(g guess) guess {
+	g = slices.Clone(g)
+	for i, a := range g {
+		list, inList := listAround(a.key)
+		l := w.target(a.key)
+		if isLacking := l == nil || l.At(list).Kind() != value.KindArray; inList && isLacking {
+			g[i] = assignment{list, w.values.At(list)}
+		}
+	}
+	return g
+}
+
+// copiesSecret reports whether an assignment carries a secret along, such as one from an encrypted file.
+// What is carried has lost its origins, so a short secret is known by its text among the user's values.
+func (w *writer) copiesSecret(a assignment) bool {
+	hidden := map[string]bool{}
+	for _, l := range w.given {
+		for _, leaf := range l.Leaves() {
+			if w.secrets.Holds(leaf) {
+				hidden[leaf.Text()] = true
+			}
+		}
+	}
+	for _, leaf := range w.live.Leaves() {
+		delete(hidden, leaf.Text())
+	}
+	for _, leaf := range a.value.Leaves() {
+		if leaf.Text() != "" && (hidden[leaf.Text()] || w.secrets.Holds(leaf)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (w *writer) assignment(a assignment) (edit.Patch, error) {
 	l := w.target(a.key)
 	if l == nil {
 		return w.firstValues(a)
-	}
-	// Helm replaces a list as a whole, so a layer that lacks one gets all of it.
-	if list, inList := listAround(a.key); inList && l.At(list).Kind() != value.KindArray {
-		a = assignment{list, w.values.At(list)}
 	}
 	if l.file == nil {
 		return w.inline(l.Value, a)
@@ -98,14 +133,12 @@ func (w *writer) inline(values value.Value, a assignment) (edit.Patch, error) {
 
 // firstValues adds the option values to a request that has none.
 func (w *writer) firstValues(a assignment) (edit.Patch, error) {
-	if list, inList := listAround(a.key); inList {
-		a = assignment{list, w.values.At(list)}
-	}
 	if gap := w.Args.Get("values").Origin.Bare(); gap != nil && gap.How == value.Missing {
 		return w.editors.Set(gap.Span, slices.Concat(gap.Path, a.key), a.value)
 	}
 	if call := w.Args.Origin.Bare(); call != nil && call.How == value.Literal {
 		return w.editors.Set(call.Span, slices.Concat(value.Keys("values"), a.key), a.value)
 	}
-	return nil, errors.New("no file of values was given: name one with --values, which may be empty")
+	return nil, fmt.Errorf("no file of values was given: make one with helm get values %s -n %s -o yaml > values-%[1]s.yaml, and run this again with --values values-%[1]s.yaml",
+		w.name, w.namespace)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/deployer"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
@@ -121,6 +122,10 @@ func (s *session) judgeCauses(ctx context.Context, j *verdict) {
 	if v.deployer != nil || !slices.ContainsFunc(j.Fields, isInDoubt) {
 		return
 	}
+	if v.predecessor != nil && !appliedBy(v.live, s.manager) && (s.TakeOver || v.predecessor.Tool != deployer.Kubectl) {
+		s.judgeByPredecessor(ctx, j, isInDoubt)
+		return
+	}
 	last := printsOn(v.live)
 	// kubectl rollout undo brings back the annotations of the old revision along with its pods.
 	stamp := v.locate(value.Keys("metadata", "annotations", object.DigestAnnotation))
@@ -140,6 +145,21 @@ func (s *session) judgeCauses(ctx context.Context, j *verdict) {
 			f.Cause = v.causeByPrints(last, f)
 		case isRolledBack:
 			f.Cause = plan.CauseLive // there is no telling whether source has moved too, but this side has
+		}
+	}
+}
+
+// judgeByPredecessor goes by the record of the tool that has deployed an object so far. Our markers were never there.
+func (s *session) judgeByPredecessor(ctx context.Context, j *verdict, isInDoubt func(plan.Field) bool) {
+	watched := *j.view
+	watched.watch = s.watchOf(ctx, j.view, j.view.predecessor)
+	for i := range j.Fields {
+		switch f := &j.Fields[i]; {
+		case !isInDoubt(*f):
+		case f.Marker:
+			f.Cause = plan.CauseSource
+		default:
+			f.Cause = watched.recordedCause(f)
 		}
 	}
 }

@@ -212,6 +212,7 @@ func keepPolicy(o value.Value) string {
 		{"helm.sh/resource-policy", "keep"},
 		{"kustomize.toolkit.fluxcd.io/prune", "disabled"},
 		{"argocd.argoproj.io/sync-options", "Prune=false"},
+		{"argocd.argoproj.io/sync-options", "Delete=false"},
 	} {
 		for option := range strings.SplitSeq(cmp.Or(object.Annotation(o, policy[0]), object.Label(o, policy[0])), ",") {
 			if strings.EqualFold(strings.TrimSpace(option), policy[1]) {

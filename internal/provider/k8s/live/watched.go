@@ -32,12 +32,13 @@ func (s *session) watchDeployer(ctx context.Context, v *view) {
 	if isOursToDeploy || appliedBy(v.live, s.manager) {
 		return
 	}
-	d := deployer.Of(v.live)
-	if d == nil {
-		return
+	if d := deployer.Of(v.live); d != nil {
+		v.watch = s.watchOf(ctx, v, d)
 	}
-	v.deployer = d
-	v.lastApplied = sync.OnceValue(func() value.Value {
+}
+
+func (s *session) watchOf(ctx context.Context, v *view, d *deployer.Deployer) watch {
+	lastApplied := sync.OnceValue(func() value.Value {
 		body, err := s.records.LastApplied(ctx, s.client, d, v.key, v.live)
 		if err != nil {
 			s.warn(err.Error() + "; causes are judged by who owns each field")
@@ -48,6 +49,7 @@ func (s *session) watchDeployer(ctx context.Context, v *view) {
 		}
 		return body
 	})
+	return watch{d, lastApplied}
 }
 
 // compareWatched is [view.compare] for an object that has a deployer.
