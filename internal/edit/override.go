@@ -41,6 +41,7 @@ const (
 	omitting     = directive + "omit "   // a key
 	appending    = directive + "append " // what tells the new element from other new ones
 	when         = directive + "when "   // the condition on which some keys are spread
+	alongWith    = directive + "with "   // the same for some elements
 	copying      = directive + "copy "   // JSON
 	position     = directive + "at "     // of an element in a copy
 	setting      = directive + "set"     // ends a path into a copy
@@ -167,6 +168,11 @@ func (o Override) stepsIntoCopy() value.Path {
 	return steps.Key(setting)
 }
 
+// copiesScalars reports whether a step begins the copy of a list that holds no objects.
+func copiesScalars(step value.Step) bool {
+	return strings.HasPrefix(step.Key, copying+"[") && !strings.HasPrefix(step.Key, copying+"[{")
+}
+
 // makeCopies returns tree with each copy made, and changed as its steps say.
 func makeCopies(tree value.Value) value.Value {
 	for i, item := range tree.Items() {
@@ -229,6 +235,13 @@ func (e *Editors) OverrideFor(at source.Span, subject, name, key string, o Overr
 	condition := when + subject + " === " + syntax.Quote(name, quoteAt(at))
 	patch, err := e.Override(at, value.Keys(condition, key), o)
 	return patch.Described(overrideSummary(slices.Concat(value.Keys(key), o.Path), o.Value) + " for " + name), err
+}
+
+// AppendFor adds v to the end of a TypeScript list, only where subject equals name.
+func (e *Editors) AppendFor(at source.Span, subject, name string, v value.Value) (Patch, error) {
+	condition := alongWith + subject + " === " + syntax.Quote(name, quoteAt(at))
+	patch, err := e.Set(at, value.Path{Append(condition), {Key: condition}, Append(v.JSON())}, v)
+	return patch.Described("add " + brief(v) + " for " + name), err
 }
 
 // Rewrite writes o in place of the TypeScript expression that gives its base.

@@ -35,6 +35,9 @@ func (s scriptStyle) piece(v value.Value) piece {
 		if list, isOverride := strings.CutPrefix(fields[0].Key, spreadList); isOverride {
 			return s.listOverride(list, fields[0].Value)
 		}
+		if condition, isConditional := strings.CutPrefix(fields[0].Key, alongWith); isConditional {
+			return s.spreadIf(condition, fields[0].Value, "[]")
+		}
 	}
 	switch v.Kind() {
 	case value.KindArray:
@@ -53,14 +56,18 @@ func (s scriptStyle) parts(v value.Value) (parts []piece) {
 		if base, isOverride := strings.CutPrefix(f.Key, spreadObject); isOverride {
 			parts = slices.Concat([]piece{{open: "..." + s.withoutOmitted(base, f.Value)}}, parts, s.parts(f.Value))
 		} else if condition, isConditional := strings.CutPrefix(f.Key, when); isConditional {
-			spread := s.piece(f.Value).after("...(" + condition + " ? ")
-			spread.close += " : {})"
-			parts = append(parts, spread)
+			parts = append(parts, s.spreadIf(condition, f.Value, "{}"))
 		} else if !strings.HasPrefix(f.Key, omitting) {
 			parts = append(parts, s.piece(f.Value).after(s.key(f.Key)+": "))
 		}
 	}
 	return parts
+}
+
+func (s scriptStyle) spreadIf(condition string, v value.Value, otherwise string) piece {
+	spread := s.piece(v).after("...(" + condition + " ? ")
+	spread.close += " : " + otherwise + ")"
+	return spread
 }
 
 // withoutOmitted returns an expression for an object, less the keys that changes omit.

@@ -89,7 +89,7 @@ func (t *tomlEditor) Insert(c *Container, i int, path value.Path, v value.Value)
 		return t.addElement(n, i, path, v, style), nil
 	}
 	// A table goes in a section of its own where the others of its parent do.
-	isTable := (len(path) > 1 && !path[1].Element) || (len(path) == 1 && v.Kind() == value.KindObject)
+	isTable := (len(path) > 1 && !path[1].Element && !copiesScalars(path[1])) || (len(path) == 1 && v.Kind() == value.KindObject)
 	hasSections := slices.ContainsFunc(n.children, func(child *tomlNode) bool { return child.form >= tomlSection })
 	isTableList := path[len(path)-1].Element && len(path) == 2 && v.Kind() == value.KindObject
 	if hasSections && (isTable || isTableList) {

@@ -64,6 +64,8 @@ type Field struct {
 	Reordered bool `json:"reordered,omitempty"`
 	// Tail counts the declared elements that come after this one, if it is only live and its list's order matters.
 	Tail int `json:"-"`
+	// Ordered means that it is such an element.
+	Ordered bool `json:"-"`
 }
 
 // A Hold is a field that source leaves to something else.

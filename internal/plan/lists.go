@@ -116,6 +116,7 @@ func (c *comparison) keyed(n Node, rule ListRule) bool {
 		c.liveOnly(n.element(key, -1, value.Value{}, live[j]))
 		if rule.Ordered && len(c.fields) > reported {
 			c.fields[reported].Tail = tail
+			c.fields[reported].Ordered = true
 		}
 	}
 	if rule.Ordered {

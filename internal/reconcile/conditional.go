@@ -49,8 +49,8 @@ func (t *tracer) givesEnvironment(e *eval.Evaluation) bool {
 }
 
 // isSetting reports whether a literal is picked by environment, as in settings[env()] or isProd ? 4 : 2.
-func (t *tracer) isSetting(change edit.Change) bool {
-	return slices.ContainsFunc(t.flow().usesOf(t.flow().written[change.At]...), func(u use) bool {
+func (t *tracer) isSetting(origins ...*value.Origin) bool {
+	return slices.ContainsFunc(t.flow().usesOf(origins...), func(u use) bool {
 		switch x := u.Expr.(type) {
 		case *syntax.Index, *syntax.Call:
 			return slices.ContainsFunc(u.Children, func(operand *eval.Evaluation) bool {
@@ -86,10 +86,47 @@ func (t *tracer) onCondition(u use, o edit.Override) (found []override) {
 	return found
 }
 
+// behindSettings appends an element for this environment alone to a list that spreads a setting before
+// its own elements. In the setting it would come too early, and the order of the list would then differ:
+//
+//	[...settings.env, { name: "STAGE", value: env() }, ...(env() === "prod" ? [added] : [])]
+func (t *tracer) behindSettings(shared edit.Patch) []edit.Patch {
+	changes := shared.Changes()
+	if len(changes) != 1 || len(changes[0].Path) != 1 || !t.row.Field.Ordered || t.row.Field.Tail > 0 {
+		return nil
+	}
+	change := changes[0]
+	tree := t.treeOf(change.At)
+	spreadsSetting := func(list *value.Origin) bool {
+		maker := t.flow().maker[list]
+		if maker == nil || maker.Within != nil || !endsInOwnElement(maker.Expr) {
+			return false
+		}
+		// Only what is spread into a list of objects or words is a list itself.
+		isSpread := func(operand *eval.Evaluation) bool {
+			return operand.Value.Kind() == value.KindArray && t.readsSetting(operand)
+		}
+		return slices.ContainsFunc(maker.Children, isSpread)
+	}
+	if tree == nil || !change.Value.Defined() || !slices.ContainsFunc(t.flow().written[change.At], spreadsSetting) {
+		return nil
+	}
+	env, importing := t.editors.Import(tree, coreModule, "env")
+	patch, err := t.editors.AppendFor(change.At, env+"()", t.build.Environment, change.Value)
+	return t.offer(append(patch, importing...), err)
+}
+
+// readsSetting reports whether an expression, or a part of it, gives a setting.
+func (t *tracer) readsSetting(e *eval.Evaluation) bool {
+	givesSetting := e.Value.Container() && t.isSetting(e.Value.Origin.Bare())
+	return givesSetting || slices.ContainsFunc(e.Children, t.readsSetting)
+}
+
 // forThisUserHere returns the overrides of a setting that several resources read, for one of them in this environment.
 // A constant that is the same everywhere says that its users are to be alike, and gets none.
 func (t *tracer) forThisUserHere(shared edit.Patch) []edit.Patch {
-	if !slices.ContainsFunc(shared.Changes(), t.isSetting) {
+	changesSetting := func(change edit.Change) bool { return t.isSetting(t.flow().written[change.At]...) }
+	if !slices.ContainsFunc(shared.Changes(), changesSetting) {
 		return nil
 	}
 	declaration := t.row.Entry.Span

@@ -33,7 +33,11 @@ func (s *solver) spareNeighbours(ctx context.Context, isolate bool) {
 		reasons[r] = r.objections
 		if r.proposer() == nil {
 			t := &tracer{solver: s, row: r}
-			others = append(slices.Clone(others), t.forThisEnvironment(shared, isolate)...)
+			var inPlace []edit.Patch
+			for _, patch := range shared {
+				inPlace = append(inPlace, t.behindSettings(patch)...)
+			}
+			others = slices.Concat(inPlace, others, t.forThisEnvironment(shared, isolate))
 			for _, patch := range r.sharedEdits {
 				others = append(others, t.forThisUserHere(patch)...)
 			}

@@ -41,6 +41,9 @@ var overrides = []example{
 	{name: "setting in another file", source: `import v from "./v.json"; const s = v[env()]; export const a = R({ o: s«→, ...(env() === "dev" ? { o: { ...s, n: 5 } } : {})» }), b = R(s)`, data: `v.json:{"prod": {"n": 1}, "dev": {"n": 2}}`, drift: `a.spec.o.n=5`},
 	{name: "setting of two resources", source: `const { n } = { prod: { n: 1 }, dev: { n: 2 } }[env()]; export const a = R({ n«→, ...(env() === "dev" ? { n: 5 } : {})» }), b = R({ n })`, drift: `a.spec.n=5`},
 	{name: "settings that two resources spread", source: base + `const s = { prod: base, dev: base }[env()]; export const a = R({ ...s«→, ...(env() === "dev" ? { n: 5, o: { ...s.o, p: 6 } } : {})» }), b = R({ ...s })`, drift: `a.spec.n=5 & a.spec.o.p=6`},
+	{name: "behind a setting", source: base + `const s = { prod: base, dev: { ...base } }[env()]; export const a = R({ ordered: [...s.named, { name: "z" }«→, ...(env() === "dev" ? [{ name: "m" }] : [])»] })`, drift: `a.spec.ordered.+={"name":"m"}`},
+	{name: "behind a setting of its own", source: `const s = { prod: [], dev: [{ name: "x" }] }[env()]; export const a = R({ ordered: [...s, { name: "z" }«→, ...(env() === "dev" ? [{ name: "m" }] : [])»] })`, drift: `a.spec.ordered.+={"name":"m"}`},
+	{name: "list of words in a file", source: `import v from "./v.toml"; export const a = R({ l: { ...v.base, ...v[env()] }.l.map((host) => ({ host })) })`, data: "v.toml:[base]\nl = [\"a\"]\n[dev]\nn = 1\n«→l = [\"a\", \"b\"]\n»[dev.o]\np = 1\n", drift: `a.spec.l=[{"host":"a"},{"host":"b"}]`},
 	{name: "optional setting", source: `const all = { prod: {}, dev: {«→ more: [{ name: "y" }] »} }; export const a = R({ named: [{ name: "x" }, ...(all[env()].more ?? [])] })`, drift: `a.spec.named.+={"name":"y"}`},
 }
 

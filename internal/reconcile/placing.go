@@ -28,7 +28,7 @@ func (t *tracer) place(a addition) []edit.Patch {
 	if t.row.result == nil {
 		// Only TypeScript computes one value from another.
 		traced := t.flow().bodies[t.row.Entry.Name].At(a.parent)
-		found = slices.Concat(t.intoGap(traced, a), t.likeSibling(parent, a), found, t.intoInputs(traced, a), t.intoOverlays(traced, a))
+		found = slices.Concat(t.behindOwnElements(traced, a), t.intoGap(traced, a), t.likeSibling(parent, a), found, t.intoInputs(traced, a), t.intoOverlays(traced, a))
 	}
 	// A map that only cantor has filled, as labels may be, is not written anywhere yet.
 	for up := len(a.parent) - 1; up >= 0 && !a.parent[up].Element && !isWritten(body.At(a.parent[:up+1])); up-- {
@@ -69,6 +69,27 @@ func (t *tracer) intoLiterals(parent value.Value, a addition) (found []edit.Patc
 		}
 	}
 	return found
+}
+
+// behindOwnElements appends to a literal such as [...settings.env, { name: "STAGE" }], if order matters.
+// In what it spreads, the element would come earlier than it does live.
+func (t *tracer) behindOwnElements(parent value.Value, a addition) []edit.Patch {
+	maker := t.flow().maker[parent.Origin.Bare()]
+	isLast := t.row.Field.Ordered && len(a.rest) == 1 && a.rest[0].Element && a.tail == 0
+	if !isLast || maker == nil || maker.Within != nil || !endsInOwnElement(maker.Expr) {
+		return nil
+	}
+	return t.offer(t.editors.Set(maker.Expr.Pos(), a.rest, a.value))
+}
+
+// endsInOwnElement reports whether x is a list that spreads another, and has an element of its own last.
+func endsInOwnElement(x syntax.Expr) bool {
+	isSpread := func(element syntax.Expr) bool {
+		_, spreads := element.(*syntax.Spread)
+		return spreads
+	}
+	list, isList := x.(*syntax.ArrayLit)
+	return isList && slices.ContainsFunc(list.Elems, isSpread) && !isSpread(list.Elems[len(list.Elems)-1])
 }
 
 // fill writes v at a path below a slot.

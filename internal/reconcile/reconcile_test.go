@@ -56,13 +56,15 @@ func newProject(t fataler, dir, text string) *project.Build {
 	return load(t, dir)
 }
 
-// drifted compares each resource with a copy that change has altered. Lists called named are keyed.
+// drifted compares each resource with a copy that change has altered. Lists called named or ordered are keyed.
 func drifted(b *project.Build, change func(name string, live value.Value)) *plan.Plan {
 	rules := plan.Rules{List: func(n plan.Node) plan.ListRule {
-		if n.Path.Last() == "named" {
+		if n.Path.Last() == "named" || n.Path.Last() == "ordered" {
 			n.Type = &schema.Type{Keys: []string{"name"}}
 		}
-		return plan.SchemaList(n)
+		rule := plan.SchemaList(n)
+		rule.Ordered = rule.Ordered || n.Path.Last() == "ordered"
+		return rule
 	}}
 	p := &plan.Plan{}
 	for _, r := range b.Resources() {

@@ -179,6 +179,9 @@ func (v *view) causeByPrints(last prints, f *plan.Field) plan.Cause {
 	case untold:
 		return plan.CauseUnknown
 	}
+	if f.Reordered && onlyNewMoved(last, f) {
+		return plan.CauseSource
+	}
 	wasApplied := false
 	v.eachPrint(f.Path, declared, p.shape, func(place, _ hash) {
 		_, found := last[place]
@@ -193,6 +196,15 @@ func (v *view) causeByPrints(last prints, f *plan.Field) plan.Cause {
 		return plan.CauseSource
 	}
 	return plan.CauseUnknown
+}
+
+// onlyNewMoved reports whether a list differs only in where source has put elements that it did not have at the last apply.
+func onlyNewMoved(last prints, f *plan.Field) bool {
+	isNew := func(key string) bool {
+		_, wasApplied := last[hashOf(f.Path.Keyed(key, 0).Key("name").String())]
+		return !wasApplied
+	}
+	return slices.Equal(slices.DeleteFunc(f.Declared.Strings(), isNew), slices.DeleteFunc(f.Live.Strings(), isNew))
 }
 
 // beforeRollback returns the ReplicaSet that still bears the annotations of our last apply, or undefined.
