@@ -15,7 +15,7 @@ import (
 const exactDigits = 15
 
 // DecodeJSON reads JSON that no user wrote. Of a repeated key, the last value counts.
-func DecodeJSON(data []byte) (Value, error) {
+func DecodeJSON[Text string | []byte](data Text) (Value, error) {
 	d := decoder{text: string(data)}
 	return d.document()
 }
@@ -207,7 +207,7 @@ func (d *decoder) object(depth int) *Object {
 	if !d.accept('}') {
 		d.expected("',' or '}'")
 	}
-	o := &Object{fields: make([]Field, 0, len(d.fields)-base)}
+	o := MakeObject(len(d.fields) - base)
 	for _, f := range d.fields[base:] {
 		if d.file != nil && o.Find(f.Key) >= 0 {
 			d.fail(int(f.KeySpan.Start), fmt.Sprintf("%s %q", DuplicateKey, f.Key))

@@ -31,7 +31,7 @@ type Client struct {
 	unanswered atomic.Int32
 }
 
-// Do returns a response whose body is in memory.
+// Do returns a response whose body is in memory, and so of known length.
 func (c *Client) Do(r *http.Request) (*http.Response, error) { return c.DoWithin(r, c.Usual) }
 
 // DoWithin is [Client.Do] for a request that has a usual time of its own.
@@ -48,6 +48,12 @@ func (c *Client) DoWithin(r *http.Request, usual time.Duration) (*http.Response,
 		body, err := readAnswer(response.Body)
 		if err != nil {
 			return nil, err
+		}
+		if response.ContentLength < 0 && r.Method != http.MethodHead {
+			response.ContentLength = 0
+			for _, piece := range body {
+				response.ContentLength += int64(len(piece))
+			}
 		}
 		// A poller sends further requests in the image of this one, whose context is about to end.
 		response.Body = io.NopCloser(&body)

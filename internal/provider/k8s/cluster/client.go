@@ -14,7 +14,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -162,7 +161,8 @@ func (c *Client) send(ctx context.Context, r Request, body []byte) (value.Value,
 		return value.Value{}, &transportError{server: c.Server, cause: err}
 	}
 	defer func() { _ = response.Body.Close() }()
-	var text bytes.Buffer
+	var text strings.Builder
+	text.Grow(int(response.ContentLength))
 	_, _ = io.Copy(&text, response.Body) // it is in memory
 	if c.Warn != nil && request.Method != http.MethodGet {
 		warnings, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning"))
@@ -170,9 +170,9 @@ func (c *Client) send(ctx context.Context, r Request, body []byte) (value.Value,
 			c.Warn(w.Text)
 		}
 	}
-	data := text.Bytes()
+	data := text.String()
 	if r.isStream && response.StatusCode == http.StatusOK {
-		data = slices.Concat([]byte("["), bytes.ReplaceAll(bytes.TrimSpace(data), []byte("\n"), []byte(",")), []byte("]"))
+		data = "[" + strings.ReplaceAll(strings.TrimSpace(data), "\n", ",") + "]"
 	}
 	answer, err := value.DecodeJSON(data)
 	if response.StatusCode >= http.StatusMultipleChoices {

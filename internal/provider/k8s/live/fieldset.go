@@ -27,7 +27,7 @@ func names(key string, element value.Value, t *schema.Type) bool {
 	if prefix != "k" && prefix != "v" {
 		return false
 	}
-	want, _ := value.DecodeJSON([]byte(text)) // a key that is no JSON names nothing
+	want, _ := value.DecodeJSON(text) // a key that is no JSON names nothing
 	if prefix == "v" || !want.Defined() {
 		return want.Defined() && value.Equal(want, element)
 	}
@@ -45,16 +45,25 @@ func names(key string, element value.Value, t *schema.Type) bool {
 
 // elementKey returns the key under which a list's field set holds element, or "".
 func elementKey(set, element value.Value, t *schema.Type) string {
+	name := element.Get("name").Str()
 	for _, f := range set.Fields() {
-		// Most keys can be ruled out without decoding them.
-		if name := element.Get("name").Str(); strings.HasPrefix(f.Key, `k:{"name":"`) && !strings.Contains(f.Key, name) && !strings.Contains(f.Key, `\`) {
-			continue
-		}
-		if names(f.Key, element, t) {
+		// Most keys are a plain name, and need no decoding.
+		if named, isPlain := plainName(f.Key); isPlain && name != "" {
+			if named == name {
+				return f.Key
+			}
+		} else if names(f.Key, element, t) {
 			return f.Key
 		}
 	}
 	return ""
+}
+
+// plainName returns x for the key k:{"name":"x"}.
+func plainName(key string) (name string, isPlain bool) {
+	name, opens := strings.CutPrefix(key, `k:{"name":"`)
+	name, closes := strings.CutSuffix(name, `"}`)
+	return name, opens && closes && !strings.ContainsAny(name, `"\`)
 }
 
 // covers reports whether a field set holds everything that v says.
