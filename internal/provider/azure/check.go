@@ -21,7 +21,14 @@ func isExpression(v value.Value) bool { return armexpr.Is(v.Str()) }
 // check records a template's secrets, and validates it if that is wanted.
 func check(out *lexicon.Output, c *lexicon.Context) (found source.Diagnostics) {
 	recordSecrets(out.Document, out.Resources, c)
-	template.EachNested(out.Resources, func(document value.Value, resources []*lexicon.Resource) { recordSecrets(document, resources, c) })
+	template.EachNested(out.Resources, func(document value.Value, resources []*lexicon.Resource) {
+		recordSecrets(document, resources, c)
+		for _, r := range resources {
+			if c.Validate && !r.Envelope.Get("existing").True() {
+				found = mistake.Add(found, refusals.Check(r))
+			}
+		}
+	})
 	for _, r := range out.Resources {
 		if c.Validate && !r.Unchecked {
 			found = append(found, validate(r, catalog.Find(r.Type))...)

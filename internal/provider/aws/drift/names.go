@@ -17,7 +17,7 @@ func (c comparer) foldsCase(n plan.Node) bool {
 	switch {
 	case n.Type != nil && len(n.Type.Enum) > 0, c.Type.Flags(n.Path).Has(schema.CreateOnly):
 		return true
-	case hasAnySuffix(name, keywordSuffixes...):
+	case hasAnySuffix(name, keywordSuffixes...) && !strings.ContainsAny(live, `${}"`): // a log's Format is a text with variables
 		return true
 	case live != strings.ToLower(live): // it was not folded
 		return false

@@ -29,8 +29,10 @@ func sameInOtherNotation(n plan.Node) bool {
 		return strings.TrimSuffix(declared, ":latest") == strings.TrimSuffix(live, ":latest")
 	case listsNetworks && networkIDs(declared) != nil:
 		return slices.Equal(networkIDs(declared), networkIDs(live))
-	case containsAny(name, "Cidr", "CIDR", "Ip", "IP", "Address"):
-		return sameAddress(declared, live)
+	case containsAny(name, "Cidr", "CIDR"): // EC2 clears the host's bits
+		return network(declared) == network(live)
+	case containsAny(name, "Ip", "IP", "Address"): // these may be a host's within its network, as a BGP peer's is
+		return address(declared) == address(live)
 	case containsAny(name, "Duration", "Timeout", "Period", "Interval") && isoDuration(declared) > 0:
 		return isoDuration(declared) == isoDuration(live)
 	}
@@ -77,13 +79,19 @@ func network(text string) string {
 	if prefix, err := netip.ParsePrefix(text); err == nil {
 		return prefix.Masked().String()
 	}
-	if address, err := netip.ParseAddr(text); err == nil {
-		return netip.PrefixFrom(address, address.BitLen()).String()
+	return address(text)
+}
+
+// address is [network] that keeps the host's bits.
+func address(text string) string {
+	if prefix, err := netip.ParsePrefix(text); err == nil {
+		return prefix.String()
+	}
+	if host, err := netip.ParseAddr(text); err == nil {
+		return netip.PrefixFrom(host, host.BitLen()).String()
 	}
 	return text
 }
-
-func sameAddress(a, b string) bool { return network(a) == network(b) }
 
 var instantLayouts = []string{
 	time.RFC3339Nano, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00",

@@ -44,6 +44,9 @@ func TestNoRuleHidesARealChange(t *testing.T) {
 	check(t, plan.Kind.Updates, []pair{
 		{"numbers as text", "SQS::Queue", `'DelaySeconds':'5'`, `'DelaySeconds':5`, `'DelaySeconds':50`},
 		{"booleans as text", "SQS::Queue", `'SqsManagedSseEnabled':'True'`, `'SqsManagedSseEnabled':true`, `'SqsManagedSseEnabled':false`},
+		{"a host within its network", "Acme::Link::Peer", `'PeerAddress':'FD00::5/64'`, `'PeerAddress':'fd00::5/64'`, `'PeerAddress':'fd00::9/64'`},
+		{"a format with variables", "Acme::Web::Log", `'Format':'$context.requestId'`, `'Format':'$context.requestId'`, `'Format':'$context.requestid'`},
+		{"an object's key is no file", "Acme::Web::Page", `'ObjectKey':'prod'`, `'ObjectKey':'prod'`, `'ObjectKey':'cHJvZA=='`},
 		{"off is left out", "SQS::Queue", `'ContentBasedDeduplication':false`, ``, `'ContentBasedDeduplication':true`},
 		{"a setting is removed", "Logs::LogGroup", `'RetentionInDays':7`, `'RetentionInDays':7`, ``},
 		{"create-only is left out", "Logs::LogGroup", `'LogGroupName':'a'`, ``, `'LogGroupName':'b'`},

@@ -35,7 +35,7 @@ func (c comparer) scalars(n plan.Node) plan.Verdict {
 	case isWithheld(live), live == "" && c.Type.Secret(n.Path):
 		return plan.Unknowable
 	case strings.EqualFold(declared, live):
-		return same(c.foldsCase(n))
+		return same(c.foldsCase(n) || sameInOtherNotation(n))
 	case c.qualified(n, declared, live), c.sameYAML(n), c.sameByName(n, name, declared, live), sameInOtherNotation(n),
 		isReference(name) && sameReference(declared, live), isVerbatim(name) && sameVerbatim(declared, live):
 		return plan.Same
@@ -75,7 +75,8 @@ func (c comparer) mayWithhold(path value.Path) bool {
 // isVerbatim reports whether a property holds a file's content: code, a document, a certificate or a key.
 func isVerbatim(name string) bool {
 	return hasAnySuffix(name, "Data", "Content", "Body", "Base64", "Document", "Policy", "BuildSpec", "Definition", "DefinitionString", "Schema",
-		"Template", "Code", "Script", "Sql", "Query", "QueryString", "Certificate", "Certificates", "Chain", "Pem", "Key", "Bundle")
+		"Template", "Code", "Script", "Sql", "Query", "QueryString", "Certificate", "Certificates", "Chain", "Pem", "Bundle",
+		"PublicKey", "PrivateKey", "EncodedKey", "SigningKey")
 }
 
 // sameVerbatim lets a file's content differ in its line ends, the space around it, and its encoding.

@@ -33,6 +33,13 @@ func (c *checker) taskContainer(container, task value.Value) {
 	if above(container.Get("Memory"), task.Get("Memory")) {
 		c.Field(container, "Memory", "is above that of the task")
 	}
+	if c.lacks(task, "Memory") {
+		c.atLeastOne(container, "Memory", "MemoryReservation")
+	}
+	if logs := container.Get("LogConfiguration"); is(logs.Get("LogDriver"), "awslogs") {
+		c.require(logs, "for awslogs", "Options")
+		c.require(logs.Get("Options"), "for awslogs", "awslogs-group", "awslogs-region")
+	}
 	if c.given(container.Get("Secrets")) {
 		c.require(task, "to read a container's Secrets", "ExecutionRoleArn")
 	}

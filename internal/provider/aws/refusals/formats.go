@@ -35,6 +35,8 @@ func arn(path string) textRule { return textRule{path, `^arn:([^:]*:){4}.`, "an 
 
 var (
 	iamPath          = textRule{"Path", `^/([\x21-\x7e]+/)?$`, `"/", or start and end with one`}
+	roleDescription  = textRule{"Description", `^[\t\n\r\x20-\x7e\xa1-\xff]{0,1000}$`, "at most 1000 characters of Latin-1"}
+	databaseEngine   = textRule{"Engine", `^(?i)(?!postgresql$|mssql$|sqlserver$|oracle$)`, "the name that RDS has for it, such as postgres, oracle-ee or sqlserver-se"}
 	masterPassword   = textRule{"MasterUserPassword", `^[^/"@ ]{8,}$`, `at least 8 characters, without "/", "@", a quote or a space`}
 	backupWindow     = textRule{"PreferredBackupWindow", `^\d\d?:\d\d-\d\d?:\d\d$`, "written as 03:00-04:00"}
 	maintenance      = textRule{"PreferredMaintenanceWindow", `^(?i)([a-z]{3}):\d\d?:\d\d-[a-z]{3}:\d\d?:\d\d$`, "written as sun:03:00-sun:04:00"}
@@ -49,7 +51,7 @@ var textRules = map[string][]textRule{
 	}},
 	"AWS::SQS::Queue":           {{"QueueName", `^(?=.{1,80}$)[A-Za-z0-9_-]+(\.fifo)?$`, `at most 80 letters, digits, "-" and "_"`}},
 	"AWS::SNS::Topic":           {{"TopicName", `^(?=.{1,256}$)[A-Za-z0-9_-]+(\.fifo)?$`, `at most 256 letters, digits, "-" and "_"`}},
-	"AWS::IAM::Role":            {iamName("RoleName", 64), iamName("Policies.*.PolicyName", 128), iamPath},
+	"AWS::IAM::Role":            {iamName("RoleName", 64), iamName("Policies.*.PolicyName", 128), iamPath, roleDescription},
 	"AWS::IAM::User":            {iamName("UserName", 64), iamPath},
 	"AWS::IAM::Group":           {iamName("GroupName", 128), iamPath},
 	"AWS::IAM::Policy":          {iamName("PolicyName", 128)},
@@ -60,7 +62,7 @@ var textRules = map[string][]textRule{
 	"AWS::Events::Rule": {
 		{"Name", `^[A-Za-z0-9_.-]{1,64}$`, `at most 64 letters, digits, "_", "." and "-"`}, arn("Targets.*.Arn"),
 	},
-	"AWS::RDS::DBInstance": {identifier("DBInstanceIdentifier", 63), masterPassword, backupWindow, maintenance,
+	"AWS::RDS::DBInstance": {identifier("DBInstanceIdentifier", 63), masterPassword, backupWindow, maintenance, databaseEngine,
 		{"DBInstanceClass", `^db\.`, `a class that starts with "db."`}},
 	"AWS::RDS::DBCluster":                       {identifier("DBClusterIdentifier", 63), masterPassword, backupWindow, maintenance},
 	"AWS::ElastiCache::ReplicationGroup":        {identifier("ReplicationGroupId", 40), maintenance},
@@ -83,6 +85,8 @@ var textRules = map[string][]textRule{
 	"AWS::EC2::SecurityGroupIngress": {{"Description", groupDescription, descriptionWords}},
 	"AWS::EC2::SecurityGroupEgress":  {{"Description", groupDescription, descriptionWords}},
 	"AWS::ApiGateway::Stage":         {simpleName("StageName", 128)},
+	"AWS::EC2::Subnet":               {{"AvailabilityZone", `^(?![a-z]{2}-[a-z]+-\d$)`, "a zone, such as us-east-1a, and not a region"}},
+	"AWS::CloudFront::Distribution":  {{"DistributionConfig.Origins.*.DomainName", `^[^/:]+$`, "a host name, without a scheme or a path"}},
 	"AWS::KMS::Alias":                {{"AliasName", `^(?!alias/aws/)`, `a name outside "alias/aws/"`}},
 }
 

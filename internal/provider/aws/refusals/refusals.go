@@ -33,6 +33,10 @@ func Check(s *template.Stack, place func(section, id string) source.Span) source
 		c.about("the template", s.Document, section.Span())
 		c.section(section)
 		for _, entry := range section.Value.Fields() {
+			if template.IsLoop(entry.Key) && !c.macros {
+				c.about("the template", s.Document, entry.Span())
+				c.Key(section.Value, entry, "needs the Transform AWS::LanguageExtensions")
+			}
 			if !strings.HasPrefix(entry.Key, "Fn::") {
 				c.about(entry.Key, entry.Value, place(section.Key, entry.Key))
 				c.entry(section.Key, entry, s.Members[entry.Key])

@@ -12,6 +12,7 @@ import (
 // properties applies the rules of a resource's own service.
 func (c *checker) properties(typeName string, p value.Value) {
 	c.formats(typeName, p)
+	c.choices(typeName, p)
 	c.policies(typeName, p)
 	service, kind, _ := strings.Cut(strings.TrimPrefix(typeName, "AWS::"), "::")
 	switch service {
@@ -36,6 +37,9 @@ var typeRules = map[string]func(*checker, value.Value){
 	"AWS::Lambda::EventSourceMapping":             (*checker).eventSource,
 	"AWS::SQS::Queue":                             (*checker).queue,
 	"AWS::SNS::Topic":                             func(c *checker, p value.Value) { c.fifo(p, "FifoTopic", "TopicName") },
+	"AWS::SNS::Subscription":                      (*checker).subscription,
+	"AWS::KMS::Key":                               (*checker).key,
+	"AWS::EFS::FileSystem":                        (*checker).fileSystem,
 	"AWS::S3::Bucket":                             (*checker).bucket,
 	"AWS::DynamoDB::Table":                        (*checker).table,
 	"AWS::RDS::DBInstance":                        (*checker).database,
@@ -89,6 +93,8 @@ var reservedVariables = strings.Fields(`_HANDLER _X_AMZN_TRACE_ID AWS_REGION AWS
 	AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_LAMBDA_FUNCTION_NAME AWS_LAMBDA_FUNCTION_MEMORY_SIZE AWS_LAMBDA_FUNCTION_VERSION
 	AWS_LAMBDA_LOG_GROUP_NAME AWS_LAMBDA_LOG_STREAM_NAME AWS_LAMBDA_RUNTIME_API LAMBDA_TASK_ROOT LAMBDA_RUNTIME_DIR`)
 
+const maxEnvironmentBytes = 4096
+
 func (c *checker) function(p value.Value) {
 	code := p.Get("Code")
 	c.needsARN(p, "Role", "AWS::IAM::Role")
@@ -115,7 +121,13 @@ func (c *checker) function(p value.Value) {
 	if len(p.Get("Layers").Items()) > 5 {
 		c.Field(p, "Layers", "must hold at most 5")
 	}
+	if logging := p.Get("LoggingConfig"); is(logging.Get("LogFormat"), "Text") {
+		c.forbid(logging, "for logs in the format Text", "ApplicationLogLevel", "SystemLogLevel")
+	}
 	if variables := p.Get("Environment", "Variables"); isPlain(variables) {
+		if leastSize(variables) > maxEnvironmentBytes {
+			c.In(variables, "must hold at most 4 KB")
+		}
 		for _, f := range variables.Fields() {
 			if slices.Contains(reservedVariables, f.Key) {
 				c.Key(variables, f, "is reserved: Lambda sets it")
@@ -177,7 +189,32 @@ func (c *checker) queue(p value.Value) {
 	}
 }
 
+func (c *checker) subscription(p value.Value) {
+	switch protocol := p.Get("Protocol"); {
+	case is(protocol, "sqs", "lambda", "firehose"):
+		c.eachText(p, "Endpoint", isARN, "must be an ARN for this Protocol")
+		c.needsARN(p, "Endpoint", "AWS::SQS::Queue")
+		c.needsARN(p, "Endpoint", "AWS::Lambda::Function")
+	case is(protocol, "http", "https"):
+		c.matches(p, "Endpoint", `^(?i)`+text(protocol)+`://`, "a URL of that Protocol")
+	}
+	if is(p.Get("RawMessageDelivery"), "true") && is(p.Get("Protocol"), "lambda", "email", "email-json", "sms") {
+		c.Field(p, "RawMessageDelivery", "cannot be set for this Protocol")
+	}
+}
+
+func (c *checker) key(p value.Value) {
+	if spec := text(p.Get("KeySpec")); spec != "" && spec != "SYMMETRIC_DEFAULT" && is(p.Get("EnableKeyRotation"), "true") {
+		c.Field(p, "EnableKeyRotation", "needs the KeySpec SYMMETRIC_DEFAULT")
+	}
+}
+
 func (c *checker) bucket(p value.Value) {
+	eachAt(p, "BucketEncryption.ServerSideEncryptionConfiguration.*.ServerSideEncryptionByDefault.KMSMasterKeyID", func(holder value.Value, key string) {
+		if is(holder.Get("SSEAlgorithm"), "AES256") {
+			c.forbid(holder, "for the SSEAlgorithm AES256", key)
+		}
+	})
 	versioning := p.Get("VersioningConfiguration")
 	unversioned := c.lacks(p, "VersioningConfiguration") || is(versioning.Get("Status"), "Suspended")
 	if unversioned {
@@ -190,6 +227,8 @@ func (c *checker) bucket(p value.Value) {
 	c.Unique(p.Get("LifecycleConfiguration", "Rules"), "Id")
 	for _, rule := range plainItems(p.Get("LifecycleConfiguration", "Rules")) {
 		c.atMostOne(rule, "ExpirationInDays", "ExpirationDate")
+		c.atLeastOne(rule, "AbortIncompleteMultipartUpload", "ExpirationDate", "ExpirationInDays", "ExpiredObjectDeleteMarker", "Transition", "Transitions",
+			"NoncurrentVersionExpiration", "NoncurrentVersionExpirationInDays", "NoncurrentVersionTransition", "NoncurrentVersionTransitions")
 		for _, transition := range plainItems(rule.Get("Transitions")) {
 			days := transition.Get("TransitionInDays")
 			if is(transition.Get("StorageClass"), "STANDARD_IA", "ONEZONE_IA") && above(value.Number(30), days) {
@@ -213,6 +252,9 @@ func (c *checker) alarm(p value.Value) {
 	c.atMostOne(p, "Statistic", "ExtendedStatistic")
 	c.atMostOne(p, "MetricName", "Metrics")
 	c.atMostOne(p, "Threshold", "ThresholdMetricId")
+	if strings.HasSuffix(text(p.Get("ComparisonOperator")), "Threshold") {
+		c.atLeastOne(p, "Threshold", "ThresholdMetricId")
+	}
 	c.notAbove(p, "DatapointsToAlarm", "EvaluationPeriods")
 	c.oneOf(p, "Statistic", "SampleCount", "Average", "Sum", "Minimum", "Maximum")
 	c.oneOf(p, "TreatMissingData", "breaching", "notBreaching", "ignore", "missing")
@@ -232,6 +274,9 @@ func (c *checker) alarm(p value.Value) {
 
 func (c *checker) eventRule(p value.Value) {
 	c.atLeastOne(p, "ScheduleExpression", "EventPattern")
+	if bus := text(p.Get("EventBusName")); bus != "" && bus != "default" && !strings.HasSuffix(bus, "/default") {
+		c.forbid(p, "on any bus but the default", "ScheduleExpression")
+	}
 	c.Unique(p.Get("Targets"), "Id")
 	if len(plainItems(p.Get("Targets"))) > 5 {
 		c.Field(p, "Targets", "must hold at most 5")

@@ -22,6 +22,20 @@ func (c *checker) table(p value.Value) {
 	}
 	c.oneOf(p, "BillingMode", "PROVISIONED", "PAY_PER_REQUEST")
 	c.Unique(p.Get("GlobalSecondaryIndexes"), "IndexName")
+	if is(p.Get("TimeToLiveSpecification", "Enabled"), "true") {
+		c.require(p.Get("TimeToLiveSpecification"), "where it is enabled", "AttributeName")
+	}
+	for _, index := range slices.Concat(plainItems(p.Get("GlobalSecondaryIndexes")), plainItems(p.Get("LocalSecondaryIndexes"))) {
+		if projection := index.Get("Projection"); is(projection.Get("ProjectionType"), "INCLUDE") {
+			c.require(projection, "for the ProjectionType INCLUDE", "NonKeyAttributes")
+		}
+	}
+	switch keys := p.Get("KeySchema").Items(); {
+	case len(keys) == 1:
+		c.forbid(p, "on a table without a RANGE key", "LocalSecondaryIndexes")
+	case len(keys) == 2 && is(keys[0].Get("KeyType"), "HASH") && is(keys[1].Get("KeyType"), "HASH"):
+		c.Field(keys[1], "KeyType", "must be RANGE in the second key")
+	}
 	c.tableKeys(p, slices.Concat([]value.Value{p}, globals, plainItems(p.Get("LocalSecondaryIndexes"))))
 }
 
@@ -68,7 +82,29 @@ func (c *checker) masterPassword(p value.Value) {
 	}
 }
 
+func (c *checker) fileSystem(p value.Value) {
+	if is(p.Get("ThroughputMode"), "provisioned") {
+		c.require(p, "for this ThroughputMode", "ProvisionedThroughputInMibps")
+	}
+}
+
+// databaseSources are the properties with which an instance takes its storage and its login from elsewhere.
+var databaseSources = []string{
+	"DBClusterIdentifier", "DBSnapshotIdentifier", "DBClusterSnapshotIdentifier", "SourceDBInstanceIdentifier",
+	"SourceDBClusterIdentifier", "SourceDbiResourceId", "SourceDBInstanceAutomatedBackupsArn",
+}
+
 func (c *checker) database(p value.Value) {
+	if is(p.Get("Engine"), "mysql", "mariadb", "postgres") && c.lacks(p, databaseSources...) {
+		c.require(p, "for a new database", "AllocatedStorage")
+		if c.given(p.Get("MasterUsername")) {
+			c.atLeastOne(p, "MasterUserPassword", "ManageMasterUserPassword")
+		}
+		c.matches(p, "DBName", `^[A-Za-z]\w*$`, `letters, digits and "_", starting with a letter`)
+		if is(p.Get("StorageType"), "gp3") {
+			c.between(p, "AllocatedStorage", 20, 65536)
+		}
+	}
 	c.masterPassword(p)
 	if is(p.Get("MultiAZ"), "true") {
 		c.forbid(p, "together with MultiAZ", "AvailabilityZone")
@@ -103,6 +139,10 @@ func (c *checker) blockDevices(p value.Value) {
 
 func (c *checker) volume(v value.Value) {
 	c.oneOf(v, "VolumeType", "standard", "io1", "io2", "gp2", "gp3", "sc1", "st1")
+	if is(v.Get("VolumeType"), "st1", "sc1") {
+		c.between(v, "Size", 125, 16384)
+		c.between(v, "VolumeSize", 125, 16384)
+	}
 	switch kind := v.Get("VolumeType"); {
 	case is(kind, "io1", "io2"):
 		c.require(v, "for this VolumeType", "Iops")

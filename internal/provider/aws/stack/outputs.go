@@ -84,17 +84,17 @@ func (s *session) planOutputs() {
 }
 
 func (s *session) outputEdits() []plan.Field {
-	outputs := func(doc value.Value) value.Value {
-		if all := doc.Get("Outputs"); all.Defined() {
-			return value.Record(value.F("Outputs", all))
+	// Resolved, they also show what a parameter or a mapping changes.
+	outputs := func(scope *template.Scope) value.Value {
+		all := value.Record()
+		for _, f := range scope.Template.Get("Outputs").Fields() {
+			if active, known := isActive(scope, f.Value); active || !known {
+				all.Put(value.Keys("Outputs", f.Key), scope.Resolve(f.Value))
+			}
 		}
-		return value.Record()
+		return all
 	}
-	var deployedDoc value.Value
-	if s.live != nil {
-		deployedDoc = s.live.doc
-	}
-	return drift.Edits(catalog.Lookup(""), outputs(s.source.Document), outputs(deployedDoc), nil)
+	return drift.Edits(catalog.Lookup(""), outputs(s.root.scope), outputs(s.live.scope), nil)
 }
 
 // outputsItem returns the entry of the stack itself, which it adds if need be.

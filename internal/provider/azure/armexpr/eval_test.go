@@ -110,6 +110,7 @@ var results = map[string]string{
 	"[parameters('stamp')]":                                     `"20250131T120000Z 01/31/2025 1 31"`,
 	"[length(createArray(reference('later').host, div(1, 0)))]": `2`,
 	"[format('{0,3}|{1,-3}|{0,4:D2}', 7, 'a')]":                 `"  7|a  |  07"`,
+	"[json('[.25, -.5, 10.5]')]":                                `[0.25,-0.5,10.5]`,
 	"[reference('x', 'Full').id]":                               `"x"`,
 	`[json('{/* a */ "b": "//c" // d
 	}')]`: `{"b":"//c"}`,

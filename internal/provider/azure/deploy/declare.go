@@ -201,6 +201,7 @@ func (s *session) declare(ctx context.Context) error {
 	if s.Destroy { // which works from the live markers, whatever is wrong with the template
 		return nil
 	}
+	found = append(found, s.root.checkPassed(s.dryHost(ctx, nil))...)
 	if err := found.Err(); err != nil {
 		return err
 	}

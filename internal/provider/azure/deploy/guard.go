@@ -140,7 +140,7 @@ func (a address) isSetting() bool {
 	fixedName := hasOneName || namePicksShape
 	// A database server has all its configurations from the start, and none has a DELETE.
 	isConfiguration := strings.HasPrefix(fold(a.kind.Name), "microsoft.dbfor") && strings.HasSuffix(fold(a.kind.Name), "configurations")
-	return (a.kind.Segments() > 1 && fixedName) || isConfiguration || a.kind.Is(accessPoliciesType) || a.kind.Is("Microsoft.Resources/tags")
+	return (a.kind.Segments() > 1 && fixedName) || isConfiguration || a.kind.Is(accessPoliciesType) || a.kind.Is(tagsType)
 }
 
 // goesOnlyWithParent reports whether ARM has no DELETE for a. A vault's own API removes its secrets and keys.

@@ -49,7 +49,7 @@ func (s *session) readParameters() error {
 		p := parameterOf(s.root.document, f.Value)
 		if v := given[fold(f.Key)]; isVaultReference(v) {
 			t.Passed.Object().Set(f.Key, v)
-		} else if v.Defined() {
+		} else if !v.Nullish() { // null is no value, as in a nested deployment
 			p.Value = v
 			p.Default = false
 			p.Parts.Each(v, s.Secrets.Add)
@@ -103,6 +103,31 @@ func passParameters(m *module, passed value.Value) error {
 	}
 	return nil
 }
+
+// checkPassed holds what each deployment in m passes, as far as that is known, to the bounds and the allowed values of its parameters.
+func (m *module) checkPassed(h host) (found source.Diagnostics) {
+	for _, r := range m.declared {
+		if r.module == nil || r.undecided != nil {
+			continue
+		}
+		found = append(found, r.module.checkPassed(h)...)
+		for _, f := range armexpr.Get(r.Body, "properties", "parameters").Fields() {
+			definition := armexpr.Definition(r.module.document, armexpr.Get(r.module.document, "parameters", f.Key))
+			if !slices.ContainsFunc(constraints, func(key string) bool { return armexpr.Get(definition, key).Defined() }) {
+				continue
+			}
+			passed, _ := r.scope.Evaluate(h, f.Value) // whatever uses it reports a fault
+			if v := armexpr.Get(passed.Value, "value"); !v.Nullish() {
+				if _, err := convert(v, fold(armexpr.Get(definition, "type").Str()), definition); err != nil {
+					found.Errorf(f.Span().Or(r.Span), "%s: parameter %s %v", r.Name, f.Key, err)
+				}
+			}
+		}
+	}
+	return found
+}
+
+var constraints = []string{"allowedValues", "minValue", "maxValue", "minLength", "maxLength"}
 
 // missingParameters returns the declared parameters that have no value in t, and none in passed.
 func missingParameters(declared value.Value, t *armexpr.Template, passed value.Value) (missing []string) {

@@ -123,6 +123,8 @@ func (c *comparison) judgeLiveOnly(n plan.Node) plan.Verdict {
 	switch {
 	case last.Element && last.Key == "":
 		return plan.Undecided
+	case c.resource.kind.Is(tagsType) && isMarker(value.F(last.Key, n.Live)): // they are its subject's, and stay
+		return plan.Same
 	case isComputed(n), n.Live.Nullish(), last.Element && c.isOwnResource(n.Path):
 		return plan.Same
 	case last.Element && ours:

@@ -35,6 +35,7 @@ const (
 	lexiconName         = "azure"
 	groupType           = "Microsoft.Resources/resourceGroups"
 	lockType            = "Microsoft.Authorization/locks"
+	tagsType            = "Microsoft.Resources/tags"
 	accessPoliciesType  = "Microsoft.KeyVault/vaults/accessPolicies"
 	resourcesVersion    = "2021-04-01" // of ARM's own API: groups, listings and providers
 	subscriptionVersion = "2022-12-01"
