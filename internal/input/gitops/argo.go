@@ -31,6 +31,8 @@ type appSource struct {
 	*follower
 	app  *holder
 	path value.Path // within the Application
+	// overrides are the files that have been laid over the source's settings, the weakest first.
+	overrides []*holder
 	value.Value
 }
 
@@ -49,7 +51,7 @@ func (f *follower) application(ctx context.Context, h *holder) error {
 		}
 	}
 	for _, at := range paths {
-		s := appSource{follower: f, app: h, path: at, Value: h.Props.At(at)}
+		s := &appSource{follower: f, app: h, path: at, Value: h.Props.At(at)}
 		result, problems, err := s.build(ctx)
 		f.report(h, err)
 		if result != nil {
@@ -61,7 +63,7 @@ func (f *follower) application(ctx context.Context, h *holder) error {
 }
 
 // build picks the tool as Argo CD does: by the source's settings, else by the files in its folder.
-func (s appSource) build(ctx context.Context) (*input.Result, source.Diagnostics, error) {
+func (s *appSource) build(ctx context.Context) (*input.Result, source.Diagnostics, error) {
 	switch {
 	case s.Get("plugin").Defined():
 		return nil, nil, unfollowed("it is built by a plugin")
@@ -71,6 +73,9 @@ func (s appSource) build(ctx context.Context) (*input.Result, source.Diagnostics
 		return nil, nil, nil // it only lends files to another source
 	}
 	dir, err := s.locate(s.app, s.Get("repoURL").Str(), s.Get("path").Str())
+	if err == nil {
+		err = s.override(dir)
+	}
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -97,7 +102,7 @@ func placeIn(result *input.Result, namespace value.Value) {
 	}
 }
 
-func (s appSource) directory(ctx context.Context, dir string) (*input.Result, source.Diagnostics, error) {
+func (s *appSource) directory(ctx context.Context, dir string) (*input.Result, source.Diagnostics, error) {
 	options := s.Get("directory")
 	hasJsonnet := false
 	files, err := filesBelow(dir, options.Get("recurse").True(), func(relative string, isFolder bool) bool {
@@ -106,7 +111,8 @@ func (s appSource) directory(ctx context.Context, dir string) (*input.Result, so
 			return false
 		}
 		hasJsonnet = hasJsonnet || path.Ext(relative) == ".jsonnet"
-		return manifests.IsFile(relative)
+		isRead := manifests.IsFile(relative) || options.Get("disableExtensionFilter").True()
+		return isRead && s.mayHoldObjects(filepath.Join(dir, relative))
 	})
 	if hasJsonnet {
 		return nil, nil, unfollowed("it has Jsonnet files")
@@ -121,6 +127,16 @@ func (s appSource) directory(ctx context.Context, dir string) (*input.Result, so
 	return result, problems, nil
 }
 
+// mayHoldObjects reports whether Argo CD takes a file for a manifest. It passes over other data, and what is marked.
+func (s *appSource) mayHoldObjects(path string) bool {
+	file, err := s.ReadArgument(s.app.request(), value.String(path))
+	if err != nil {
+		return true // the reader of manifests reports it
+	}
+	mentions := func(text string) bool { return strings.Contains(file.Text, text) }
+	return mentions("apiVersion") && mentions("kind") && mentions("metadata") && !mentions("+argocd:skip-file-rendering")
+}
+
 // matchesGlob reads a pattern as Argo CD does: a star crosses folders, and braces hold alternatives.
 func matchesGlob(pattern, name string) bool {
 	expression := strings.NewReplacer(`\*`, ".*", `\?`, ".", `\{`, "(", `\}`, ")", ",", "|").Replace(regexp.QuoteMeta(pattern))
@@ -129,8 +145,14 @@ func matchesGlob(pattern, name string) bool {
 }
 
 // kustomizeRoot lays the source's settings over the kustomization, as kustomize edit would.
-func (s appSource) kustomizeRoot(dir string) kustomize.Root {
-	given := s.app.lend(s.path.Key("kustomize"))
+func (s *appSource) kustomizeRoot(dir string) kustomize.Root {
+	inApplication := s.app.lend(s.path.Key("kustomize"))
+	given := inApplication
+	for _, h := range s.overrides {
+		if over := h.lend(value.Keys("kustomize")); over.Defined() {
+			given = merged(given.Clone(), over)
+		}
+	}
 	settings := value.Record()
 	for _, key := range []string{"namespace", "namePrefix", "nameSuffix", "commonLabels", "commonAnnotations", "patches", "components", "replicas"} {
 		if setting := given.Get(key); !setting.Empty() {
@@ -156,16 +178,16 @@ func (s appSource) kustomizeRoot(dir string) kustomize.Root {
 		settings.Object().Set("images", value.List(images...))
 	}
 	root := kustomize.Root{Dir: dir, Settings: settings}
-	if s.app.owns(given.Span()) {
+	// An image that Image Updater has pinned is edited where it did that.
+	if s.setter("kustomize").holder.owns(given.Span()) {
 		root.Home = given
 	}
 	return root
 }
 
 // chart renders a chart in a folder, or without one that of a chart repository.
-func (s appSource) chart(ctx context.Context, dir string) (*input.Result, source.Diagnostics, error) {
+func (s *appSource) chart(ctx context.Context, dir string) (*input.Result, source.Diagnostics, error) {
 	options := s.Get("helm")
-	at := s.path.Key("helm")
 	r := &release{follower: s.follower, holder: s.app, args: value.Record()}
 	r.set("name", cmp.Or(options.Get("releaseName").Str(), s.app.key().Name))
 	r.set("namespace", cmp.Or(options.Get("namespace").Str(), s.app.spec().Get("destination", "namespace").Str()))
@@ -183,40 +205,55 @@ func (s appSource) chart(ctx context.Context, dir string) (*input.Result, source
 		return nil, nil, unfollowed("it has fileParameters")
 	}
 	for _, name := range options.Get("valueFiles").Strings() {
-		file, err := s.valueFile(dir, name)
-		if err == nil {
-			r.layers = append(r.layers, layer{file: file})
-		} else if !options.Get("ignoreMissingValueFiles").True() {
+		files, err := s.valueFiles(dir, name)
+		if err != nil && !(isMissing(err) && options.Get("ignoreMissingValueFiles").True()) {
 			return nil, nil, err
+		}
+		for _, file := range files {
+			r.layers = append(r.layers, layer{file: file})
 		}
 	}
 	// With valuesObject, values is ignored. New keys go where the Application has its others.
 	hasOwnFile := len(r.layers) > 0 && r.layers[len(r.layers)-1].file != filepath.Join(dir, "values.yaml")
-	switch text := options.Get("values"); {
-	case !options.Get("valuesObject").Defined() && text.Str() != "":
-		r.layers = append(r.layers, layer{datum: datum{holder: s.app, path: at.Key("values"), text: text}, isText: true})
+	switch {
+	case !options.Get("valuesObject").Defined() && options.Get("values").Str() != "":
+		r.layers = append(r.layers, layer{datum: s.setter("helm", "values"), isText: true})
 	case options.Get("valuesObject").Defined() || !hasOwnFile:
-		r.layers = append(r.layers, layer{datum: datum{holder: s.app, path: at.Key("valuesObject")}})
+		r.layers = append(r.layers, layer{datum: datum{holder: s.app, path: s.path.Key("helm").Key("valuesObject")}})
 	}
 	r.target = len(r.layers) - 1
-	for i, parameter := range options.Get("parameters").Items() {
-		given := datum{holder: s.app, path: at.Key("parameters").Index(i).Key("value"), text: parameter.Get("value")}
+	for _, h := range s.overrides {
+		r.layers = append(r.layers, layer{datum: datum{holder: h, path: value.Keys("helm", "valuesObject")}})
+	}
+	parameters := s.setter("helm", "parameters")
+	for i, parameter := range parameters.text.Items() {
+		given := datum{holder: parameters.holder, path: parameters.path.Index(i).Key("value"), text: parameter.Get("value")}
+		expanded, err := s.expand(given.text.Text())
+		if err != nil {
+			return nil, nil, err
+		}
+		given.text.Data = expanded
 		r.layers = append(r.layers, layer{datum: given, sets: parameter.Get("name").Str(), asString: parameter.Get("forceString").True()})
 	}
 	result, problems := r.render(ctx)
 	return result, problems, nil
 }
 
-// valueFile returns the path of a values file: beside the chart, from the repository's root, or in the source that $name refers to.
-func (s appSource) valueFile(chartDir, name string) (string, error) {
+// valueFiles returns the paths that an entry of valueFiles stands for: beside the chart, from the repository's root, or in the source that $name refers to.
+func (s *appSource) valueFiles(chartDir, name string) ([]string, error) {
 	address := s.Get("repoURL").Str()
-	switch ref, within, _ := strings.Cut(name, "/"); {
-	case strings.HasPrefix(ref, "$"):
-		return s.locate(s.app, withField(s.app.spec().Get("sources"), "ref", ref[1:]).Get("repoURL").Str(), within)
+	ref, within, _ := strings.Cut(name, "/")
+	switch referred := withField(s.app.spec().Get("sources"), "ref", strings.TrimPrefix(ref, "$")); {
+	case strings.HasPrefix(ref, "$") && referred.Defined():
+		address = referred.Get("repoURL").Str()
 	case chartDir == "" || strings.Contains(name, "://"):
-		return "", unfollowed("its values file %s is not in this repository", path.Base(name))
-	case ref == "":
-		return s.locate(s.app, address, within)
+		return nil, unfollowed("its values file %s is not in this repository", path.Base(name))
+	case ref != "":
+		within = path.Join(s.Get("path").Str(), name)
 	}
-	return s.locate(s.app, address, path.Join(s.Get("path").Str(), name))
+	pattern, err := s.expand(within)
+	if err != nil {
+		return nil, err
+	}
+	return s.locateAll(s.app, address, pattern)
 }

@@ -33,12 +33,31 @@ func (f *follower) locate(h *holder, address, within string) (string, error) {
 	}
 	real, err := filepath.EvalSymlinks(filepath.Join(root, filepath.FromSlash(within)))
 	if err != nil {
-		return "", unfollowed("this repository has no %s", within)
+		return "", &unfollowedError{why: "this repository has no " + within, isMissing: true}
 	}
 	if !input.Within(root, real) {
 		return "", unfollowed("%s lies outside the repository", within)
 	}
 	return real, f.Confine(h.request(), real)
+}
+
+// locateAll is [follower.locate] for a pattern, whose matches come in the order of their names.
+func (f *follower) locateAll(h *holder, address, pattern string) (found []string, err error) {
+	if strings.Contains(pattern, "**") {
+		return nil, unfollowed("cantor does not read ** in %s", pattern)
+	}
+	matches, _ := fs.Glob(os.DirFS(f.checkoutOf(h)), path.Clean(pattern)) // a malformed one is taken for a name
+	if len(matches) == 0 {
+		matches = []string{pattern}
+	}
+	for _, match := range matches {
+		real, err := f.locate(h, address, match)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, real)
+	}
+	return found, nil
 }
 
 // repositoryName returns the last part of an address. Forks and mirrors share it.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/input/kustomize"
-	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
@@ -186,13 +185,8 @@ func (f *follower) helmRelease(ctx context.Context, h *holder) error {
 	r.layers = append(r.layers, targeted...)
 
 	result, problems := r.render(ctx)
-	if result != nil && !spec.Get("postRenderers").Empty() {
-		problems.Warningf(spec.Get("postRenderers").Span(), "the objects of %s are not compared: cantor does not run its postRenderers", h.key())
-		for _, e := range result.Entities {
-			e.Handling = entity.Handling{Stage: entity.Filtered, Why: "its HelmRelease has postRenderers"}
-		}
-	}
 	if result != nil {
+		problems.Add(f.postRender(result, h))
 		addCommonMetadata(result, h)
 	}
 	f.add(h, result, problems)
@@ -257,9 +251,14 @@ func (r *release) fluxChart() error {
 		file, err := r.fluxPath(h, reference, name)
 		if err == nil {
 			r.layers = append(r.layers, layer{file: file})
-		} else if !chart.Get("ignoreMissingValuesFiles").True() {
+		} else if !isMissing(err) || !chart.Get("ignoreMissingValuesFiles").True() {
 			return err
 		}
+	}
+	// The files take the place of the chart's own values, unless those are among them.
+	defaults := filepath.Join(dir, "values.yaml")
+	if len(r.layers) > 0 && !slices.ContainsFunc(r.layers, func(l layer) bool { return l.file == defaults }) {
+		r.blanked = defaults
 	}
 	return nil
 }

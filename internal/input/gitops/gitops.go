@@ -32,6 +32,7 @@ const maxFollowed = 2000
 // The kinds that are followed.
 var (
 	fluxKustomization = object.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
+	applicationSet    = object.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
 	helmRelease       = object.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
 	application       = object.GroupKind{Group: "argoproj.io", Kind: "Application"}
 )
@@ -71,12 +72,21 @@ type follower struct {
 var errLater = errors.New("what it needs may come from another object")
 
 // An unfollowedError says why an object's contents cannot be known. The rest of the build is still of use.
-type unfollowedError struct{ why string }
+type unfollowedError struct {
+	why string
+	// isMissing means that a file is known not to be there. One that lies elsewhere may well be.
+	isMissing bool
+}
+
+func isMissing(err error) bool {
+	gap, isGap := errors.AsType[*unfollowedError](err)
+	return isGap && gap.isMissing
+}
 
 func (e *unfollowedError) Error() string { return e.why }
 
 func unfollowed(format string, args ...any) error {
-	return &unfollowedError{fmt.Sprintf(format, args...)}
+	return &unfollowedError{why: fmt.Sprintf(format, args...)}
 }
 
 // Follow returns what the controllers would deploy because of the objects in results.
@@ -117,6 +127,8 @@ func (f *follower) expand(ctx context.Context, h *holder) error {
 		return f.kustomization(ctx, h)
 	case helmRelease:
 		return f.helmRelease(ctx, h)
+	case applicationSet:
+		return unfollowed("cantor does not run its generators; pass the Applications that argocd appset generate prints")
 	}
 	return f.application(ctx, h)
 }
@@ -136,7 +148,7 @@ func (f *follower) learn(h *holder) bool {
 		return false
 	}
 	f.known[key] = h
-	if slices.Contains([]object.GroupKind{fluxKustomization, helmRelease, application}, key.GroupKind) {
+	if slices.Contains([]object.GroupKind{fluxKustomization, helmRelease, application, applicationSet}, key.GroupKind) {
 		f.pending = append(f.pending, h)
 	}
 	return true

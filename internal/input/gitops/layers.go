@@ -10,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/codec"
 	"github.com/cantor-iac/cantor/internal/lang/entity"
+	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
@@ -174,9 +175,13 @@ func (r *release) deciding(key value.Path) *layer {
 	return &r.layers[r.target]
 }
 
+var errCopiesSecret = errors.New("values with a secret among them would have to be copied; make the change where they are kept")
+
 // write returns the ways to make an assignment in l.
-func (l *layer) write(ctx context.Context, editors *edit.Editors, a assignment) ([]edit.Patch, error) {
+func (l *layer) write(ctx context.Context, editors *edit.Editors, secrets *secret.Set, a assignment) ([]edit.Patch, error) {
 	switch {
+	case secrets.Within(a.now):
+		return nil, errCopiesSecret
 	case l.holder != nil && l.isSecret():
 		return nil, errors.New("the value comes from " + l.holder.key().String() + ", and secrets are never written")
 	case l.sets != "":
@@ -189,6 +194,9 @@ func (l *layer) write(ctx context.Context, editors *edit.Editors, a assignment) 
 		return one(setByOrigins(editors, l.values, a.key, a.now))
 	}
 	// The text cannot be edited where it stands, so the object gets another.
+	if secrets.Within(l.values) {
+		return nil, errCopiesSecret
+	}
 	text := &source.File{Name: "values.yaml", Path: "values.yaml", Text: l.text.Str()}
 	patch, err := setInFile(&edit.Editors{}, edit.Top(text), a)
 	if err != nil {

@@ -21,6 +21,9 @@ type release struct {
 	holder *holder
 	args   value.Value // of HelmRender, but for the values
 
+	// blanked is a file of the chart that is to be read as empty, or "".
+	blanked string
+
 	layers []layer // the weakest first
 	target int     // the layer that takes new keys
 	values value.Value
@@ -52,7 +55,24 @@ func (r *release) renderWith(ctx context.Context, values value.Value) (*input.Re
 	request := r.holder.request()
 	request.Args = r.args.Clone()
 	request.Args.Object().Set("values", values)
+	if files := r.Files; r.blanked != "" {
+		r.Files = blanking{files, r.blanked}
+		defer func() { r.Files = files }()
+	}
 	return helm.Source{}.Read(ctx, r.Context, request)
+}
+
+// blanking is the files of a build, with one of them empty.
+type blanking struct {
+	input.Files
+	path string
+}
+
+func (b blanking) ReadBytes(path string) ([]byte, error) {
+	if path == b.path {
+		return nil, nil
+	}
+	return b.Files.ReadBytes(path)
 }
 
 // Propose asks the chart which values give each live value, and writes them where the release's values are.
@@ -100,7 +120,7 @@ func (r *release) transfer(ctx context.Context, editors *edit.Editors, before va
 	}
 	var ways [][]edit.Patch
 	for _, a := range differences(nil, before, after) {
-		candidates, err := r.deciding(a.key).write(ctx, editors, a)
+		candidates, err := r.deciding(a.key).write(ctx, editors, r.Secrets, a)
 		if err != nil {
 			return nil, err
 		}

@@ -196,6 +196,7 @@ func (g *Gathering) addFolder(ctx context.Context, root, output string) error {
 	}
 
 	used := g.addOutermost(ctx, bundles)
+	earlier := len(g.Inputs)
 	var unused []string
 	for _, path := range files {
 		real, _ := filepath.EvalSymlinks(g.project.Path(path)) // reading it reports a broken link
@@ -210,6 +211,7 @@ func (g *Gathering) addFolder(ctx context.Context, root, output string) error {
 			}
 		}
 	}
+	g.Inputs = append(g.Inputs[:earlier], g.withoutRivals(g.Inputs[earlier:])...)
 	if len(unused) > 0 {
 		g.warn("not imported, because the chart or kustomization that they lie in does not read them: %s", phrase.Few(unused))
 	}

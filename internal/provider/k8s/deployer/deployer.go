@@ -4,8 +4,10 @@
 package deployer
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
@@ -85,6 +87,17 @@ func (d *Deployer) Wrote(entry value.Value) bool {
 // Applied is [Deployer.Wrote] for a server-side apply, which owns exactly what it sent. An update also owns the defaults.
 func (d *Deployer) Applied(entry value.Value) bool {
 	return d.Wrote(entry) && entry.Get("operation").Str() == "Apply"
+}
+
+// revisionSuffix is how Flux ends the version of a chart that comes from an OCIRepository, or that follows each commit.
+// A label cannot hold the plus, so charts write an underscore.
+var revisionSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[_+][0-9a-f]{12}(\.\d+)?$`) })
+
+// AddsRevision reports whether a live label differs from the declared one only by what Flux has added to the chart's version.
+func (d *Deployer) AddsRevision(path value.Path, declared, live string) bool {
+	suffix, isExtended := strings.CutPrefix(live, declared)
+	namesChart := path.Last() == "helm.sh/chart" || path.Last() == "chart"
+	return d.Tool == Helm && namesChart && isExtended && revisionSuffix().MatchString(suffix)
 }
 
 // Stamps reports whether a path leads to a label or an annotation that the deployer sets on an object, whatever its source says.

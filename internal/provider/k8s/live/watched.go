@@ -77,6 +77,9 @@ func (v *view) watchedDeclared(n plan.Node) plan.Verdict {
 	if v.deployer.Stamps(v.key.GroupKind, n.Path) && n.Live.Defined() {
 		return plan.Same
 	}
+	if v.deployer.AddsRevision(n.Path, n.Declared.Str(), n.Live.Str()) {
+		return plan.Same
+	}
 	// If the deployer applied a zero value and it is not there, the server does not store it.
 	if n.Live.Nullish() && (catalog.IsZero(n.Declared) || isBlank(n.Declared)) {
 		p := v.locate(n.Path)
