@@ -84,8 +84,9 @@ func (s *session) planOutputs() {
 }
 
 func (s *session) outputEdits() []plan.Field {
-	// Resolved, they also show what a parameter or a mapping changes.
-	outputs := func(scope *template.Scope) value.Value {
+	// Resolved, they also show what a parameter or a mapping changes. An attribute stays as written: it may be a secret.
+	outputs := func(whole *template.Scope) value.Value {
+		scope := &template.Scope{Template: whole.Template, Values: whole.Values}
 		all := value.Record()
 		for _, f := range scope.Template.Get("Outputs").Fields() {
 			if active, known := isActive(scope, f.Value); active || !known {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,8 @@ type host struct {
 	// dry means that no resource is read. wanted, unless it is nil, is told of each declared one that would be.
 	dry    bool
 	wanted func(r *resource, byID bool)
+	// naming holds the deployments whose names are being worked out. One's name may take an output of another.
+	naming []*resource
 }
 
 func (s *session) liveHost(ctx context.Context) host { return host{session: s, ctx: ctx} }
@@ -89,11 +92,13 @@ func (h host) namedLate(m *module, target string) []*resource {
 		return nil
 	}
 	for _, r := range m.declared {
-		if r.module == nil || r.id != "" {
+		if r.module == nil || r.id != "" || slices.Contains(h.naming, r) {
 			continue
 		}
+		inner := h
+		inner.naming = append(slices.Clip(h.naming), r)
 		// A name that is still unknown is not the one that target holds.
-		if name, _ := r.scope.Evaluate(h, r.Body.Get("name")); strings.EqualFold(name.Value.Str(), lastSegment(target)) {
+		if name, _ := r.scope.Evaluate(inner, r.Body.Get("name")); strings.EqualFold(name.Value.Str(), lastSegment(target)) {
 			return []*resource{r}
 		}
 	}
