@@ -12,6 +12,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/relate"
 )
 
 // entities returns an entity for each object, named by the ID that it gets in the release's namespace.
@@ -54,6 +55,11 @@ func (r *release) entities(c *input.Context) (entities []*entity.Entity) {
 			e.Handling = entity.Handling{Stage: entity.Unplanned, Why: "it is a Helm hook"}
 		case isHook(o.body) && name != key.ID():
 			e.Handling = entity.Handling{Stage: entity.Unplanned, Why: "a plan has one entry for each object"}
+		case o.stableName != "" && isHook(o.body) && relate.RunsToCompletion(o.body):
+			// The random part only makes each run a new Job, and a plan names such a one by its spec.
+			if c.Facts != nil {
+				leaveNameOpen(o.props.Get("metadata"), strings.TrimSuffix(o.stableName, "*"))
+			}
 		case o.stableName != "":
 			e.Handling = entity.Handling{Stage: entity.Filtered, Why: "each render gives it another name, so it cannot be found again"}
 		}
@@ -61,6 +67,15 @@ func (r *release) entities(c *input.Context) (entities []*entity.Entity) {
 		entities = append(entities, e)
 	}
 	return entities
+}
+
+// longestPrefix leaves room in a Job's name for the version that a plan adds.
+const longestPrefix = 55
+
+func leaveNameOpen(metadata value.Value, prefix string) {
+	prefix = cmp.Or(prefix[:min(len(prefix), longestPrefix)], "hook-")
+	metadata.Object().Set("generateName", value.String(prefix).From(metadata.Get("name").Origin))
+	metadata.Object().Delete("name")
 }
 
 func (r *release) keyOf(body value.Value) object.Key {

@@ -49,7 +49,9 @@ func (o *rendered) noteGenerated(other value.Value) {
 			continue
 		}
 		if path.SamePlace(namePath) {
-			o.stableName = commonPrefix(leaf.Str(), object.Meta(other, "name")) + "*"
+			// Two hashes or dates may begin alike by chance, so only whole words count.
+			shared := commonPrefix(leaf.Str(), object.Meta(other, "name"))
+			o.stableName = shared[:strings.LastIndexAny(shared, "-.")+1] + "*"
 			continue
 		}
 		held := slices.Clone(holdable(path))
