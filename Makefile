@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/cantor-iac/cantor/internal/cli.version=$(VERSION)
 
-.PHONY: build demo test lint bench dist generate
+.PHONY: build demo test race lint bench dist generate
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -14,6 +14,14 @@ demo:
 test:
 	scripts/tools kubernetes helm kustomize sops editors forges moto temporal typescript
 	go test -timeout 18m ./...
+
+# The tests that use several cores most, under the race detector.
+race: export CGO_ENABLED := 1
+race: export GORACE := halt_on_error=1 atexit_sleep_ms=0
+race:
+	scripts/tools kubernetes moto
+	go test -race -timeout 8m -run 'TestConformance|TestSourceCannotTell|TestFindings|TestDriftIsRead|TestLocal$$' \
+	  ./internal/provider/all ./internal/provider/k8s ./internal/provider/aws ./internal/provider/azure ./internal/lsp ./internal/op
 
 # golangci-lint caches findings with absolute paths, so two checkouts cannot share its cache.
 lint:
