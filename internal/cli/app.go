@@ -64,15 +64,6 @@ func (a *app) answer(asJSON bool, data any, text string) error {
 	return a.print(text)
 }
 
-func (a *app) printPieces(pieces [][]byte) error {
-	for _, piece := range pieces {
-		if _, err := a.stdout.Write(piece); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // say writes to stderr, in place of the progress bar if there is one.
 func (a *app) say(text string) { a.write(text, false) }
 

@@ -69,5 +69,5 @@ func (c *buildCommand) once(ctx context.Context) (*project.Build, error) {
 	if c.output != "" {
 		return b, c.engine.Write(b, outputs, c.output, project.Format(c.format))
 	}
-	return b, c.printPieces(c.engine.Print(outputs, project.Format(c.format)))
+	return b, c.engine.Print(c.stdout, outputs, project.Format(c.format))
 }

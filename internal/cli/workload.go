@@ -101,5 +101,5 @@ func (c *workloadCommand) render(ctx context.Context, paths []string) error {
 	if c.json {
 		format = project.JSON
 	}
-	return c.printPieces(c.engine.Print([]*lexicon.Output{output}, format))
+	return c.engine.Print(c.stdout, []*lexicon.Output{output}, format)
 }

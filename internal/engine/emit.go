@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,14 +18,14 @@ import (
 
 var formatsByExtension = map[string]project.Format{".yaml": project.YAML, ".yml": project.YAML, ".json": project.JSON}
 
-// Print returns the text of a build's outputs, in pieces. It holds the build's secrets.
-func (e *Engine) Print(outputs []*lexicon.Output, format project.Format) [][]byte {
+// Print writes the text of a build's outputs, with the build's secrets in it.
+func (e *Engine) Print(w io.Writer, outputs []*lexicon.Output, format project.Format) error {
 	for _, o := range outputs {
 		for _, name := range slices.Sorted(maps.Keys(o.Files)) {
 			e.warn("%s is not written: with -o it goes beside the output", name)
 		}
 	}
-	return project.Print(outputs, format)
+	return project.Print(w, outputs, format)
 }
 
 // Write stores outputs of b in a file, and their nested templates beside it.
@@ -32,7 +33,7 @@ func (e *Engine) Print(outputs []*lexicon.Output, format project.Format) [][]byt
 func (e *Engine) Write(b *project.Build, outputs []*lexicon.Output, path string, format project.Format) error {
 	for _, o := range outputs {
 		for _, name := range slices.Sorted(maps.Keys(o.Files)) {
-			nested := project.PrintTemplate(o.Files[name], project.JSON)
+			nested := atomicfile.Text(project.PrintTemplate(o.Files[name], project.JSON))
 			if err := e.writeFile(filepath.Join(filepath.Dir(path), name), b.Secrets.Within(o.Files[name]), nested); err != nil {
 				return err
 			}
@@ -40,15 +41,15 @@ func (e *Engine) Write(b *project.Build, outputs []*lexicon.Output, path string,
 	}
 	format = cmp.Or(format, formatsByExtension[strings.ToLower(filepath.Ext(path))])
 	holdsSecrets := slices.ContainsFunc(outputs, func(o *lexicon.Output) bool { return b.Secrets.Within(o.Document) })
-	return e.writeFile(path, holdsSecrets, project.Print(outputs, format)...)
+	return e.writeFile(path, holdsSecrets, func(w io.Writer) error { return project.Print(w, outputs, format) })
 }
 
 // writeFile keeps a file that holds secrets from other users, and from git.
-func (e *Engine) writeFile(path string, holdsSecrets bool, chunks ...[]byte) error {
+func (e *Engine) writeFile(path string, holdsSecrets bool, content atomicfile.Content) error {
 	if info, err := os.Stat(path); !holdsSecrets || (err == nil && !info.Mode().IsRegular()) {
-		return atomicfile.Write(path, chunks...)
+		return atomicfile.Fill(path, content)
 	}
-	if err := atomicfile.WritePrivate(path, chunks...); err != nil {
+	if err := atomicfile.FillPrivate(path, content); err != nil {
 		return err
 	}
 	switch added, tracked, err := git.Ignore(context.Background(), path); {

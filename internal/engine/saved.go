@@ -69,7 +69,7 @@ func (s *Session) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, data, []byte("\n"))
+	return atomicfile.Write(path, append(data, '\n'))
 }
 
 func (s *Session) savedRequest() savedRequest {

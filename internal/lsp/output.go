@@ -45,7 +45,7 @@ func (o *outputs) write(u *unit, v *view) (path string, err error) {
 	}
 	path = filepath.Join(o.dir, fmt.Sprintf("built-%s.yaml", plan.Hash(u.key, v.env)[:8]))
 	o.shown[path] = shownOutput{unitKey: u.key, env: v.env}
-	return path, atomicfile.Write(path, fmt.Appendf(nil, "# %s\n", source.Printable(labelled("Built by cantor", v.env))), text)
+	return path, atomicfile.Write(path, fmt.Appendf(nil, "# %s\n%s", source.Printable(labelled("Built by cantor", v.env)), text))
 }
 
 func (o *outputs) at(path string) (shown shownOutput, isOutput bool) {

@@ -1,13 +1,15 @@
 package project
 
 import (
+	"bufio"
+	"io"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/cantor-iac/cantor/internal/lang/codec"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // A Format is a notation for build output. The empty one is each lexicon's own.
@@ -28,11 +30,11 @@ func (b *Build) Printed() []*lexicon.Output {
 	})
 }
 
-// Print returns the text of outputs, in pieces. Several templates nest under
-// their lexicons' names, and streams of documents follow under a comment.
-func Print(outputs []*lexicon.Output, format Format) [][]byte {
+// Print writes the text of outputs. Several templates nest under their
+// lexicons' names, and streams of documents follow under a comment.
+func Print(w io.Writer, outputs []*lexicon.Output, format Format) error {
 	var templates []value.Field
-	var streams [][]byte
+	var streams []*lexicon.Output
 	for _, o := range outputs {
 		switch {
 		case !o.Stream:
@@ -40,19 +42,26 @@ func Print(outputs []*lexicon.Output, format Format) [][]byte {
 		case format == JSON:
 			list := value.Record(value.F("apiVersion", value.String("v1")), value.F("kind", value.String("List")), value.F("items", o.Document))
 			templates = append(templates, value.F(o.Lexicon, list))
-		case len(outputs) > 1:
-			streams = slices.Concat(streams, [][]byte{[]byte("\n# --- " + o.Lexicon + " ---\n---\n")}, printStream(o.Document.Items()))
 		default:
-			streams = printStream(o.Document.Items())
+			streams = append(streams, o)
 		}
 	}
+	// It keeps the first error, and writes a large piece straight through.
+	out := bufio.NewWriter(w)
 	switch {
 	case len(templates) == 0:
-		return streams
 	case len(outputs) == 1:
-		return [][]byte{PrintTemplate(templates[0].Value, format)}
+		_, _ = out.Write(PrintTemplate(templates[0].Value, format))
+	default:
+		_, _ = out.Write(PrintTemplate(value.Record(templates...), format))
 	}
-	return append([][]byte{PrintTemplate(value.Record(templates...), format)}, streams...)
+	for _, o := range streams {
+		if len(outputs) > 1 {
+			_, _ = out.WriteString("\n# --- " + o.Lexicon + " ---\n---\n")
+		}
+		printStream(out, o.Document.Items())
+	}
+	return out.Flush()
 }
 
 // PrintTemplate returns the text of one template.
@@ -63,29 +72,28 @@ func PrintTemplate(template value.Value, format Format) []byte {
 	return append(value.AppendJSON(nil, template, value.JSONStyle{Indent: "  ", Sort: value.Collate}), '\n')
 }
 
-// documentsPerPiece keeps each piece's buffer small enough to be sized in advance.
-const documentsPerPiece = 64
+// A stream is printed on every core, a round of pieces at a time, and each round uses the same buffers.
+const (
+	documentsPerPiece = 32
+	piecesPerRound    = 32
+)
 
-func printStream(documents []value.Value) [][]byte {
-	groups := slices.Collect(slices.Chunk(documents, documentsPerPiece))
-	pieces := make([][]byte, len(groups))
-	workers := runtime.GOMAXPROCS(0)
-	var wg sync.WaitGroup
-	for w := range workers {
-		wg.Go(func() {
-			var text []byte
-			for i := w; i < len(groups); i += workers {
-				text = text[:0]
-				for j, document := range groups[i] {
-					if isFirst := i == 0 && j == 0; !isFirst {
-						text = append(text, "---\n"...)
-					}
-					text = codec.AppendYAML(text, document)
-				}
-				pieces[i] = slices.Clone(text)
+func printStream(out *bufio.Writer, documents []value.Value) {
+	const separator = "---\n"
+	var texts [piecesPerRound][]byte
+	skip := len(separator) // none comes before the first document
+	for round := range slices.Chunk(documents, documentsPerPiece*piecesPerRound) {
+		pieces := slices.Collect(slices.Chunk(round, documentsPerPiece))
+		bounded.Each(pieces, runtime.GOMAXPROCS(0), func(i int, piece []value.Value) {
+			text := slices.Grow(texts[i][:0], len(piece)<<10)
+			for _, document := range piece {
+				text = codec.AppendYAML(append(text, separator...), document)
 			}
+			texts[i] = text
 		})
+		for _, text := range texts[:len(pieces)] {
+			_, _ = out.Write(text[skip:])
+			skip = 0
+		}
 	}
-	wg.Wait()
-	return pieces
 }

@@ -139,7 +139,7 @@ type Attr struct {
 // remembers why, for [AttributeError].
 func UnknownAttribute(class *Class, member, hint string, at source.Span) value.Value {
 	message := class.Name + " has no attribute " + strconv.Quote(member)
-	return value.Value{Origin: value.Wrap(value.Missing, at, value.Detail{Note: message + "\n" + hint})}
+	return value.Value{Origin: value.Wrap(value.Missing, at, value.Detail{Remarks: &value.Remarks{Note: message + "\n" + hint}})}
 }
 
 // AttributeError returns an error if v is an [UnknownAttribute].

@@ -22,7 +22,7 @@ func checksum(c *call) any {
 	data := s.plain(value.Value{}, "", value.List(args...))
 	sum := sha256.Sum256([]byte(data.Canonical()))
 	result := c.derived(hex.EncodeToString(sum[:]), value.Computed, c.span, s.leaves)
-	result.Origin.Note = value.ChecksumNote
+	result.Origin.Remarks = &value.Remarks{Note: value.ChecksumNote}
 	return result
 }
 

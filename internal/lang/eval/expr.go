@@ -367,12 +367,13 @@ func (in *Interp) conditional(e *syntax.Conditional, s *scope) value.Value {
 	if v.Origin == nil || !v.Defined() || v.Kind() > value.KindString {
 		return v
 	}
-	choice := value.Detail{From: v.Origin, Passed: other.Pos()}
+	choice := value.Detail{From: v.Origin}
 	if test.Origin.Open() && !v.Origin.Open() {
 		choice.Inputs = []value.Value{test}
 	} else if v.Str() == "" || e.File.Builtin {
 		return v
 	}
+	choice.Remarks = &value.Remarks{Passed: other.Pos()}
 	return v.From(value.Wrap(value.Chosen, v.Origin.Span, choice))
 }
 

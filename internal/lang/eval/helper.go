@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/value"
@@ -11,6 +12,8 @@ import (
 
 const (
 	mostHelpers = 8
+	// linger is how long a helper waits for more. A new goroutine would have to grow its stack again.
+	linger = 2 * time.Millisecond
 	// worthWaking is the number of calls in the queue for which another core is woken.
 	worthWaking = 2
 	// helperSteps is far more than a built-in composite takes. A call that takes more is left to the build's own limits.
@@ -22,7 +25,7 @@ const (
 type helpers struct {
 	queue chan *expansion
 	idle  chan *Interp
-	busy  sync.WaitGroup
+	open  sync.WaitGroup // counts the calls that have no outcome yet
 	own   *Interp // works on the build's own core, while the build waits
 }
 
@@ -51,31 +54,47 @@ func newHelper(host Host) *Interp {
 }
 
 func (hs *helpers) give(e *expansion) {
+	hs.open.Add(1)
 	hs.queue <- e
 	if len(hs.queue) < worthWaking {
 		return
 	}
 	select {
 	case helper := <-hs.idle:
-		hs.busy.Go(func() {
-			hs.drain(helper)
-			hs.idle <- helper
-		})
+		go hs.serve(helper)
 	default:
+	}
+}
+
+func (hs *helpers) serve(helper *Interp) {
+	for {
+		hs.drain(helper)
+		select {
+		case e := <-hs.queue:
+			hs.work(helper, e)
+		case <-time.After(linger):
+			hs.idle <- helper
+			return
+		}
 	}
 }
 
 // finish returns when every call that was given has its outcome.
 func (hs *helpers) finish() {
 	hs.drain(hs.own)
-	hs.busy.Wait()
+	hs.open.Wait()
+}
+
+func (hs *helpers) work(helper *Interp, e *expansion) {
+	e.done = helper.help(e)
+	hs.open.Done()
 }
 
 func (hs *helpers) drain(helper *Interp) {
 	for {
 		select {
 		case e := <-hs.queue:
-			e.done = helper.help(e)
+			hs.work(helper, e)
 		default:
 			return
 		}

@@ -116,7 +116,7 @@ func (in *Interp) index(v, key value.Value, at source.Span) value.Value {
 	if isPickedByParameter && found.Scalar() {
 		choice := value.Detail{From: found.Origin, Inputs: []value.Value{key}}
 		if table := v.Origin.Bare(); table != nil && table.How == value.Literal {
-			choice.Passed = table.Span
+			choice.Remarks = &value.Remarks{Passed: table.Span}
 		}
 		found.Origin = value.Wrap(value.Chosen, found.Origin.Span, choice)
 	}

@@ -149,6 +149,7 @@ func (m *meter) expand(reached any) {
 		m.bytes += sizeOf(d.Inputs) + sizeOf(d.Path)
 		m.values(d.Inputs...)
 		reach(m, d.From)
+		reach(m, d.Remarks)
 	case *value.Array:
 		m.bytes += sizeOf(d.Items)
 		m.values(d.Items...)

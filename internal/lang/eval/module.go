@@ -100,11 +100,19 @@ type link struct {
 	from *Module
 	name string
 	span source.Span
+	// known is the export, once it has been found, if it is the embedded library's: those never change.
+	known value.Value
 }
 
 func (in *Interp) follow(l *link) value.Value {
+	if l.known.Defined() {
+		return l.known
+	}
 	v, ok := in.export(l.from, l.name, l.span, nil)
 	if ok {
+		if l.from.provide != nil || l.span.File.Builtin {
+			l.known = v
+		}
 		return v
 	}
 	if local, declared := l.from.locals[l.name]; declared {
@@ -214,13 +222,13 @@ func (in *Interp) wire(m *Module, tree *syntax.Module, stmt syntax.Stmt) (from *
 			return nil
 		}
 		if st.Default != nil {
-			m.scope.define(st.Default.Name, value.Value{Data: &link{from, defaultExport, st.Default.Span}}, true)
+			m.scope.define(st.Default.Name, value.Value{Data: &link{from: from, name: defaultExport, span: st.Default.Span}}, true)
 		}
 		if st.Namespace != nil {
 			m.scope.define(st.Namespace.Name, in.literal(from, st.Namespace.Span), true)
 		}
 		for _, n := range st.Names {
-			m.scope.define(n.Local.Name, value.Value{Data: &link{from, n.Imported, n.Span}}, true)
+			m.scope.define(n.Local.Name, value.Value{Data: &link{from: from, name: n.Imported, span: n.Span}}, true)
 		}
 	case *syntax.ExportAll:
 		from = in.resolve(st.From)
@@ -236,7 +244,7 @@ func (in *Interp) wire(m *Module, tree *syntax.Module, stmt syntax.Stmt) (from *
 		}
 		for _, n := range st.Names {
 			if from != nil {
-				m.links[n.Exported] = &link{from, n.Local, n.Span}
+				m.links[n.Exported] = &link{from: from, name: n.Local, span: n.Span}
 			} else {
 				m.locals[n.Exported] = n.Local
 			}

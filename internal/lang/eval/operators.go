@@ -77,7 +77,8 @@ func (in *Interp) binary(e *syntax.Binary, s *scope) value.Value {
 		}
 		if settles(e.Op, left) {
 			if left.Origin != nil && left.Origin.How == value.External && left.Kind() == value.KindString {
-				return left.From(value.Wrap(value.Chosen, left.Origin.Span, value.Detail{From: left.Origin, Passed: e.Y.Pos()}))
+				choice := value.Detail{From: left.Origin, Remarks: &value.Remarks{Passed: e.Y.Pos()}}
+				return left.From(value.Wrap(value.Chosen, left.Origin.Span, choice))
 			}
 			return left
 		}

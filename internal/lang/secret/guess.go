@@ -13,7 +13,7 @@ const plainNote = "plain()"
 // Plain returns v marked as what no guess may take for a secret. What it is made of stays as secret as it was.
 func Plain(v value.Value, at source.Span) value.Value {
 	return v.Map(func(leaf value.Value) value.Value {
-		return leaf.From(value.Wrap(value.Chosen, at, value.Detail{From: leaf.Origin, Note: plainNote}))
+		return leaf.From(value.Wrap(value.Chosen, at, value.Detail{From: leaf.Origin, Remarks: &value.Remarks{Note: plainNote}}))
 	})
 }
 

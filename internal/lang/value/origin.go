@@ -58,6 +58,12 @@ type Detail struct {
 	Inputs []Value
 	Call   *Call
 	Path   Path
+	// Remarks is never nil in an origin. Those that have nothing to remark share one.
+	*Remarks
+}
+
+// Remarks are the part of a detail that few origins need. A composite makes dozens of origins at each call, so their size counts.
+type Remarks struct {
 	Note   string
 	Passed source.Span // the other branch of a choice, or a default: beside a secret it is one too
 	Invert func(Value) (Value, bool)
@@ -91,7 +97,7 @@ func Written(span source.Span) *Origin { return &Origin{Span: span} }
 
 // AddedFor returns the origin of a field that cantor adds because of what is at span.
 func AddedFor(span source.Span, why string) *Origin {
-	return &Origin{Span: span, How: Added, Detail: &Detail{Note: why}}
+	return &Origin{Span: span, How: Added, Detail: &Detail{Remarks: &Remarks{Note: why}}}
 }
 
 // At returns a copy of o with another span. It shares the detail, so it is cheaper than a new origin.
@@ -103,13 +109,13 @@ func (o *Origin) At(span source.Span) *Origin {
 
 // Unknowable returns the origin of a value that was not built from source.
 func Unknowable(span source.Span, why string) *Origin {
-	return &Origin{Span: span, How: Unknown, Detail: &Detail{Note: why}}
+	return &Origin{Span: span, How: Unknown, Detail: &Detail{Remarks: &Remarks{Note: why}}}
 }
 
 // Defer returns an origin that is worked out only if somebody asks, because that
 // takes long. resolve must be safe for concurrent use, and should keep its answer.
 func Defer(resolve func() *Origin) *Origin {
-	return Wrap(Deferred, source.Span{}, Detail{resolve: resolve})
+	return Wrap(Deferred, source.Span{}, Detail{Remarks: &Remarks{resolve: resolve}})
 }
 
 // Resolved returns o, or what it stands for if it is deferred.
@@ -123,7 +129,7 @@ func (o *Origin) Resolved() *Origin {
 // Outside returns the origin of a build parameter or environment variable read at span.
 // fallback is where its default is written, if it has one.
 func Outside(span source.Span, what string, fallback source.Span) *Origin {
-	return &Origin{Span: span, How: External, open: true, Detail: &Detail{Note: what, Passed: fallback}}
+	return &Origin{Span: span, How: External, open: true, Detail: &Detail{Remarks: &Remarks{Note: what, Passed: fallback}}}
 }
 
 const outputNote = "the output "
@@ -143,7 +149,7 @@ func (o *Origin) Output() string {
 
 // Convert returns the origin of from in another form. invert takes a value of the new form back.
 func Convert(from *Origin, invert func(Value) (Value, bool)) *Origin {
-	return Wrap(Converted, from.Site(), Detail{From: from, Invert: invert})
+	return Wrap(Converted, from.Site(), Detail{From: from, Remarks: &Remarks{Invert: invert}})
 }
 
 // Derive returns a Joined or Computed origin for the expression at span.
@@ -171,6 +177,9 @@ func Wrap(how How, span source.Span, detail Detail) *Origin {
 		weight = 1
 	}
 	o.weight = uint16(min(weight, maxWeight))
+	if o.Remarks == nil {
+		o.Remarks = &noRemarks
+	}
 	return o
 }
 
@@ -194,7 +203,10 @@ func (o *Origin) Open() bool { return o != nil && o.open }
 // Calculated returns a Computed origin that keeps no inputs.
 func Calculated(span source.Span) Origin { return Origin{Span: span, How: Computed, Detail: &noDetail} }
 
-var noDetail Detail
+var (
+	noRemarks Remarks
+	noDetail  = Detail{Remarks: &noRemarks}
+)
 
 func (o *Origin) load() int {
 	if o == nil {

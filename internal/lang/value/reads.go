@@ -81,7 +81,7 @@ func (r *Reads) step(key string) *Detail {
 	}
 	detail := r.steps[key]
 	if detail == nil {
-		detail = &Detail{Path: Path{{Key: key}}}
+		detail = &Detail{Path: Path{{Key: key}}, Remarks: &noRemarks}
 		r.steps[key] = detail
 	}
 	return detail

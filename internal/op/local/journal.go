@@ -124,7 +124,7 @@ func create(dir string, first op.Event) (*journal, error) {
 	for _, old := range found[min(len(found), keptRuns-1):] {
 		_ = os.Remove(journalPath(dir, old)) // the next run tries again
 	}
-	return j, atomicfile.Write(j.path, data, []byte("\n"))
+	return j, atomicfile.Write(j.path, append(data, '\n'))
 }
 
 // write stores an event that the run has already taken in.

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"os"
@@ -203,7 +202,9 @@ func policyContext(b *project.Build) value.Value {
 }
 
 func outputText(o *lexicon.Output) value.Value {
-	primary := value.String(string(bytes.Join(project.Print([]*lexicon.Output{o}, ""), nil)))
+	var text strings.Builder
+	_ = project.Print(&text, []*lexicon.Output{o}, "") // a builder takes anything
+	primary := value.String(text.String())
 	if len(o.Files) == 0 {
 		return primary
 	}

@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,10 +14,21 @@ import (
 type Pending struct{ temporary, target string }
 
 // Stage writes the next content of path. An existing file's mode is kept, and a link is followed.
-func Stage(path string, chunks ...[]byte) (*Pending, error) { return stage(path, fs.ModePerm, chunks) }
+func Stage(path string, text []byte) (*Pending, error) { return stage(path, fs.ModePerm, Text(text)) }
+
+// A Content writes what a file is to hold.
+type Content func(io.Writer) error
+
+// Text returns the content that is text.
+func Text(text []byte) Content {
+	return func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	}
+}
 
 // stage gives the file no permission beyond allowed.
-func stage(path string, allowed fs.FileMode, chunks [][]byte) (*Pending, error) {
+func stage(path string, allowed fs.FileMode, content Content) (*Pending, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -32,18 +44,11 @@ func stage(path string, allowed fs.FileMode, chunks [][]byte) (*Pending, error) 
 		return nil, err
 	}
 	p := &Pending{f.Name(), path}
-	if err := errors.Join(f.Chmod(mode&allowed), writeAndClose(f, chunks)); err != nil {
+	if err := errors.Join(f.Chmod(mode&allowed), content(f), f.Close()); err != nil {
 		p.Discard()
 		return nil, err
 	}
 	return p, nil
-}
-
-func writeAndClose(f *os.File, chunks [][]byte) (err error) {
-	for i := 0; i < len(chunks) && err == nil; i++ {
-		_, err = f.Write(chunks[i])
-	}
-	return errors.Join(err, f.Close())
 }
 
 // Commit puts the file in its place.
@@ -52,23 +57,26 @@ func (p *Pending) Commit() error { return os.Rename(p.temporary, p.target) }
 // Discard removes the file, unless it was committed.
 func (p *Pending) Discard() { _ = os.Remove(p.temporary) }
 
-// Write replaces the content of path. A device or a pipe is written to directly.
-func Write(path string, chunks ...[]byte) error {
+// Write is [Fill] for a text.
+func Write(path string, text []byte) error { return Fill(path, Text(text)) }
+
+// Fill replaces the content of path. A device or a pipe is written to directly.
+func Fill(path string, content Content) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		f, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		return writeAndClose(f, chunks)
+		return errors.Join(content(f), f.Close())
 	}
-	return replace(path, fs.ModePerm, chunks)
+	return replace(path, fs.ModePerm, content)
 }
 
-// WritePrivate replaces the content of a regular file, and leaves it to its owner alone.
-func WritePrivate(path string, chunks ...[]byte) error { return replace(path, 0o700, chunks) }
+// FillPrivate replaces the content of a regular file, and leaves it to its owner alone.
+func FillPrivate(path string, content Content) error { return replace(path, 0o700, content) }
 
-func replace(path string, allowed fs.FileMode, chunks [][]byte) error {
-	p, err := stage(path, allowed, chunks)
+func replace(path string, allowed fs.FileMode, content Content) error {
+	p, err := stage(path, allowed, content)
 	if err != nil {
 		return err
 	}

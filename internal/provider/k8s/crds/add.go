@@ -65,7 +65,7 @@ func (s *Store) write(name string, content any) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(s.path(name), text, []byte("\n"))
+	return atomicfile.Write(s.path(name), append(text, '\n'))
 }
 
 func check(d value.Value) error {

@@ -72,7 +72,7 @@ func (s *Store) Describe(kinds []*catalog.Kind) error {
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, text, []byte("\n"))
+	return atomicfile.Write(path, append(text, '\n'))
 }
 
 // Annotate returns a copy of a kind whose fields have their descriptions.
