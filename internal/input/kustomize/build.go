@@ -19,6 +19,8 @@ type build struct {
 	byEntity map[*entity.Entity]*built
 	// declared holds the objects of the tree's files, by their kind.
 	declared map[string][]value.Value
+	// sharedBases searches the repository, the first time that it is called.
+	sharedBases func() map[string]bool
 
 	traceOnce sync.Once
 	// scalars holds what gave each origin that is a scalar's.
@@ -38,6 +40,7 @@ type built struct {
 
 func newBuild(t *tree) *build {
 	b := &build{tree: t, byEntity: map[*entity.Entity]*built{}, declared: map[string][]value.Value{}}
+	b.sharedBases = sync.OnceValue(b.findSharedBases)
 	for _, parsed := range t.files {
 		if !parsed.declares {
 			continue

@@ -217,8 +217,16 @@ func checkAutoscaler(r *lexicon.Resource, byKey map[object.Key]*lexicon.Resource
 	if target == nil || target.Held("spec.replicas") {
 		return nil
 	}
+	hint := `write replicas: heldElsewhere({ by: "hpa", reason: "autoscaled" }), so that an apply leaves it alone`
+	// YAML cannot hold a field, and leaves it to the autoscaler by not declaring it.
+	if target.Native {
+		if target.Body.Get("spec", "replicas").Nullish() {
+			return nil
+		}
+		hint = "leave replicas out, so that an apply does not set it back"
+	}
 	problems.Warningf(target.Body.Get("spec", "replicas").Span().OwnOr(target.Span),
 		"%s: spec.replicas is not held, but the HorizontalPodAutoscaler %s scales it", target.Name, r.Name).
-		WithHint(`write replicas: heldElsewhere({ by: "hpa", reason: "autoscaled" }), so that an apply leaves it alone`)
+		WithHint(hint)
 	return problems
 }
