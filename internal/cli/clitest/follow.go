@@ -29,7 +29,8 @@ var (
 //   - A block that starts with a file's name, as a comment, is written to that file.
 //   - A diff block that starts with "--- file" is applied to it.
 //
-// Other blocks are for reading only.
+// Other blocks are for reading only. UPDATE_SCRIPTS=1 replaces output that no longer matches with all that
+// was printed: put "…" back for ports, hashes and whatever else differs from run to run.
 func follow(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, !negated && len(args) >= 1, "follow page [heading…]")
 	r := reader{ts: ts, page: filepath.Join(testenv.Root(), args[0])}
