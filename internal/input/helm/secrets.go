@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cantor-iac/cantor/internal/input/helm/trace"
 	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
@@ -15,6 +16,12 @@ const searchable = 8
 
 // recordLikelySecrets records the values that are named or shaped like a credential.
 func recordLikelySecrets(values value.Value, secrets *secret.Set) {
+	// This finds the word after a flag, and the lines of a config file.
+	secret.Suspects(values, func(name string, leaf value.Value) {
+		if !namesSecret(name) {
+			secrets.Guess(value.Keys(name), leaf)
+		}
+	})
 	for path, leaf := range values.Leaves() {
 		if len(path) == 0 || leaf.Container() {
 			continue
@@ -38,7 +45,7 @@ func namesSecret(key string) bool {
 }
 
 // hideSecrets finds the secrets that only the rendered objects give away, and the fields that derive from secrets.
-// It goes by their texts, so that most builds need not work out any origin.
+// It goes by their texts, so that a build with no secret in its values need not work out any origin.
 func (r *release) hideSecrets(secrets *secret.Set) {
 	stored := r.secretTexts()
 	var short []string
@@ -52,6 +59,9 @@ func (r *release) hideSecrets(secrets *secret.Set) {
 				short = append(short, text, base64.StdEncoding.EncodeToString([]byte(text)))
 			}
 		}
+	}
+	if slices.ContainsFunc(r.given, func(l layer) bool { return secrets.Within(l.Value) }) {
+		r.hideDerived(secrets)
 	}
 	if len(stored)+len(short)+len(r.hashes) == 0 {
 		return
@@ -74,6 +84,35 @@ func (r *release) hideSecrets(secrets *secret.Set) {
 				if traced := leaf.From(leaf.Origin.Resolved()); secrets.Holds(traced) {
 					o.props.Put(path, traced)
 				}
+			}
+		}
+	}
+}
+
+// hideDerived works out the origins of the fields that were made from a secret among the user's values.
+// After a function such as upper or trunc, their texts no longer tell.
+func (r *release) hideDerived(secrets *secret.Set) {
+	isSecret := func(read *trace.Key) bool {
+		key := r.asWritten(read.Path)
+		l := deciding(r.given, key)
+		return l != nil && l.At(key).Defined() && secrets.Holds(l.At(key))
+	}
+	isMadeFromSecret := func(piece trace.Piece) bool {
+		return piece.Mark != nil && slices.ContainsFunc(piece.Mark.Keys, isSecret)
+	}
+	for _, o := range r.objects {
+		if !o.fromTemplate() || object.KindOf(o.body) == object.Secret {
+			continue
+		}
+		if output := r.tracing().outputs[o.template.Name]; output == nil || !slices.ContainsFunc(output.Consulted, isSecret) {
+			continue
+		}
+		for path, leaf := range o.body.Leaves() {
+			// A variable that comes from an entry of a map has its name from the same key as its value.
+			isName := path.Last() == "name"
+			if leaf.Scalar() && !isName && slices.ContainsFunc(r.find(o.document, leaf.Origin.Span).Pieces, isMadeFromSecret) {
+				field := o.props.At(path)
+				o.props.Put(path, field.From(field.Origin.Resolved()))
 			}
 		}
 	}
