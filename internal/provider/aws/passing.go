@@ -9,15 +9,12 @@ import (
 // nestedParameters holds what a resource passes against the parameters of the template that it deploys.
 func (c checker) nestedParameters(m *template.Member) {
 	nested := m.Deploys
-	// Only a template that takes part in the plan is sure to be the one that is deployed.
-	report := c.Warningf
 	if m.Nested != nil {
 		nested = m.Nested.Document
 	}
 	branches := branchesOf(m.Body.Get("Parameters"))
-	if m.Nested != nil && len(branches) == 1 {
-		report = c.Errorf
-	}
+	// Another tool may package something else, and a branch may never be taken.
+	isSure := m.Nested != nil && len(branches) == 1
 	declared := nested.Get("Parameters")
 	for _, given := range branches {
 		if !nested.Defined() || template.Deferred(given) {
@@ -30,8 +27,12 @@ func (c checker) nestedParameters(m *template.Member) {
 			}
 		}
 		for _, f := range declared.Fields() {
-			if !f.Value.Get("Default").Defined() && !given.Get(f.Key).Defined() {
-				report(m.Span, "%s: the nested stack's parameter %s has no default, and is given no value", m.Name, f.Key)
+			if f.Value.Get("Default").Defined() || given.Get(f.Key).Defined() {
+				continue
+			}
+			d := c.Warningf(m.Span, "%s: the nested stack's parameter %s has no default, and is given no value", m.Name, f.Key)
+			if isSure {
+				d.Severity = source.Error
 			}
 		}
 	}
