@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +28,7 @@ type applyFlags struct {
 func addApplyFlags(cmd *cobra.Command) *applyFlags {
 	f := &applyFlags{liveFlags: addLiveFlags(cmd)}
 	flags := cmd.Flags()
-	flags.BoolVarP(&f.yes, "yes", "y", false, "do not show the plan and ask first")
+	flags.BoolVarP(&f.yes, "yes", "y", false, "go ahead without showing the plan or asking")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	flags.Var(lossFlag{&f.apply.Consent}, "allow-data-loss", "allow deleting or replacing what stores data: all of it, or with = only these `resources`")
 	flags.Lookup("allow-data-loss").NoOptDefVal = "true"
@@ -66,6 +67,7 @@ on failure and on interrupt too.`,
   cantor apply --plan prod.plan --prune
   cantor apply prod --revision v1.4.0 --wait --rollback-on-failure
   cantor apply -f manifests.yaml --stack shop --yes`,
+		SuggestFor: []string{"deploy", "rollback"},
 	}
 	f := addApplyFlags(cmd)
 	flags := cmd.Flags()
@@ -75,7 +77,13 @@ on failure and on interrupt too.`,
 	flags.BoolVar(&f.AllOrNothing, "all-or-nothing", false, "write nothing if any resource is known to be refused")
 	flags.BoolVar(&f.apply.RollBack, "rollback-on-failure", false, "wait, and put back what this apply changed if any of it fails")
 	f.addChoiceFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.apply(cmd.Context(), f, args) }
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		// A project that lists no environments would take the file's name for a new one, and deploy to it.
+		if len(args) > 0 && filepath.Ext(args[0]) == ".plan" && f.saved == "" {
+			return fmt.Errorf("the argument names an environment; to carry out a saved plan, pass --plan %s", args[0])
+		}
+		return a.apply(cmd.Context(), f, args)
+	}
 	return cmd
 }
 

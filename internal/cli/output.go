@@ -35,6 +35,9 @@ alone, for a script. A name that several stacks use goes by stack.name. Secrets 
 		if err != nil {
 			return err
 		}
+		if len(outputs) == 0 && !*asJSON {
+			a.progress("No outputs are deployed.")
+		}
 		var text strings.Builder
 		for _, key := range slices.Sorted(maps.Keys(outputs)) {
 			if name == "" {

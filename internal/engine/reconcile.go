@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/lexicon"
@@ -32,6 +34,7 @@ func (e *Engine) Reconcile(ctx context.Context, r Request, options ReconcileOpti
 	if err != nil {
 		return nil, err
 	}
+	s.warnIfNothingIsLive()
 	var parts []reconcile.Part
 	for _, root := range s.Roots {
 		parts = append(parts, reconcile.Part{Build: root.Build, Plan: root.Plan, Matcher: root})
@@ -49,6 +52,16 @@ func (e *Engine) Reconcile(ctx context.Context, r Request, options ReconcileOpti
 	}
 	result.Written = true
 	return result, nil
+}
+
+// warnIfNothingIsLive keeps a look in the wrong place from passing for a lack of drift.
+func (s *Session) warnIfNothingIsLive() {
+	isMissing := func(e *plan.Entry) bool { return e.Action == plan.Create }
+	mayBeLive := func(e *plan.Entry) bool { return e.Declared && (e.Exists || e.Blind()) }
+	if slices.ContainsFunc(s.Plan.Entries, isMissing) && !slices.ContainsFunc(s.Plan.Entries, mayBeLive) {
+		s.engine.warn("nothing that source declares is live on %s, so nothing was compared; cantor plan shows where each resource was looked for",
+			strings.Join(s.Plan.TargetNames(), " and "))
+	}
 }
 
 // Trim implements [plan.Trimmer], by asking the entry's target.

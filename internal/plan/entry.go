@@ -81,6 +81,8 @@ type Entry struct {
 	Takes []string `json:"takes,omitempty"`
 	// Reconcilable means that reconcile could write the live side of every conflict to source. The engine fills it in.
 	Reconcilable bool `json:"-"`
+	// Watched means that another tool deploys the resource, so nobody expects our marker on it.
+	Watched bool `json:"-"`
 	// Superseded means that a delete is of an old deployer's record, and goes with a takeover instead of a prune.
 	Superseded bool `json:"superseded,omitempty"`
 	// MovesFrom is the stack of this environment that has the resource until the apply.

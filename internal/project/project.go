@@ -96,7 +96,8 @@ func Open(options Options) (*Project, error) {
 	start := p.WorkDir
 	if options.Dir != "" {
 		if start, err = realPath(p.Path(options.Dir)); err != nil {
-			return nil, fmt.Errorf("cannot build %s: no such folder", options.Dir)
+			return nil, source.Errorf(source.Span{}, "cannot build %s: no such folder", options.Dir).
+				WithHint("this command's argument is a folder; name an environment with --env")
 		}
 		if !isFolder(start) {
 			return nil, fmt.Errorf("cannot build %s: it is not a folder", options.Dir)

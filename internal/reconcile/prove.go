@@ -147,6 +147,10 @@ func (s *solver) accept(batch []*Row, edits edit.Patch, v verdict) {
 	for _, m := range v.bookkeeping {
 		isNew := !slices.ContainsFunc(s.outcome.bookkeeping, func(earlier move) bool { return earlier.name == m.name })
 		behind := slices.DeleteFunc(slices.Clone(batch), func(r *Row) bool { return !feeds(r.candidates[0], m.old) })
+		// A name with a hash of the content moves, wherever it is used, by the edits of the resource that has it.
+		if len(behind) == 0 && m.old.Str() != "" {
+			behind = slices.DeleteFunc(slices.Clone(batch), func(r *Row) bool { return !s.hasHashedName(r, m.old.Str()) })
+		}
 		// Where origins do not say whose doing it is, as in a chart, any edit of the same source may be.
 		if len(behind) == 0 && isNew {
 			behind = slices.DeleteFunc(slices.Clone(batch), func(r *Row) bool { return s.before.results[m.entity] != r.result })
@@ -157,6 +161,11 @@ func (s *solver) accept(batch []*Row, edits edit.Patch, v verdict) {
 	}
 	s.accepted = edits
 	s.outcome = v
+}
+
+// hasHashedName reports whether name is that of the row's resource, and has a hash in it.
+func (s *solver) hasHashedName(r *Row, name string) bool {
+	return strings.HasSuffix(r.Entry.ID, "/"+name) && s.before.digests.Replace(name) != name
 }
 
 // blame rejects the candidates whose literal feeds a field that moved away, or that miss their own field.

@@ -47,6 +47,7 @@ type Entry struct {
 
 	Span         source.Span `json:"-"`
 	Reconcilable bool        `json:"-"`
+	Watched      bool        `json:"-"`
 }
 
 // Evidence is what an entry's action rests on.
@@ -96,7 +97,7 @@ func View(p *plan.Plan) *Plan {
 			UnobservedReason: e.Unobserved, UnobservedDetail: e.UnobservedDetail,
 			Blocked: e.Blocked, DataLoss: e.DataLoss, Conflicts: e.Conflicts, Notes: e.Notes,
 			Rejected: e.Rejected, HeldBack: e.HeldBack, Takes: e.Takes, Step: e.Step, WaitsFor: e.WaitsFor, Content: e.Content,
-			Fields: make([]Field, len(e.Fields)), Span: e.Span, Reconcilable: e.Reconcilable,
+			Fields: make([]Field, len(e.Fields)), Span: e.Span, Reconcilable: e.Reconcilable, Watched: e.Watched,
 		}
 		if entry.Ownership == "" {
 			entry.Ownership = plan.UnknownOwner

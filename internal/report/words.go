@@ -112,13 +112,17 @@ func (e Entry) Remarks() []string {
 		remarks = append(remarks, "waits for "+phrase.Few(e.WaitsFor))
 	}
 	if len(e.Conflicts) > 0 {
-		remark := "conflicts with " + strings.Join(e.Conflicts, ", ") + ": apply needs --force-conflicts"
+		command := "apply"
+		if e.Watched {
+			command = "cantor apply" // and not that of the tool which deploys it
+		}
+		remark := "conflicts with " + strings.Join(e.Conflicts, ", ") + ": " + command + " needs --force-conflicts"
 		if e.Reconcilable {
 			remark += ", or reconcile takes the live value"
 		}
 		remarks = append(remarks, remark)
 	}
-	if e.Ownership == plan.Foreign && e.Blocked == "" && e.Action == plan.Update {
+	if e.Ownership == plan.Foreign && !e.Watched && e.Blocked == "" && e.Action == plan.Update {
 		remarks = append(remarks, "exists without our marker")
 	}
 	if e.UnobservedReason != "" {

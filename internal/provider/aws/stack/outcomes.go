@@ -45,7 +45,7 @@ func (r *run) succeed() {
 		r.Report(it.Entry, outcome)
 	}
 	if unread > 0 {
-		r.Warn("%d of the unchanged AWS resources could not be read, so their drift is not known", unread)
+		r.Warn("stack %s: %d of the unchanged resources could not be read, so their drift is not known", r.binding.stack, unread)
 	}
 }
 

@@ -47,6 +47,7 @@ func (s *session) assess(ctx context.Context, t *target, e *plan.Entry) *verdict
 
 	j.view = s.view(t)
 	s.watchDeployer(ctx, j.view)
+	e.Watched = j.view.deployer != nil
 	s.meetPredecessor(j.view)
 	e.Fields = j.view.compare()
 	s.Baseline.Accept(e)

@@ -133,6 +133,7 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	s.guard(ctx)
 	if !r.Destroy {
 		s.warnOfPredecessors(ctx)
+		s.warnOfMissingReleases(ctx)
 		if r.TakeOver {
 			s.findRelics(ctx)
 		}
