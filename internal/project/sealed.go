@@ -58,6 +58,13 @@ func (p *Project) unseal(file *source.File, documents []value.Value) []value.Val
 	return opened
 }
 
+// UnsealText implements [input.Files].
+func (p *Project) UnsealText(file *source.File) (plain string, ok bool) {
+	text := p.unsealText(file, value.String(file.Text).From(value.Written(file.Span(0, len(file.Text)))))
+	p.relyOn(text)
+	return text.Str(), !p.Secrets.IsStandIn(text)
+}
+
 // unsealText is [Project.Unseal] for a file that is imported as text.
 func (p *Project) unsealText(file *source.File, text value.Value) value.Value {
 	if !sops.IsEncrypted(file.Text) {

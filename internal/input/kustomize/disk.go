@@ -100,6 +100,9 @@ func (d *disk) textOf(path, real string) ([]byte, error) {
 	if isKustomization(path) {
 		return d.kustomizationText(filepath.Dir(path), real)
 	}
+	if plain, isSealed := d.unsealed[real]; isSealed {
+		return []byte(plain), nil
+	}
 	if parsed := d.files[real]; parsed != nil {
 		return []byte(parsed.file.Text), nil
 	}

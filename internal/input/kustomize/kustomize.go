@@ -23,6 +23,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/input"
 	"github.com/cantor-iac/cantor/internal/input/manifests"
+	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
@@ -124,7 +125,11 @@ func Build(ctx context.Context, c *input.Context, r input.Request, root Root) (*
 		if digest != "" {
 			result.Digests = append(result.Digests, digest)
 		}
-		result.Entities = append(result.Entities, b.add(o, digest))
+		e := b.add(o, digest)
+		if t.staysSealed && holdsCipher(o) {
+			e.Handling = entity.Handling{Stage: entity.Filtered, Why: "its generator reads a file that could not be decrypted"}
+		}
+		result.Entities = append(result.Entities, e)
 	}
 	result.Proposer = b
 	return result, t.problems

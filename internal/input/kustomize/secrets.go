@@ -1,10 +1,13 @@
 package kustomize
 
 import (
+	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/project/sops"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
@@ -27,6 +30,7 @@ func (t *tree) hideGenerated(dir string, k value.Value) {
 			literal.Span().Mask() // also one that is malformed
 			t.Secrets.AddText(literal.Str())
 		}
+		t.unsealSources(dir, generator)
 		for _, pair := range t.pairsOf(dir, generator) {
 			t.Secrets.AddText(pair.text)
 			pair.origin.Site().Mask()
@@ -47,6 +51,34 @@ func (t *tree) hideGenerated(dir string, k value.Value) {
 			}
 		}
 	}
+}
+
+// unsealSources decrypts the files of a secretGenerator that SOPS has encrypted, as Flux does before it builds.
+func (t *tree) unsealSources(dir string, generator value.Value) {
+	for _, entry := range entries(generator, "envs", "env", "files") {
+		_, path := splitFileSource(entry.Str())
+		file := t.textFile(dir, path)
+		if file == nil || !sops.IsEncrypted(file.Text) {
+			continue
+		}
+		plain, ok := t.UnsealText(file)
+		if !ok {
+			t.staysSealed = true
+			continue
+		}
+		t.unsealed[file.Path] = plain
+		for _, pair := range envPairs(&source.File{Text: plain}) {
+			t.Secrets.AddText(pair.text)
+		}
+	}
+}
+
+// holdsCipher reports whether o is a Secret that was generated from an encrypted file as it is.
+func holdsCipher(o value.Value) bool {
+	return object.KindOf(o) == object.Secret && slices.ContainsFunc(o.Get("data").Fields(), func(f value.Field) bool {
+		text, _ := base64.StdEncoding.DecodeString(f.Value.Str()) // the engine has encoded it
+		return f.Key == "sops_mac" || sops.IsEncrypted(string(text))
+	})
 }
 
 // maskUnparsed hides all of a file that does not parse and may hold a secret: there is no telling which text is one.

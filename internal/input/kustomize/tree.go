@@ -22,8 +22,12 @@ type tree struct {
 	files map[string]*parsedFile // by real path
 	// vendored holds the copy of each remote resource that has one, by its address.
 	vendored map[string]string
-	missing  []error
-	problems source.Diagnostics
+	// unsealed holds the plain text of each encrypted file that a generator of Secrets reads.
+	unsealed map[string]string
+	// staysSealed means that some such file could not be decrypted.
+	staysSealed bool
+	missing     []error
+	problems    source.Diagnostics
 }
 
 type parsedFile struct {
@@ -33,7 +37,7 @@ type parsedFile struct {
 }
 
 func newTree(c *input.Context, r input.Request, root Root) *tree {
-	return &tree{Context: c, request: r, root: root, files: map[string]*parsedFile{}, vendored: map[string]string{}}
+	return &tree{Context: c, request: r, root: root, files: map[string]*parsedFile{}, vendored: map[string]string{}, unsealed: map[string]string{}}
 }
 
 // parse returns the documents of the YAML file at a real path. It applies the
