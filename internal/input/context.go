@@ -46,7 +46,7 @@ type Files interface {
 	// Unseal returns the documents of a file with what SOPS has encrypted in them as secrets.
 	// file is nil for an object that a tool has rewritten since it was encrypted.
 	Unseal(file *source.File, documents []value.Value) []value.Value
-	// UnsealText returns a file that SOPS has encrypted as it was before. Without the key it reports false, and the build is never applied.
+	// UnsealText returns the text of a file, decrypted if SOPS has encrypted it. Without the key it reports false, and the build is never applied.
 	UnsealText(file *source.File) (plain string, ok bool)
 	// Name returns how a file is shown.
 	Name(path string) string

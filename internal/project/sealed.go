@@ -60,6 +60,9 @@ func (p *Project) unseal(file *source.File, documents []value.Value) []value.Val
 
 // UnsealText implements [input.Files].
 func (p *Project) UnsealText(file *source.File) (plain string, ok bool) {
+	if !sops.IsEncrypted(file.Text) {
+		return file.Text, true
+	}
 	text := p.unsealText(file, value.String(file.Text).From(value.Written(file.Span(0, len(file.Text)))))
 	p.relyOn(text)
 	return text.Str(), !p.Secrets.IsStandIn(text)

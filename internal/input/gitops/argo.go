@@ -206,7 +206,7 @@ func (s *appSource) chart(ctx context.Context, dir string) (*input.Result, sourc
 	}
 	for _, name := range options.Get("valueFiles").Strings() {
 		files, err := s.valueFiles(dir, name)
-		if err != nil && !(isMissing(err) && options.Get("ignoreMissingValueFiles").True()) {
+		if isIgnored := isMissing(err) && options.Get("ignoreMissingValueFiles").True(); err != nil && !isIgnored {
 			return nil, nil, err
 		}
 		for _, file := range files {

@@ -12,7 +12,6 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
-	"github.com/cantor-iac/cantor/internal/provider/k8s/relate"
 )
 
 // entities returns an entity for each object, named by the ID that it gets in the release's namespace.
@@ -55,7 +54,7 @@ func (r *release) entities(c *input.Context) (entities []*entity.Entity) {
 			e.Handling = entity.Handling{Stage: entity.Unplanned, Why: "it is a Helm hook"}
 		case isHook(o.body) && name != key.ID():
 			e.Handling = entity.Handling{Stage: entity.Unplanned, Why: "a plan has one entry for each object"}
-		case o.stableName != "" && isHook(o.body) && relate.RunsToCompletion(o.body):
+		case o.stableName != "" && isHook(o.body) && key.GroupKind == object.Job:
 			// The random part only makes each run a new Job, and a plan names such a one by its spec.
 			if c.Facts != nil {
 				leaveNameOpen(o.props.Get("metadata"), strings.TrimSuffix(o.stableName, "*"))

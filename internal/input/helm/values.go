@@ -13,7 +13,6 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/secret"
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/sops"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
@@ -80,7 +79,7 @@ func (r *release) readValuesFile(c *input.Context, arg value.Value) error {
 	if err != nil {
 		return source.Errorf(file.Span(0, 0), "Helm cannot read these values: %v", err)
 	}
-	if slices.ContainsFunc(documents, sops.IsDocument) {
+	if slices.ContainsFunc(documents, func(document value.Value) bool { return document.Get("sops", "mac").Defined() }) {
 		documents = c.Unseal(file, documents)
 		data = map[string]any{}
 		for _, document := range documents {

@@ -126,7 +126,7 @@ func Build(ctx context.Context, c *input.Context, r input.Request, root Root) (*
 			result.Digests = append(result.Digests, digest)
 		}
 		e := b.add(o, digest)
-		if t.staysSealed && holdsCipher(o) {
+		if t.holdsCipher(o) {
 			e.Handling = entity.Handling{Stage: entity.Filtered, Why: "its generator reads a file that could not be decrypted"}
 		}
 		result.Entities = append(result.Entities, e)

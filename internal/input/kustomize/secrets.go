@@ -7,7 +7,6 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/project/sops"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
@@ -58,12 +57,14 @@ func (t *tree) unsealSources(dir string, generator value.Value) {
 	for _, entry := range entries(generator, "envs", "env", "files") {
 		_, path := splitFileSource(entry.Str())
 		file := t.textFile(dir, path)
-		if file == nil || !sops.IsEncrypted(file.Text) {
+		if file == nil {
 			continue
 		}
 		plain, ok := t.UnsealText(file)
 		if !ok {
-			t.staysSealed = true
+			t.ciphers = append(t.ciphers, file.Text)
+		}
+		if !ok || plain == file.Text {
 			continue
 		}
 		t.unsealed[file.Path] = plain
@@ -74,10 +75,10 @@ func (t *tree) unsealSources(dir string, generator value.Value) {
 }
 
 // holdsCipher reports whether o is a Secret that was generated from an encrypted file as it is.
-func holdsCipher(o value.Value) bool {
-	return object.KindOf(o) == object.Secret && slices.ContainsFunc(o.Get("data").Fields(), func(f value.Field) bool {
+func (t *tree) holdsCipher(o value.Value) bool {
+	return len(t.ciphers) > 0 && object.KindOf(o) == object.Secret && slices.ContainsFunc(o.Get("data").Fields(), func(f value.Field) bool {
 		text, _ := base64.StdEncoding.DecodeString(f.Value.Str()) // the engine has encoded it
-		return f.Key == "sops_mac" || sops.IsEncrypted(string(text))
+		return f.Key == "sops_mac" || slices.Contains(t.ciphers, string(text))
 	})
 }
 

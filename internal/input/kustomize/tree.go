@@ -24,10 +24,10 @@ type tree struct {
 	vendored map[string]string
 	// unsealed holds the plain text of each encrypted file that a generator of Secrets reads.
 	unsealed map[string]string
-	// staysSealed means that some such file could not be decrypted.
-	staysSealed bool
-	missing     []error
-	problems    source.Diagnostics
+	// ciphers are the texts of those that could not be decrypted.
+	ciphers  []string
+	missing  []error
+	problems source.Diagnostics
 }
 
 type parsedFile struct {
