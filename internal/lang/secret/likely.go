@@ -30,6 +30,9 @@ var credentialForms = []struct {
 	{"AGE-SECRET-KEY-", lazily(`AGE-SECRET-KEY-1\w{20}`)},
 	{"Key=", lazily(`\b(?:AccountKey|SharedAccessKey)=([\w+/]{16,})`)},
 	{"=", lazily(`;\s*(?i:password|pwd)=([^;\s$<{%('"][^;\s]*)`)},
+	// Redis and Valkey part a name from its value by a space, in their files and on their command lines.
+	{"requirepass", lazily(`(?m)(?:^[ \t]*|--)requirepass[ \t]+["']?([^\s$<{%('"][^\s"']*)`)},
+	{"masterauth", lazily(`(?m)(?:^[ \t]*|--)masterauth[ \t]+["']?([^\s$<{%('"][^\s"']*)`)},
 	{"?", lazily(`://\S*[?&](?i:password|pwd|sig|(?:access_?|auth_?)?token|api_?key|client_?secret)=([^&\s$<{%('"][^&\s"']*)`)},
 }
 
@@ -86,7 +89,7 @@ var (
 	// secretEndings end the names that are for a secret wherever they stand.
 	secretEndings = []string{
 		"password", "passwd", "passphrase", "token", "apikey", "accesskey", "accountkey", "licensekey", "secretkeybase",
-		"clientsecret", "sharedsecret", "apisecret", "appsecret", "jwtsecret", "cookiesecret", "sessionsecret",
+		"clientsecret", "sharedsecret", "apisecret", "appsecret", "jwtsecret", "cookiesecret", "sessionsecret", "requirepass", "masterauth",
 	}
 	// doubtfulEndings do so for a setting. A field of an object that is named so more often names a Secret, or a key in one.
 	doubtfulEndings = []string{"secret", "secretkey", "privatekey", "signingkey", "encryptionkey", "masterkey", "credential", "credentials"}
