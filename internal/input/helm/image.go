@@ -6,23 +6,12 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/input/helm/trace"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
-
-// An image is the parts of a container image's reference, as charts keep them in keys beside each other.
-type image struct{ name, tag, digest string }
-
-func parseImage(text string) (i image) {
-	i.name, i.digest, _ = strings.Cut(text, "@")
-	if colon := strings.LastIndex(i.name, ":"); colon > strings.LastIndex(i.name, "/") {
-		i.tag = i.name[colon+1:]
-		i.name = i.name[:colon]
-	}
-	return i
-}
 
 // imageGuesses covers the changes to an image in which a part comes or goes, so that the pieces
 // of the old text are no guide: a tag takes the place of a digest, or loses a suffix.
-func (s *search) imageGuesses(pieces []trace.Piece, old, now image) (guesses []guess) {
+func (s *search) imageGuesses(pieces []trace.Piece, old, now object.Image) (guesses []guess) {
 	var groups, switches []value.Path
 	for _, piece := range slices.Backward(pieces) {
 		for _, key := range s.keysOf(piece) {
@@ -36,13 +25,13 @@ func (s *search) imageGuesses(pieces []trace.Piece, old, now image) (guesses []g
 	}
 	for _, group := range groups {
 		// Some charts write the name of the algorithm themselves.
-		for _, digest := range []string{now.digest, strings.TrimPrefix(now.digest, "sha256:")} {
-			g := s.imageName(group, old.name, now.name)
-			if now.tag != "" {
-				g = append(g, s.assign(group.Key("tag"), value.String(now.tag))...)
+		for _, digest := range []string{now.Digest, strings.TrimPrefix(now.Digest, "sha256:")} {
+			g := s.imageName(group, old.Name, now.Name)
+			if now.Tag != "" {
+				g = append(g, s.assign(group.Key("tag"), value.String(now.Tag))...)
 			}
 			for _, name := range []string{"digest", "sha"} {
-				if key := group.Key(name); s.effective.At(key).Defined() && now.digest != old.digest {
+				if key := group.Key(name); s.effective.At(key).Defined() && now.Digest != old.Digest {
 					g = append(g, s.assign(key, value.String(digest))...)
 					break
 				}

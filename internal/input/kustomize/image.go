@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 )
 
 // ImageEntry returns the entry of images for a text as kustomize edit set image takes it: [name=]image[:tag][@digest].
@@ -13,12 +14,12 @@ func ImageEntry(text value.Value) value.Value {
 	if !renames {
 		reference = name
 	}
-	now := parseImage(reference)
-	entry := value.Record(value.F("name", value.String(cmp.Or(parseImage(name).name, now.name))))
+	now := object.ParseImage(reference)
+	entry := value.Record(value.F("name", value.String(cmp.Or(object.ParseImage(name).Name, now.Name))))
 	if renames {
-		entry.Object().Set("newName", value.String(now.name).From(computedFrom(text)))
+		entry.Object().Set("newName", value.String(now.Name).From(computedFrom(text)))
 	}
-	for _, part := range [][2]string{{"newTag", now.tag}, {"digest", now.digest}} {
+	for _, part := range [][2]string{{"newTag", now.Tag}, {"digest", now.Digest}} {
 		key := part[0]
 		old := part[1]
 		if old == "" {
@@ -31,17 +32,4 @@ func ImageEntry(text value.Value) value.Value {
 		entry.Object().Set(key, value.String(old).From(origin))
 	}
 	return entry
-}
-
-// An image is a reference in the three parts that an entry of images can set.
-type image struct{ name, tag, digest string }
-
-func parseImage(reference string) (i image) {
-	i.name, i.digest, _ = strings.Cut(reference, "@")
-	// A colon before the last slash is that of a registry's port.
-	if colon := strings.LastIndex(i.name, ":"); colon > strings.LastIndex(i.name, "/") {
-		i.tag = i.name[colon+1:]
-		i.name = i.name[:colon]
-	}
-	return i
 }

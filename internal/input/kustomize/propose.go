@@ -235,19 +235,19 @@ func (p *proposal) overrideReplicas() {
 }
 
 func (p *proposal) overrideImage() {
-	old := parseImage(p.Old.Str())
-	now := parseImage(p.New.Str())
+	old := object.ParseImage(p.Old.Str())
+	now := object.ParseImage(p.New.Str())
 	var settings []setting
-	if now.name != old.name {
-		settings = append(settings, setting{value.Keys("newName"), value.String(now.name)})
+	if now.Name != old.Name {
+		settings = append(settings, setting{value.Keys("newName"), value.String(now.Name)})
 	}
 	// An entry that sets only one of these two drops the other.
-	if now.tag != old.tag || now.digest != old.digest {
-		if now.tag != "" {
-			settings = append(settings, setting{value.Keys("newTag"), value.String(now.tag)})
+	if now.Tag != old.Tag || now.Digest != old.Digest {
+		if now.Tag != "" {
+			settings = append(settings, setting{value.Keys("newTag"), value.String(now.Tag)})
 		}
-		if now.digest != "" {
-			settings = append(settings, setting{value.Keys("digest"), value.String(now.digest)})
+		if now.Digest != "" {
+			settings = append(settings, setting{value.Keys("digest"), value.String(now.Digest)})
 		}
 	}
 	if len(settings) == 0 {
@@ -258,13 +258,13 @@ func (p *proposal) overrideImage() {
 		if !gives.Defined() {
 			gives = field(entry, "name")
 		}
-		if gives.Str() == old.name {
+		if gives.Str() == old.Name {
 			p.offerSettings(entry.Span(), p.summary("in its entry of images"), settings)
 			return
 		}
 	}
-	settings = slices.Insert(settings, 0, setting{value.Keys("name"), value.String(old.name)})
-	p.offerEntry("images", old.name, p.summary("with an entry of images"), settings)
+	settings = slices.Insert(settings, 0, setting{value.Keys("name"), value.String(old.Name)})
+	p.offerEntry("images", old.Name, p.summary("with an entry of images"), settings)
 }
 
 // overrideData gives a key to the root's generator of a ConfigMap, or to one that merges into a base's.

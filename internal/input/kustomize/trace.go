@@ -193,7 +193,7 @@ func (r *reading) leafOrigin(p place) *value.Origin {
 	case s == nil:
 		return r.steeringOrigin(p)
 	case p.path.Last() == "image":
-		return r.imageOrigin(s, parseImage(real))
+		return r.imageOrigin(s, object.ParseImage(real))
 	case isRelated(real, s.text), strings.Contains(s.text, "$("), r.cuts, s.write == nil:
 		// The engine has put a prefix or a suffix on it, cut it at a delimiter, or filled in a variable.
 		return computedFrom(value.Value{Origin: s.origin})
@@ -218,16 +218,16 @@ func isRelated(a, b string) bool {
 }
 
 // imageOrigin is the entry that gave an image its tag or digest, else the one that gave it its name.
-func (r *reading) imageOrigin(s *scalar, real image) *value.Origin {
-	if s.text == real.tag || s.text == real.digest {
+func (r *reading) imageOrigin(s *scalar, real object.Image) *value.Origin {
+	if s.text == real.Tag || s.text == real.Digest {
 		return r.given(s)
 	}
-	written := parseImage(s.text)
-	if written.tag != real.tag && !strings.Contains(s.text, "$(") {
+	written := object.ParseImage(s.text)
+	if written.Tag != real.Tag && !strings.Contains(s.text, "$(") {
 		return nil
 	}
 	for _, name := range slices.Backward(r.newNames) {
-		if name.Str() == real.name {
+		if name.Str() == real.Name {
 			return computedFrom(name)
 		}
 	}
