@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -79,12 +80,17 @@ on failure and on interrupt too.`,
 	f.addChoiceFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		// A project that lists no environments would take the file's name for a new one, and deploy to it.
-		if len(args) > 0 && filepath.Ext(args[0]) == ".plan" && f.saved == "" {
+		if len(args) > 0 && f.saved == "" && isPlanFile(args[0]) {
 			return fmt.Errorf("the argument names an environment; to carry out a saved plan, pass --plan %s", args[0])
 		}
 		return a.apply(cmd.Context(), f, args)
 	}
 	return cmd
+}
+
+func isPlanFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && filepath.Ext(path) == ".plan"
 }
 
 func (a *app) apply(ctx context.Context, f *applyFlags, args []string) error {
