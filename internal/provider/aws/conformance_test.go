@@ -114,7 +114,7 @@ func (g *target) Traffic() (writes int, deleted []string) {
 			deleted, g.deployed = append(deleted, g.deployed...), nil
 		case "ExecuteChangeSet":
 			deleted = append(deleted, slices.DeleteFunc(g.deployed, func(id string) bool { return slices.Contains(g.proposed, id) })...)
-			g.deployed = g.proposed
+			g.deployed = slices.Clone(g.proposed)
 		}
 	}
 	return writes, deleted

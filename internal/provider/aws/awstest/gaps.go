@@ -23,6 +23,8 @@ type gaps struct {
 	changeSets map[string]noted
 	exports    map[string]*export
 	nonce      int
+	// executed holds the token and change set of each execution: CloudFormation takes a repeat for a retry, and moto does not.
+	executed []string
 }
 
 // noted is what the shim has to know of a change set.
@@ -120,6 +122,9 @@ func (c *Cloud) cloudFormation(r Request) reply {
 	if answer, ok := c.inMotosPlace(r); ok {
 		return answer
 	}
+	if r.Action == "ExecuteChangeSet" && c.wasExecuted(r) {
+		return result(r.Action, "")
+	}
 	answer, seeded := c.fromSeeds(r)
 	if !seeded {
 		form := maps.Clone(r.Form)
@@ -147,6 +152,7 @@ func (c *Cloud) cloudFormation(r Request) reply {
 	defer c.mu.Unlock()
 	switch r.Action {
 	case "ExecuteChangeSet", "DeleteStack":
+		c.executed = append(c.executed, executionOf(r))
 		for i, e := range c.endEvents {
 			event := tag(
 				"EventId", fmt.Sprint("scripted-", c.nonce, "-", i),
@@ -178,6 +184,16 @@ func (c *Cloud) cloudFormation(r Request) reply {
 		}
 	}
 	return answer
+}
+
+func executionOf(r Request) string {
+	return r.Form.Get("ClientRequestToken") + " " + r.Form.Get("ChangeSetName")
+}
+
+func (c *Cloud) wasExecuted(r Request) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Contains(c.executed, executionOf(r))
 }
 
 // noteChangeSet returns the template to give moto, which fails on the tags of a
