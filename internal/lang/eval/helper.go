@@ -26,7 +26,7 @@ type helpers struct {
 	queue chan *expansion
 	idle  chan *Interp
 	open  sync.WaitGroup // counts the calls that have no outcome yet
-	own   *Interp // works on the build's own core, while the build waits
+	own   *Interp        // works on the build's own core, while the build waits
 }
 
 // An outcome is what a helper made of a call, and spent on it.
