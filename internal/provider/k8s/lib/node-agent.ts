@@ -4,7 +4,7 @@ import { configMapOf, member, metadata, selector, unlessEmpty, type Labels, type
 import { containerOf, podTemplate, resourcesOf, sizeProps, workloadProps, type Sized, type Workload } from "./pods";
 import { clusterAccessMembers, type AccessRule, type CloudIdentity, type ClusterAccessMember } from "./rbac";
 
-export type AgentOverrides = Overrides<"daemonSet" | ClusterAccessMember | "configMap">;
+export type AgentOverrides = Overrides<"container" | "daemonSet" | ClusterAccessMember | "configMap">;
 
 /** A DaemonSet of one container, and its access to the cluster. */
 export function agentMembers(
