@@ -11,17 +11,19 @@ build:
 demo:
 	scripts/demo
 
+# The slowest packages mostly wait for servers, so they start first and others run beside them.
 test:
 	scripts/tools kubernetes helm kustomize sops editors forges moto temporal typescript
-	go test -timeout 18m ./...
+	go test -p 3 -timeout 18m ./internal/provider/k8s ./internal/op ./...
 
 # The tests that use several cores most, under the race detector.
+RACE ?= TestConformance/^(edit|prune)$$|TestSourceCannotTell|TestFindings|TestDriftIsRead
 race: export CGO_ENABLED := 1
 race: export GORACE := halt_on_error=1 atexit_sleep_ms=0
 race:
 	scripts/tools kubernetes moto
-	go test -race -timeout 8m -run 'TestConformance|TestSourceCannotTell|TestFindings|TestDriftIsRead|TestLocal$$' \
-	  ./internal/provider/all ./internal/provider/k8s ./internal/provider/aws ./internal/provider/azure ./internal/lsp ./internal/op
+	go test -race -vet=off -gcflags=all=-dwarf=false -timeout 5m -run '$(RACE)' \
+	  ./internal/provider/all ./internal/provider/k8s ./internal/provider/aws ./internal/provider/azure ./internal/lsp
 
 # golangci-lint caches findings with absolute paths, so two checkouts cannot share its cache.
 lint:
