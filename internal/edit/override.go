@@ -180,7 +180,7 @@ func makeCopies(tree value.Value) value.Value {
 	}
 	for i, f := range tree.Fields() {
 		if text, isCopy := strings.CutPrefix(f.Key, copying); isCopy {
-			base, _ := value.DecodeJSON([]byte(text)) // it was encoded by stepsIntoCopy
+			base, _ := value.DecodeJSON(text) // it was encoded by stepsIntoCopy
 			return changeCopy(base, f.Value)
 		}
 		tree.Fields()[i].Value = makeCopies(f.Value)

@@ -103,7 +103,7 @@ func exitStatus(ts *testscript.TestScript, program string, args ...string) int {
 
 func requireJSON(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, len(args) == 3, "json file path want")
-	v, err := value.DecodeJSON([]byte(ts.ReadFile(args[0])))
+	v, err := value.DecodeJSON(ts.ReadFile(args[0]))
 	ts.Check(err)
 	found := Select(v, args[1])
 	got := "(none)"

@@ -166,7 +166,7 @@ func (s *appSource) kustomizeRoot(dir string) kustomize.Root {
 	}
 	for _, entry := range given.Get("replicas").Items() {
 		if count := entry.Get("count"); count.Kind() == value.KindString {
-			number, _ := value.DecodeJSON([]byte(count.Str())) // what is no number is left out
+			number, _ := value.DecodeJSON(count.Str()) // what is no number is left out
 			entry.Put(value.Keys("count"), number.From(count.Origin))
 		}
 	}

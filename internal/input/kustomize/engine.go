@@ -18,12 +18,24 @@ import (
 // engineLock lets one run go on at a time: the engine keeps its schema in a global.
 var engineLock sync.Mutex
 
-// run builds the root. replaced holds texts to read in place of files.
-func (t *tree) run(ctx context.Context, replaced map[string][]byte) ([]*resource.Resource, error) {
+// takeEngine readies the engine for one run, and returns what gives it back.
+func takeEngine() (giveBack func()) {
 	engineLock.Lock()
-	defer engineLock.Unlock()
 	// Each copy of a JSON patch can double an object.
 	jsonpatch.AccumulatedCopySizeLimit = source.MaxFileSize
+	return engineLock.Unlock
+}
+
+// catchEnginePanic is deferred around a run: the engine panics on some malformed objects.
+func catchEnginePanic(err *error) {
+	if r := recover(); r != nil {
+		*err = fmt.Errorf("kustomize failed: %v", r)
+	}
+}
+
+// run builds the root. replaced holds texts to read in place of files.
+func (t *tree) run(ctx context.Context, replaced map[string][]byte) ([]*resource.Resource, error) {
+	defer takeEngine()()
 
 	d := &disk{tree: t, ctx: ctx, replaced: replaced}
 	resources, err := d.build(t.root.Dir)
@@ -40,12 +52,7 @@ func (t *tree) run(ctx context.Context, replaced map[string][]byte) ([]*resource
 
 // build runs the engine as kustomize build does by default: with no plugins, and no Helm.
 func (d *disk) build(dir string) (resources []*resource.Resource, err error) {
-	defer func() {
-		// The engine panics on some malformed objects.
-		if r := recover(); r != nil {
-			err = fmt.Errorf("kustomize failed: %v", r)
-		}
-	}()
+	defer catchEnginePanic(&err)
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified
 	if d.root.Unrestricted {

@@ -2,13 +2,10 @@ package kustomize
 
 import (
 	"errors"
-	"fmt"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
-	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
@@ -42,14 +39,8 @@ func Transform(o, patches, images value.Value) (transformed value.Value, err err
 		return value.Value{}, err
 	}
 
-	engineLock.Lock()
-	defer engineLock.Unlock()
-	jsonpatch.AccumulatedCopySizeLimit = source.MaxFileSize
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("kustomize failed: %v", r)
-		}
-	}()
+	defer takeEngine()()
+	defer catchEnginePanic(&err)
 	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, "/")
 	if err != nil || built.Size() == 0 {
 		return value.Value{}, err

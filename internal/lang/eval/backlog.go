@@ -33,7 +33,7 @@ type backlog struct {
 // putOff adds e to the backlog, and reports whether it could.
 func (in *Interp) putOff(e *expansion) bool {
 	b := &in.backlog
-	if !e.isBuiltIn || b.suspended > 0 || in.host.Library == nil || in.host.Trace != nil {
+	if !isFromLibrary(e.factory) || b.suspended > 0 || in.host.Library == nil || in.host.Trace != nil {
 		return false
 	}
 	b.calls++

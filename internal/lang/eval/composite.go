@@ -60,8 +60,7 @@ func defineComposite(c *call) any {
 	}
 	known := c.arg(2).Object()
 	leading := c.arg(3).Strings()
-	isBuiltIn := isFromLibrary(factory)
-	if isBuiltIn {
+	if isFromLibrary(factory) {
 		c.factories[factory.Data.(*closure).Span] = factory
 	}
 	return &compositeFunc{name, func(in *Interp, args []value.Value, at source.Span) value.Value {
@@ -82,7 +81,7 @@ func defineComposite(c *call) any {
 			in.checkProps(name, known, props, at)
 		}
 		call := &value.Call{Composite: name, Span: at, Parent: in.composite}
-		e := &expansion{factory: factory, isBuiltIn: isBuiltIn, args: markArguments(call, before, props), result: &Composite{Call: call}}
+		e := &expansion{factory: factory, args: markArguments(call, before, props), result: &Composite{Call: call}}
 		if !in.putOff(e) {
 			e.result.members = in.runComposite(e, factory)
 		}
@@ -127,10 +126,9 @@ func (in *Interp) checkProps(name string, known *value.Object, props value.Value
 
 // An expansion is one call of a composite.
 type expansion struct {
-	factory   value.Value
-	isBuiltIn bool
-	args      []value.Value
-	result    *Composite
+	factory value.Value
+	args    []value.Value
+	result  *Composite
 
 	// For a call that is put off:
 	callers []source.Span

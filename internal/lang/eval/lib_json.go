@@ -127,7 +127,7 @@ func (s *serializer) wantedFields(v value.Value) []value.Field {
 func parseJSON(c *call) any {
 	text := c.str(0)
 	c.spend(len(text) / 2)
-	v, err := value.DecodeJSON([]byte(text))
+	v, err := value.DecodeJSON(text)
 	if err != nil || strings.HasPrefix(text, source.BOM) {
 		panic(c.raise("SyntaxError", c.span, "JSON.parse was given text that is not JSON"))
 	}

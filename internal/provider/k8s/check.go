@@ -50,8 +50,11 @@ func judge(r *lexicon.Resource, kind *catalog.Kind, c *lexicon.Context) verdict 
 // check gives each resource its verdict if it has none yet, and finds what is wrong between them. A nil one is passed over.
 func check(resources []*lexicon.Resource, verdicts []verdict, kinds *kindSet, c *lexicon.Context) (problems source.Diagnostics) {
 	for i, r := range resources {
-		mayDefine := r != nil && (!verdicts[i].isGiven || verdicts[i].key.GroupKind == object.CRD)
-		if mayDefine && object.KindOf(r.Body) == object.CRD {
+		kind := verdicts[i].key.GroupKind
+		if r != nil && !verdicts[i].isGiven {
+			kind = object.KindOf(r.Body)
+		}
+		if kind == object.CRD {
 			kinds.define(r.Body)
 		}
 	}

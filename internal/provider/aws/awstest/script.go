@@ -162,9 +162,7 @@ func seed(ts *testscript.TestScript, c *Cloud, name, template string, settings [
 			types[id] = resource.Type
 		}
 	}
-	for id, typeName := range given["type"] {
-		types[id] = typeName
-	}
+	maps.Copy(types, given["type"])
 	for _, id := range slices.Sorted(maps.Keys(types)) {
 		physicalID, ok := given[""][id]
 		if !ok {

@@ -71,7 +71,7 @@ func listsValue(row schema.Row, v value.Value) bool {
 		if text == "*" {
 			return true
 		}
-		given, err := value.DecodeJSON([]byte(text))
+		given, err := value.DecodeJSON(text)
 		return err == nil && sameData(given, v)
 	})
 }

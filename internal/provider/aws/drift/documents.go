@@ -18,7 +18,7 @@ func document(v value.Value) value.Value {
 		text, _ = url.PathUnescape(text)
 	}
 	if strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
-		if parsed, err := value.DecodeJSON([]byte(text)); err == nil {
+		if parsed, err := value.DecodeJSON(text); err == nil {
 			return parsed
 		}
 	}
@@ -59,7 +59,7 @@ func inFormOf(declared, live value.Value) value.Value {
 	case declared.Container():
 		return document(live)
 	default:
-		if parsed, err := value.DecodeJSON([]byte(live.Str())); err == nil && parsed.Kind() == kind {
+		if parsed, err := value.DecodeJSON(live.Str()); err == nil && parsed.Kind() == kind {
 			return parsed
 		}
 	}

@@ -128,7 +128,7 @@ func (e *evaluator) operand() value.Value {
 		return e.call(function, e.list(")"))
 	}
 	word := e.word()
-	if literal, err := value.DecodeJSON([]byte(word)); err == nil {
+	if literal, err := value.DecodeJSON(word); err == nil {
 		return literal
 	}
 	if word == "" {

@@ -63,7 +63,7 @@ func (c *checker) policies(typeName string, body value.Value) {
 
 // policyText checks a policy that is given as JSON text. All that is found is reported at that text.
 func (c *checker) policyText(holder value.Value, key string, place policyPlace) {
-	document, err := value.DecodeJSON([]byte(holder.Get(key).Str()))
+	document, err := value.DecodeJSON(holder.Get(key).Str())
 	if err != nil {
 		c.Field(holder, key, "is not valid JSON")
 		return

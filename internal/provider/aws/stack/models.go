@@ -99,7 +99,7 @@ func (c *client) readModel(ctx context.Context, r reading) {
 		if err == nil {
 			var model value.Value
 			if out.ResourceDescription != nil {
-				model, _ = value.DecodeJSON([]byte(aws.ToString(out.ResourceDescription.Properties)))
+				model, _ = value.DecodeJSON(aws.ToString(out.ResourceDescription.Properties))
 			}
 			if model.Kind() == value.KindObject {
 				r.model = model

@@ -15,7 +15,7 @@ var looseToken = sync.OnceValue(func() *regexp.Regexp {
 
 // json reads text as ARM does, which also takes comments, single quotes, bare keys, .25, line breaks in strings and trailing commas.
 func (c *call) json(text string) value.Value {
-	if v, err := value.DecodeJSON([]byte(text)); err == nil {
+	if v, err := value.DecodeJSON(text); err == nil {
 		return v
 	}
 	escapes := strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `\'`, `'`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
@@ -35,7 +35,7 @@ func (c *call) json(text string) value.Value {
 			return `"` + strings.TrimSpace(inner) + `":`
 		}
 	})
-	v, err := value.DecodeJSON([]byte(strict))
+	v, err := value.DecodeJSON(strict)
 	if err != nil {
 		return c.fail("the text is not JSON")
 	}

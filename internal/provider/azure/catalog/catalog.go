@@ -32,7 +32,7 @@ var (
 var archive = schema.Open(schemas)
 
 var constants = sync.OnceValue(func() value.Value {
-	v, err := value.DecodeJSON([]byte(constantsJSON))
+	v, err := value.DecodeJSON(constantsJSON)
 	if err != nil {
 		panic(err)
 	}

@@ -148,7 +148,7 @@ func convert(v value.Value, kind string, definition value.Value) (value.Value, e
 		if want == value.KindBool {
 			text = fold(text)
 		}
-		if v, _ = value.DecodeJSON([]byte(text)); want == value.KindArray && !strings.HasPrefix(text, "[") {
+		if v, _ = value.DecodeJSON(text); want == value.KindArray && !strings.HasPrefix(text, "[") {
 			v = value.Of(strings.FieldsFunc(text, func(r rune) bool { return r == ',' }))
 		}
 	}

@@ -156,7 +156,7 @@ func TypeName(kind object.GroupKind) string {
 // Constant returns an exported constant, or undefined.
 func Constant(name string) value.Value {
 	row, _ := constantTable.Lookup(name)
-	constant, _ := value.DecodeJSON([]byte(row.Column(1))) // no row gives no JSON, and so undefined
+	constant, _ := value.DecodeJSON(row.Column(1)) // no row gives no JSON, and so undefined
 	return constant
 }
 

@@ -40,7 +40,7 @@ func (r *Records) LastApplied(ctx context.Context, client *cluster.Client, d *De
 		if d.Tool != Kubectl && !slices.ContainsFunc(writersOf(live, object.LastAppliedAnnotation), func(m string) bool { return slices.Contains(d.Managers, m) }) {
 			return value.Value{}, nil
 		}
-		body, _ := value.DecodeJSON([]byte(object.Annotation(live, object.LastAppliedAnnotation))) // what is no JSON is no record
+		body, _ := value.DecodeJSON(object.Annotation(live, object.LastAppliedAnnotation)) // what is no JSON is no record
 		return body, nil
 	}
 	home := object.Annotation(live, ReleaseNamespaceAnnotation)

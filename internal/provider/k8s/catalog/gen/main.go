@@ -125,7 +125,7 @@ func convert(converter *catalog.Converter, r *cluster.Resource) (*schema.Type, e
 	for line := range strings.Lines(defaults) {
 		place, text, _ := strings.Cut(line, " ")
 		name, key, _ := strings.Cut(place, ".")
-		given, err := value.DecodeJSON([]byte(text))
+		given, err := value.DecodeJSON(text)
 		if err != nil {
 			return nil, fmt.Errorf("default of %s: %w", place, err)
 		}
