@@ -52,8 +52,10 @@ func (e *Engine) Build(ctx context.Context, s Source) (*project.Build, error) {
 func (e *Engine) load(ctx context.Context, s Source) (*project.Build, error) {
 	options := s.Options
 	options.Facts = nil // those of another build may be about another target
+	var contacts *lexicon.Contacts
 	if s.Live {
 		options.Facts = &input.Facts{}
+		contacts = &lexicon.Contacts{}
 	}
 	for range maxRounds {
 		p, err := e.Open(options)
@@ -61,7 +63,11 @@ func (e *Engine) load(ctx context.Context, s Source) (*project.Build, error) {
 			return nil, err
 		}
 		b, err := p.Build(ctx)
-		if b == nil || len(b.Unanswered) == 0 {
+		if b == nil {
+			return nil, err
+		}
+		b.Context.Contacts = contacts
+		if len(b.Unanswered) == 0 {
 			return b, err
 		}
 		options = b.Again()

@@ -91,6 +91,8 @@ type Context struct {
 
 	// Settings replace those of the profiles. Read them with [Context.Setting].
 	Settings Settings
+	// Contacts is set on a build for a live target. The build itself never uses it.
+	Contacts *Contacts
 
 	Validate bool // false with --no-validate
 	// Secrets receives every secret that the lexicon renders or reads, before any message can quote it.

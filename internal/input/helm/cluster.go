@@ -108,7 +108,7 @@ func (Source) Answer(ctx context.Context, c *lexicon.Context, questions []input.
 		case err != nil:
 			answers[i].Failure = err.Error()
 		case q.Topic == aboutCluster:
-			answers[i] = describeCluster(ctx, client)
+			answers[i] = describeCluster(ctx, client, c.Contacts)
 		default:
 			namespace, name, _ := strings.Cut(q.Subject, "/")
 			// Where the release cannot be read, the revision is 1, as it is offline.
@@ -120,15 +120,19 @@ func (Source) Answer(ctx context.Context, c *lexicon.Context, questions []input.
 	return answers
 }
 
-func describeCluster(ctx context.Context, client *cluster.Client) input.Answer {
-	api, err := client.Discover(ctx)
+func describeCluster(ctx context.Context, client *cluster.Client, contacts *lexicon.Contacts) input.Answer {
+	var version value.Value
+	var versionErr error
+	api, err := client.Discover(ctx, func(ctx context.Context) {
+		version, versionErr = client.Do(ctx, cluster.Request{Path: "/version"})
+	})
 	if err != nil {
 		return input.Answer{Failure: err.Error()}
 	}
-	version, err := client.Do(ctx, cluster.Request{Path: "/version"})
-	if err != nil {
-		return input.Answer{Value: value.Of(map[string]any{"failure": "a chart needs the cluster's version: " + err.Error()})}
+	if versionErr != nil {
+		return input.Answer{Value: value.Of(map[string]any{"failure": "a chart needs the cluster's version: " + versionErr.Error()})}
 	}
+	client.Leave(contacts, api)
 	var apis []string
 	for r := range api.All() {
 		apis = append(apis, r.APIVersion, r.APIVersion+"/"+r.Kind)

@@ -65,7 +65,7 @@ func (s *JSONStyle) value(dst []byte, v Value, depth int) []byte {
 
 func (s *JSONStyle) object(dst []byte, fields []Field, depth int) []byte {
 	if s.Sort != nil && len(fields) > 1 {
-		fields = slices.Clone(fields)
+		fields = append(make([]Field, 0, indexedSize), fields...) // on the stack, unless it is large
 		slices.SortStableFunc(fields, func(a, b Field) int { return s.Sort(a.Key, b.Key) })
 	}
 	before := byte('{')

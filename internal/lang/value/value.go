@@ -265,12 +265,12 @@ func (v Value) Map(f func(Value) Value) Value {
 		}
 		return List(items...).From(v.Origin)
 	case *Object:
-		fields := make([]Field, len(d.fields))
-		for i, field := range d.fields {
+		mapped := MakeObject(len(d.fields))
+		for _, field := range d.fields {
 			field.Value = field.Value.Map(f)
-			fields[i] = field
+			mapped.Append(field)
 		}
-		return Record(fields...).From(v.Origin)
+		return Value{Data: mapped, Origin: v.Origin}
 	}
 	return f(v)
 }

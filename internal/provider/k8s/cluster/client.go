@@ -47,6 +47,7 @@ type Client struct {
 	// Warn, if set, receives the server's warnings about what is written.
 	Warn func(message string)
 
+	asked     string // the name that [Connect] was given
 	http      bounded.Client
 	hasPlugin bool
 	exhausted atomic.Int32
@@ -83,11 +84,10 @@ func ConnectFile(path, name string) (*Client, error) {
 	}
 	config.UserAgent = "cantor"
 	config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext
-	// On loopback, compressing a list takes longer than sending it.
-	config.DisableCompression = config.DisableCompression || net.ParseIP(server.Hostname()).IsLoopback()
 
 	server.User = nil
 	c := &Client{Context: cmp.Or(name, raw.CurrentContext, "in-cluster"), Server: strings.TrimSuffix(server.String(), "/")}
+	c.asked = name
 	c.hasPlugin = config.ExecProvider != nil
 	if c.Namespace, _, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("kubeconfig: %w", err)

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"net/http/httptrace"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -88,28 +90,26 @@ type groupVersion struct {
 }
 
 // Discover asks what the cluster serves, in two requests where it has aggregated discovery.
-func (c *Client) Discover(ctx context.Context) (*API, error) {
-	timeout := discoveryTimeout
-	if c.hasPlugin {
-		timeout = loginTimeout
-	}
+// Once there is a connection, it also makes the calls in beside.
+func (c *Client) Discover(ctx context.Context, beside ...func(context.Context)) (*API, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	// Requests that start together would each shake hands with the server, where HTTP/2 needs one connection.
+	connected := make(chan struct{})
+	release := sync.OnceFunc(func() { close(connected) })
 	var found [2][]groupVersion
-	var group errgroup.Group
-	for i, root := range []string{"/api", "/apis"} {
-		group.Go(func() error {
-			index, err := c.Do(ctx, Request{Path: root, Accept: acceptAggregated, timeout: timeout})
-			switch kind := index.Get("kind").Str(); {
-			case err != nil:
-				return err
-			case kind == "APIGroupDiscoveryList":
-				found[i] = aggregated(index)
-			case kind == "APIVersions" || kind == "APIGroupList":
-				found[i] = c.discoverEach(ctx, index)
-			default:
-				return fmt.Errorf("%s is not a Kubernetes API server", c.Server)
-			}
-			return nil
-		})
+	group.Go(func() (err error) {
+		defer release()
+		trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { release() }}
+		found[0], err = c.discoverBelow(httptrace.WithClientTrace(ctx, trace), "/api")
+		return err
+	})
+	<-connected
+	group.Go(func() (err error) {
+		found[1], err = c.discoverBelow(ctx, "/apis")
+		return err
+	})
+	for _, call := range beside {
+		call(ctx)
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
@@ -130,6 +130,23 @@ func (c *Client) Discover(ctx context.Context) (*API, error) {
 		}
 	}
 	return api, nil
+}
+
+func (c *Client) discoverBelow(ctx context.Context, root string) ([]groupVersion, error) {
+	timeout := discoveryTimeout
+	if c.hasPlugin {
+		timeout = loginTimeout
+	}
+	index, err := c.Do(ctx, Request{Path: root, Accept: acceptAggregated, timeout: timeout})
+	switch kind := index.Get("kind").Str(); {
+	case err != nil:
+		return nil, err
+	case kind == "APIGroupDiscoveryList":
+		return aggregated(index), nil
+	case kind == "APIVersions" || kind == "APIGroupList":
+		return c.discoverEach(ctx, index), nil
+	}
+	return nil, fmt.Errorf("%s is not a Kubernetes API server", c.Server)
 }
 
 func aggregated(index value.Value) (found []groupVersion) {

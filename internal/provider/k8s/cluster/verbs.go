@@ -54,6 +54,8 @@ type ListOptions struct {
 	Namespace    string // all if empty
 	Selector     string // of labels; aggregated servers may ignore it
 	MetadataOnly bool
+	// MayLag lets the server answer from its cache, without reading its storage. Nothing may be written or deleted on the word of such a list.
+	MayLag bool
 }
 
 // List reads every page of a collection. Each object has its apiVersion and kind.
@@ -66,6 +68,9 @@ func (c *Client) List(ctx context.Context, r *Resource, options ListOptions) ([]
 		request.Accept = acceptMetadata
 	}
 	for begun := 0; ; begun++ {
+		if options.MayLag {
+			request.Query.Set("resourceVersion", "0")
+		}
 		if begun == pagedAttempts {
 			request.Query.Del("limit")
 		}
@@ -81,6 +86,7 @@ func (c *Client) listPages(ctx context.Context, r *Resource, request Request) (o
 	err = bounded.Pages(func(token string) (string, error) {
 		if request.Query.Del("continue"); token != "" {
 			request.Query.Set("continue", token)
+			request.Query.Del("resourceVersion") // the token holds it
 		}
 		page, err := c.Do(ctx, request)
 		if err != nil {

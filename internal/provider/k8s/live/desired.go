@@ -64,7 +64,7 @@ func (s *session) desire(t *target) {
 	}
 	// A manifest applied without a stack goes as it is.
 	if !t.Native || s.Owner.Stack != "" {
-		t.digest = t.digestOf(s.Secrets.HideDeclared(t.desired))
+		t.digest = t.digestOf(t.public())
 	}
 }
 
@@ -115,12 +115,20 @@ func (t *target) hasDigest(digest string) bool {
 	return digest == t.digest || (t.secrets.HasGuesses() && digest == t.digestOf(t.secrets.HideKnown(t.desired)))
 }
 
-// digestOf hashes a copy of the desired body that has its secrets hidden, whatever the order of its keys.
+// public returns the desired body with its secrets hidden. Most have none, and are not copied.
+func (t *target) public() value.Value {
+	if t.key.GroupKind == object.Secret || t.secrets.Within(t.desired) {
+		return t.secrets.HideDeclared(t.desired)
+	}
+	return t.desired
+}
+
+// digestOf hashes the desired body with its secrets hidden, whatever the order of its keys. It changes that of a Secret.
 func (t *target) digestOf(public value.Value) string {
 	if data := public.Get("data"); t.key.GroupKind == object.Secret && data.Defined() {
 		public.Object().Set("data", data.Map(func(value.Value) value.Value { return value.String(source.Masked) }))
 	}
-	sum := sha256.Sum256(value.AppendJSON(make([]byte, 0, 2048), public, value.JSONStyle{Sort: strings.Compare}))
+	sum := sha256.Sum256(value.AppendJSON(make([]byte, 0, 1024), public, value.JSONStyle{Sort: strings.Compare}))
 	return "sha256:" + hex.EncodeToString(sum[:])
 }
 

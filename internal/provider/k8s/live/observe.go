@@ -101,13 +101,13 @@ func Observe(ctx context.Context, r *lexicon.Request) (*lexicon.Observation, err
 	}
 	s := &session{Request: r, manager: object.Manager(r.Owner.Stack)}
 	var err error
-	if s.client, err = cluster.Connect(r.Setting(lexiconName, "context")); err != nil {
+	switch s.client, s.api, err = cluster.Reach(ctx, r.Contacts, r.Setting(lexiconName, "context")); {
+	case s.client == nil:
 		return s.unreachable("Kubernetes", plan.NoBinding, err)
-	}
-	s.client.Warn = func(message string) { s.warn("the cluster warns: " + message) }
-	if s.api, err = s.client.Discover(ctx); err != nil {
+	case err != nil:
 		return s.unreachable(s.client.String(), reasonFor(err), err)
 	}
+	s.client.Warn = func(message string) { s.warn("the cluster warns: " + message) }
 	if err := s.declare(); err != nil {
 		return nil, err
 	}

@@ -88,7 +88,8 @@ func (s *session) listMarked(ctx context.Context, l *listing) (missed []*target)
 	stackless := &listing{resource: l.resource}
 	var beside sync.WaitGroup
 	beside.Go(func() {
-		s.listInto(ctx, stackless, cluster.ListOptions{Selector: stacklessSelector, MetadataOnly: true})
+		// These can never be ours, so a plan spares the server a second pass through its storage.
+		s.listInto(ctx, stackless, cluster.ListOptions{Selector: stacklessSelector, MetadataOnly: true, MayLag: !s.Applying})
 	})
 	s.listInto(ctx, l, cluster.ListOptions{Selector: markedSelector + "," + object.StackLabel + "=" + s.Owner.Stack})
 	missed = match(l.targets, l.objects)
