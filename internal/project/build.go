@@ -3,7 +3,6 @@ package project
 import (
 	"context"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/cantor-iac/cantor/internal/input"
@@ -99,7 +98,7 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 	maskUnevaluated(problems)
 	problems = append(problems, b.render()...)
 	resources := b.Resources()
-	bounded.Each(resources, runtime.GOMAXPROCS(0), func(_ int, r *lexicon.Resource) { r.GuessSecrets(p.Secrets) })
+	bounded.OnCores(resources, func(_ int, r *lexicon.Resource) { r.GuessSecrets(p.Secrets) })
 	for _, r := range resources {
 		p.Secrets.MaskCopies(r.Body)
 	}

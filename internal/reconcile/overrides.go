@@ -159,7 +159,7 @@ func pathOf(change edit.Change, literal value.Value) (value.Path, bool) {
 // gapBefore returns the missing key that the value of e stands in for.
 func gapBefore(e *eval.Evaluation) (slot, bool) {
 	o := e.Value.Origin
-	for o != nil && o.How != value.Defaulted && o.Detail != nil {
+	for o != nil && o.How != value.Defaulted && o.Basis != nil {
 		o = o.From
 	}
 	if o == nil || o.How != value.Defaulted {

@@ -208,7 +208,7 @@ func touches(e edit.Edit, o *value.Origin) bool {
 		inSameObject := holds(e.Anchor, o.Span) && holds(o.Span, e.Anchor)
 		return o.How == value.Missing && inSameObject && slices.Equal(o.Path, added)
 	}
-	isLiteral := o.Detail == nil
+	isLiteral := o.Basis == nil
 	return isLiteral && holds(e.Anchor, o.Span)
 }
 

@@ -13,7 +13,7 @@ import (
 func (in *Interp) isFrozen(v value.Value) bool {
 	switch d := v.Data.(type) {
 	case *value.Object:
-		return d.Frozen
+		return d.Frozen()
 	case *value.Array:
 		return d.Frozen
 	}
@@ -25,7 +25,7 @@ func (in *Interp) freeze(v value.Value) {
 	in.beforeChange(v)
 	switch d := v.Data.(type) {
 	case *value.Object:
-		d.Frozen = true
+		d.Freeze()
 	case *value.Array:
 		d.Frozen = true
 	default:

@@ -48,8 +48,10 @@ func (in *Interp) putOff(e *expansion) bool {
 		in.catchUp()
 	}
 	room := mostLent
-	if !in.lend(e.args, &room) {
-		return false
+	for _, arg := range e.args {
+		if !in.lend(arg, &room) {
+			return false
+		}
 	}
 	e.callers = slices.Clone(in.callers)
 	b.waiting = append(b.waiting, e)
@@ -57,24 +59,27 @@ func (in *Interp) putOff(e *expansion) bool {
 	return true
 }
 
-// lend notes the containers in values, and reports whether these are plain data: anything else may run source when it is read.
-func (in *Interp) lend(values []value.Value, room *int) bool {
-	for _, v := range values {
-		*room--
-		if v.Scalar() {
-			continue
-		}
-		isPlain := v.Container() && in.extraOf(v) == nil
-		if *room < 0 || !isPlain || !in.lend(v.Items(), room) {
+// lend notes the containers in v, and reports whether it is plain data: anything else may run source when it is read.
+func (in *Interp) lend(v value.Value, room *int) bool {
+	*room--
+	if v.Scalar() {
+		return true
+	}
+	isPlain := v.Container() && in.extraOf(v) == nil
+	if *room < 0 || !isPlain {
+		return false
+	}
+	for _, item := range v.Items() {
+		if !in.lend(item, room) {
 			return false
 		}
-		for _, f := range v.Fields() {
-			if !in.lend([]value.Value{f.Value}, room) {
-				return false
-			}
-		}
-		in.backlog.lent[v.Data] = true
 	}
+	for _, f := range v.Fields() {
+		if !in.lend(f.Value, room) {
+			return false
+		}
+	}
+	in.backlog.lent[v.Data] = true
 	return true
 }
 

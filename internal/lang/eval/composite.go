@@ -242,6 +242,16 @@ func (in *Interp) concat(a, b value.Value) value.Value {
 	return in.computed(&value.Array{Items: slices.Concat(in.iterate(a, in.at), in.iterate(b, in.at))}, b.Span(), a, b)
 }
 
+func mergeDefaults(c *call) any {
+	base := c.arg(0)
+	// The library merges each of its members, mostly with nothing, and has no further use for what it merged.
+	isLibrarysOwn := c.span.File.Builtin && base.Object() != nil && base.Origin != nil && base.Origin.How == value.Literal
+	if isLibrarysOwn && !c.arg(1).Defined() && c.host.Trace == nil {
+		return base
+	}
+	return c.mergeDefaults(base, c.arg(1))
+}
+
 func (in *Interp) mergeDefaults(base, over value.Value) value.Value {
 	in.descend()
 	merged := value.MakeObject(len(base.Fields()))

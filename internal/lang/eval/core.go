@@ -15,7 +15,7 @@ func CoreExports() *value.Object {
 		"withDefaults":   withDefaults,
 		"propagate":      propagate,
 		"withOptions":    withOptions,
-		"mergeDefaults":  func(c *call) any { return c.mergeDefaults(c.arg(0), c.arg(1)) },
+		"mergeDefaults":  mergeDefaults,
 		"resource":       func(c *call) any { return c.construct(c.arg(0), c.from(1), c.span) },
 		"createResource": func(c *call) any { return createClass(c, entity.Resource) },
 		"createProperty": func(c *call) any { return createClass(c, entity.Property) },

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -157,11 +158,11 @@ func (in *Interp) list(exprs []syntax.Expr, s *scope) []value.Value {
 	return items
 }
 
-// mostForeseen bounds the room that an object gets because its literal last spread to that size.
+// mostForeseen bounds the room that an object gets because its literal last gave one of that size.
 const mostForeseen = 16
 
 func (in *Interp) object(e *syntax.ObjectLit, s *scope) value.Value {
-	o := value.MakeObject(max(len(e.Props), e.Size))
+	o := value.MakeObject(cmp.Or(e.Size, len(e.Props)))
 	mayRunAgain := len(in.callers) > 0
 	for i := range e.Props {
 		p := &e.Props[i]
@@ -216,9 +217,9 @@ func (in *Interp) spread(o *value.Object, from value.Value) {
 		o.Put(f)
 	}
 	if other := from.Object(); other != nil && from.Origin.IsParameter() {
-		o.Spread = from.Origin
-	} else if other != nil && other.Spread != nil {
-		o.Spread = other.Spread
+		o.SetSpread(from.Origin)
+	} else if other.Spread() != nil {
+		o.SetSpread(other.Spread())
 	}
 }
 

@@ -3,7 +3,7 @@ package eval
 import (
 	"runtime"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
@@ -12,8 +12,9 @@ import (
 
 const (
 	mostHelpers = 8
-	// linger is how long a helper waits for more. A new goroutine would have to grow its stack again.
-	linger = 2 * time.Millisecond
+	// linger is how long a helper looks out for more. Neither it nor the build sleeps between
+	// two files, because waking a core takes as long as several calls.
+	linger = time.Millisecond
 	// worthWaking is the number of calls in the queue for which another core is woken.
 	worthWaking = 2
 	// helperSteps is far more than a built-in composite takes. A call that takes more is left to the build's own limits.
@@ -25,7 +26,7 @@ const (
 type helpers struct {
 	queue chan *expansion
 	idle  chan *Interp
-	open  sync.WaitGroup // counts the calls that have no outcome yet
+	open  atomic.Int32 // counts the calls that have no outcome yet
 	own   *Interp        // works on the build's own core, while the build waits
 }
 
@@ -67,27 +68,26 @@ func (hs *helpers) give(e *expansion) {
 }
 
 func (hs *helpers) serve(helper *Interp) {
-	for {
-		hs.drain(helper)
-		select {
-		case e := <-hs.queue:
-			hs.work(helper, e)
-		case <-time.After(linger):
-			hs.idle <- helper
-			return
+	for lastWork := time.Now(); time.Since(lastWork) < linger; runtime.Gosched() {
+		if len(hs.queue) > 0 {
+			hs.drain(helper)
+			lastWork = time.Now()
 		}
 	}
+	hs.idle <- helper
 }
 
 // finish returns when every call that was given has its outcome.
 func (hs *helpers) finish() {
 	hs.drain(hs.own)
-	hs.open.Wait()
+	for hs.open.Load() > 0 {
+		runtime.Gosched()
+	}
 }
 
 func (hs *helpers) work(helper *Interp, e *expansion) {
 	e.done = helper.help(e)
-	hs.open.Done()
+	hs.open.Add(-1)
 }
 
 func (hs *helpers) drain(helper *Interp) {

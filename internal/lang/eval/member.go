@@ -92,10 +92,7 @@ func (in *Interp) read(v, this value.Value, at source.Span) value.Value {
 
 // lacking returns the undefined that stands for a key that v does not have.
 func (in *Interp) lacking(v value.Value, key string) value.Value {
-	var spread *value.Origin
-	if o := v.Object(); o != nil {
-		spread = o.Spread
-	}
+	spread := v.Object().Spread()
 	if spread == nil && !v.Origin.IsParameter() && in.host.Trace == nil {
 		return value.Value{}
 	}

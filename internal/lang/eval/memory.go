@@ -144,11 +144,13 @@ func (m *meter) object(o *value.Object) {
 func (m *meter) expand(reached any) {
 	switch d := reached.(type) {
 	case *value.Origin:
-		reach(m, d.Detail)
-	case *value.Detail:
+		reach(m, d.Basis)
+	case *value.Basis:
+		reach(m, d.From)
+		reach(m, d.Makings)
+	case *value.Makings:
 		m.bytes += sizeOf(d.Inputs) + sizeOf(d.Path)
 		m.values(d.Inputs...)
-		reach(m, d.From)
 		reach(m, d.Remarks)
 	case *value.Array:
 		m.bytes += sizeOf(d.Items)

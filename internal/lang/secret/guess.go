@@ -19,7 +19,7 @@ func Plain(v value.Value, at source.Span) value.Value {
 
 // IsPlain reports whether source has marked the scalar v with plain().
 func IsPlain(v value.Value) bool {
-	for o := v.Origin; o != nil && o.Detail != nil; o = o.From {
+	for o := v.Origin; o != nil && o.Basis != nil; o = o.From {
 		if o.How == value.Chosen && o.Note == plainNote {
 			return true
 		}

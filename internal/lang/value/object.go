@@ -31,13 +31,42 @@ func (f Field) Span() source.Span {
 // An Object is a set of fields in the order of their insertion. A nil *Object reads as empty.
 type Object struct {
 	fields []Field
-	index  map[string]int
-
-	// Spread is the origin of a composite's argument that was spread into this
-	// object: a key that is missing here could have been given there.
-	Spread *Origin
-	Frozen bool
+	rare   *rarities // nil for most objects
 }
+
+// rarities are what few objects have. There are millions of objects, so they are kept apart.
+type rarities struct {
+	index  map[string]int
+	spread *Origin
+	frozen bool
+}
+
+func (o *Object) rarities() *rarities {
+	if o.rare == nil {
+		o.rare = &rarities{}
+	}
+	return o.rare
+}
+
+// Spread returns the origin of a composite's argument that was spread into o, or
+// nil. A key that is missing here could have been given there.
+func (o *Object) Spread() *Origin {
+	if o == nil || o.rare == nil {
+		return nil
+	}
+	return o.rare.spread
+}
+
+// SetSpread sets what [Object.Spread] returns.
+func (o *Object) SetSpread(argument *Origin) { o.rarities().spread = argument }
+
+// Frozen reports whether source may no longer change o.
+func (o *Object) Frozen() bool { return o.rare != nil && o.rare.frozen }
+
+// Freeze makes o [Object.Frozen].
+func (o *Object) Freeze() { o.rarities().frozen = true }
+
+func (o *Object) isIndexed() bool { return len(o.fields) > indexedSize }
 
 // NewObject returns an object that takes over fields, whose keys must differ.
 func NewObject(fields []Field) *Object {
@@ -79,13 +108,14 @@ func (o *Object) Fill(fields []Field) {
 }
 
 func (o *Object) reindex() {
-	o.index = nil
-	if len(o.fields) > indexedSize {
-		o.index = make(map[string]int, len(o.fields))
-		for i, f := range o.fields {
-			o.index[f.Key] = i
-		}
+	if !o.isIndexed() {
+		return
 	}
+	index := make(map[string]int, len(o.fields))
+	for i, f := range o.fields {
+		index[f.Key] = i
+	}
+	o.rarities().index = index
 }
 
 // Fields returns the fields in order. Callers may change their values, but not their keys.
@@ -112,8 +142,8 @@ func (o *Object) Find(key string) int {
 	if o == nil {
 		return -1
 	}
-	if o.index != nil {
-		if i, ok := o.index[key]; ok {
+	if o.isIndexed() {
+		if i, ok := o.rare.index[key]; ok {
 			return i
 		}
 		return -1
@@ -149,10 +179,11 @@ func (o *Object) Put(f Field) {
 // Append is [Object.Put] for a key that is known to be new.
 func (o *Object) Append(f Field) {
 	o.fields = append(o.fields, f)
-	if o.index != nil {
-		o.index[f.Key] = len(o.fields) - 1
-	} else if len(o.fields) > indexedSize {
+	switch {
+	case len(o.fields) == indexedSize+1:
 		o.reindex()
+	case o.isIndexed():
+		o.rare.index[f.Key] = len(o.fields) - 1
 	}
 }
 

@@ -1,7 +1,9 @@
 package value
 
 import (
+	"cmp"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cantor-iac/cantor/internal/lang/source"
 )
@@ -42,27 +44,44 @@ const (
 	Deferred
 )
 
-// An Origin says where a value was written and what it passed through. Origins
-// are immutable and shared. Most are a bare literal, so the rest lives in Detail.
+// An Origin says where a value was written and what it passed through. Origins are immutable and shared.
+// A composite makes dozens at each call, so their size counts: each has only the layers that it needs.
 type Origin struct {
-	Span    source.Span
-	How     How
-	open    bool   // a parameter or an external value lies below
-	weight  uint16 // nodes below this one, to keep walks short
-	*Detail        // nil for Literal and TemplateText
+	Span   source.Span
+	How    How
+	open   bool   // a parameter or an external value lies below
+	weight uint16 // nodes below this one, to keep walks short
+	*Basis        // nil for Literal and TemplateText
 }
 
-// Detail is what an origin holds beside its span.
-type Detail struct {
-	From   *Origin
+// A Basis is what an origin holds beside its span.
+type Basis struct {
+	From *Origin
+	Call *Call
+	// Makings is never nil. The parameters that are read at one path share it, also between calls.
+	*Makings
+}
+
+// Makings are the part of a basis that origins may have in common.
+type Makings struct {
 	Inputs []Value
-	Call   *Call
 	Path   Path
-	// Remarks is never nil in an origin. Those that have nothing to remark share one.
+	// Remarks is never nil. Origins that have nothing to remark share one.
 	*Remarks
+
+	longer atomic.Pointer[[]*Makings] // those of the paths that are one step longer; see [Makings.below]
 }
 
-// Remarks are the part of a detail that few origins need. A composite makes dozens of origins at each call, so their size counts.
+// Detail is all that [Wrap] can put in an origin beside its span.
+type Detail struct {
+	From    *Origin
+	Inputs  []Value
+	Call    *Call
+	Path    Path
+	Remarks *Remarks
+}
+
+// Remarks are what few origins need.
 type Remarks struct {
 	Note   string
 	Passed source.Span // the other branch of a choice, or a default: beside a secret it is one too
@@ -97,10 +116,12 @@ func Written(span source.Span) *Origin { return &Origin{Span: span} }
 
 // AddedFor returns the origin of a field that cantor adds because of what is at span.
 func AddedFor(span source.Span, why string) *Origin {
-	return &Origin{Span: span, How: Added, Detail: &Detail{Remarks: &Remarks{Note: why}}}
+	return &Origin{Span: span, How: Added, Basis: remarking(Remarks{Note: why})}
 }
 
-// At returns a copy of o with another span. It shares the detail, so it is cheaper than a new origin.
+func remarking(remarks Remarks) *Basis { return &Basis{Makings: &Makings{Remarks: &remarks}} }
+
+// At returns a copy of o with another span. It shares the basis, so it is cheaper than a new origin.
 func (o *Origin) At(span source.Span) *Origin {
 	moved := *o
 	moved.Span = span
@@ -109,7 +130,7 @@ func (o *Origin) At(span source.Span) *Origin {
 
 // Unknowable returns the origin of a value that was not built from source.
 func Unknowable(span source.Span, why string) *Origin {
-	return &Origin{Span: span, How: Unknown, Detail: &Detail{Remarks: &Remarks{Note: why}}}
+	return &Origin{Span: span, How: Unknown, Basis: remarking(Remarks{Note: why})}
 }
 
 // Defer returns an origin that is worked out only if somebody asks, because that
@@ -129,7 +150,7 @@ func (o *Origin) Resolved() *Origin {
 // Outside returns the origin of a build parameter or environment variable read at span.
 // fallback is where its default is written, if it has one.
 func Outside(span source.Span, what string, fallback source.Span) *Origin {
-	return &Origin{Span: span, How: External, open: true, Detail: &Detail{Remarks: &Remarks{Note: what, Passed: fallback}}}
+	return &Origin{Span: span, How: External, open: true, Basis: remarking(Remarks{Note: what, Passed: fallback})}
 }
 
 const outputNote = "the output "
@@ -159,12 +180,15 @@ func Derive(how How, span source.Span, inputs ...Value) *Origin {
 
 // Wrap returns an origin that builds on others.
 func Wrap(how How, span source.Span, detail Detail) *Origin {
-	both := &struct {
+	all := &struct {
 		Origin
-		detail Detail
-	}{Origin{Span: span, How: how}, detail}
-	o := &both.Origin
-	o.Detail = &both.detail
+		basis   Basis
+		makings Makings
+	}{}
+	all.makings = Makings{Inputs: detail.Inputs, Path: detail.Path, Remarks: cmp.Or(detail.Remarks, &noRemarks)}
+	all.basis = Basis{From: detail.From, Call: detail.Call, Makings: &all.makings}
+	all.Origin = Origin{Span: span, How: how, Basis: &all.basis}
+	o := &all.Origin
 	weight := 1 + detail.From.load()
 	o.open = how == Parameter || detail.From.Open()
 	for _, in := range detail.Inputs {
@@ -173,13 +197,11 @@ func Wrap(how How, span source.Span, detail Detail) *Origin {
 	}
 	if weight > maxWeight && how != Parameter {
 		o.How = Computed
-		both.detail = Detail{Inputs: o.roots()}
+		all.makings = Makings{Inputs: o.roots(), Remarks: &noRemarks}
+		all.basis = Basis{Makings: &all.makings}
 		weight = 1
 	}
 	o.weight = uint16(min(weight, maxWeight))
-	if o.Remarks == nil {
-		o.Remarks = &noRemarks
-	}
 	return o
 }
 
@@ -201,11 +223,11 @@ func (o *Origin) FromChecksum() (found bool) {
 func (o *Origin) Open() bool { return o != nil && o.open }
 
 // Calculated returns a Computed origin that keeps no inputs.
-func Calculated(span source.Span) Origin { return Origin{Span: span, How: Computed, Detail: &noDetail} }
+func Calculated(span source.Span) Origin { return Origin{Span: span, How: Computed, Basis: &noBasis} }
 
 var (
 	noRemarks Remarks
-	noDetail  = Detail{Remarks: &noRemarks}
+	noBasis   = Basis{Makings: &Makings{Remarks: &noRemarks}}
 )
 
 func (o *Origin) load() int {
@@ -261,7 +283,7 @@ func (o *Origin) Walk(visit func(*Origin) bool) {
 		if seen != nil {
 			seen[n] = true
 		}
-		if visit(n) && n.Detail != nil {
+		if visit(n) && n.Basis != nil {
 			walk(n.From)
 			for _, in := range n.Inputs {
 				walk(in.Origin)
@@ -277,7 +299,7 @@ func (o *Origin) Site() source.Span {
 	if o == nil {
 		return source.Span{}
 	}
-	if o.Detail == nil {
+	if o.Basis == nil {
 		return o.Span
 	}
 	site := o.Span

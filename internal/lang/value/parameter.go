@@ -1,6 +1,10 @@
 package value
 
-import "slices"
+import (
+"slices"
+
+"github.com/cantor-iac/cantor/internal/lang/source"
+)
 
 // A composite's argument is not copied. The argument alone is marked as a
 // Parameter, and what is read from it is marked on the way out, by the
@@ -52,7 +56,38 @@ func (o *Origin) deeper(step Step, from *Origin) *Origin {
 	if from != nil {
 		span = from.Span
 	}
-	return Wrap(Parameter, span, Detail{From: from, Call: o.Call, Path: append(slices.Clip(o.Path), step)})
+	return parameter(span, Basis{From: from, Call: o.Call, Makings: o.below(step)})
+}
+
+// parameter is [Wrap] for a Parameter whose path has its makings already.
+func parameter(span source.Span, basis Basis) *Origin {
+	both := &struct {
+		Origin
+		basis Basis
+	}{Origin{Span: span, How: Parameter, open: true, weight: uint16(min(1+basis.From.load(), maxWeight))}, basis}
+	both.Basis = &both.basis
+	return &both.Origin
+}
+
+// mostLonger bounds the paths that one remembers below itself. A map or a list may have any number.
+const mostLonger = 8
+
+// below returns the makings that hold nothing but m's path and a further step. It is safe for concurrent use.
+func (m *Makings) below(step Step) *Makings {
+	var known []*Makings
+	if longer := m.longer.Load(); longer != nil {
+		known = *longer
+	}
+	for _, other := range known {
+		if other.Path[len(m.Path)] == step {
+			return other
+		}
+	}
+	made := &Makings{Path: slices.Concat(m.Path, Path{step}), Remarks: &noRemarks}
+	if len(known) < mostLonger {
+		m.longer.Store(new(append(slices.Clip(known), made))) // of two at once, one is forgotten
+	}
+	return made
 }
 
 // Lacking returns the origin of the undefined found at step in a container of
@@ -78,7 +113,7 @@ func (o *Origin) Onto(inner *Origin) *Origin {
 	if !o.IsParameter() {
 		return inner
 	}
-	return Wrap(Parameter, o.Span, Detail{From: o.From.Onto(inner), Call: o.Call, Path: o.Path})
+	return parameter(o.Span, Basis{From: o.From.Onto(inner), Call: o.Call, Makings: o.Makings})
 }
 
 // OrElse returns the origin of a fallback that stands in for o, if that is a parameter or a missing key.

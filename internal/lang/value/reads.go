@@ -6,14 +6,8 @@ import "slices"
 // the same few keys again and again, and most of them are missing. The zero value is ready.
 type Reads struct {
 	recent []read
-	// paths holds the details of missing keys, which say nothing but their path.
-	paths map[keyPath]*Detail
-}
-
-// A keyPath is a key of an argument, or a key below that one.
-type keyPath struct {
-	key, below string
-	isBelow    bool
+	// paths holds for each key of an argument a basis that says nothing but that path.
+	paths map[string]*Basis
 }
 
 // A read is one key of a container, whose value had an origin of its own or none.
@@ -45,27 +39,27 @@ func (r *Reads) Field(o *Origin, key string, child Value) Value {
 	}
 	found := r.find(o, key, child.Origin)
 	if found == nil {
-		found = r.add(o, key, child.Origin, child.Origin, r.detail(keyPath{key: key}).Path)
+		found = r.add(o, key, child.Origin, child.Origin, r.basis(key).Makings)
 	}
 	return child.From(found)
 }
 
 // Lacking is [Origin.Lacking] for the key of an object.
 func (r *Reads) Lacking(o *Origin, key string, spread *Origin) *Origin {
-	var path keyPath
-	switch {
-	case spread == nil && isWholeArgument(o):
-		path = keyPath{key: key}
-	case spread == nil && isMissingProp(o):
-		path = keyPath{key: o.Path[0].Key, below: key, isBelow: true}
-	default:
+	isProp := isWholeArgument(o)
+	if spread != nil || (!isProp && !isMissingProp(o)) {
 		return o.Lacking(Step{Key: key}, spread)
 	}
 	if found := r.find(o, key, nil); found != nil {
 		return found
 	}
-	missing := &Origin{Span: o.From.Span, How: Missing, weight: 1, Detail: r.detail(path)}
-	return r.add(o, key, nil, missing, missing.Path)
+	var basis *Basis
+	if isProp {
+		basis = r.basis(key)
+	} else {
+		basis = &Basis{Makings: o.below(Step{Key: key})}
+	}
+	return r.add(o, key, nil, &Origin{Span: o.From.Span, How: Missing, weight: 1, Basis: basis}, basis.Makings)
 }
 
 // isMissingProp reports whether o is that of a key which a composite's own argument lacks, as in defaults?.service.
@@ -90,25 +84,22 @@ func (r *Reads) find(container *Origin, key string, own *Origin) *Origin {
 	return nil
 }
 
-func (r *Reads) add(container *Origin, key string, own, from *Origin, path Path) *Origin {
-	result := Wrap(Parameter, from.Span, Detail{From: from, Call: container.Call, Path: path})
+func (r *Reads) add(container *Origin, key string, own, from *Origin, path *Makings) *Origin {
+	result := parameter(from.Span, Basis{From: from, Call: container.Call, Makings: path})
 	if len(r.recent) < mostRecent {
 		r.recent = append(r.recent, read{container: container, own: own, key: key, result: result})
 	}
 	return result
 }
 
-func (r *Reads) detail(path keyPath) *Detail {
+func (r *Reads) basis(key string) *Basis {
 	if r.paths == nil || len(r.paths) == mostPaths {
-		r.paths = map[keyPath]*Detail{}
+		r.paths = map[string]*Basis{}
 	}
-	detail := r.paths[path]
-	if detail == nil {
-		detail = &Detail{Path: Path{{Key: path.key}}, Remarks: &noRemarks}
-		if path.isBelow {
-			detail.Path = Path{{Key: path.key}, {Key: path.below}}
-		}
-		r.paths[path] = detail
+	basis := r.paths[key]
+	if basis == nil {
+		basis = &Basis{Makings: &Makings{Path: Path{{Key: key}}, Remarks: &noRemarks}}
+		r.paths[key] = basis
 	}
-	return detail
+	return basis
 }

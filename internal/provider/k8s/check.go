@@ -1,7 +1,6 @@
 package k8s
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 
@@ -58,7 +57,7 @@ func check(resources []*lexicon.Resource, verdicts []verdict, kinds *kindSet, c 
 			kinds.define(r.Body)
 		}
 	}
-	bounded.Each(resources, runtime.GOMAXPROCS(0), func(i int, r *lexicon.Resource) {
+	bounded.OnCores(resources, func(i int, r *lexicon.Resource) {
 		if r != nil && !verdicts[i].isGiven {
 			verdicts[i] = judge(r, kinds.of(r.Body), c)
 		}

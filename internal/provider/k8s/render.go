@@ -1,10 +1,8 @@
 package k8s
 
 import (
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
 	"github.com/cantor-iac/cantor/internal/lang/source"
@@ -12,6 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lexicon"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // Render builds one document for each resource: Namespaces first, otherwise in entity order.
@@ -35,22 +34,23 @@ func (l Lexicon) Render(entities []*entity.Entity, c *lexicon.Context) (*lexicon
 	}
 	resources := make([]*lexicon.Resource, len(declared))
 	verdicts := make([]verdict, len(declared))
-	problems = append(problems, inParallel(len(declared), func(i int) (found source.Diagnostics) {
-		if declared[i].Native {
-			resources[i], found = native(declared[i], c)
+	found := make([]source.Diagnostics, len(declared))
+	bounded.OnCores(declared, func(i int, e *entity.Entity) {
+		if e.Native {
+			resources[i], found[i] = native(e, c)
 		} else {
-			resources[i], found = r.resource(declared[i])
+			resources[i], found[i] = r.resource(e)
 		}
 		if resources[i] == nil {
-			return found
+			return
 		}
 		// Judged now, it is still in the processor's cache. Any other kind may be defined by a CRD that comes later.
 		body := resources[i].Body
 		if kind := r.kinds.builtIn(body.Get("apiVersion").Str(), body.Get("kind").Str()); kind != nil {
 			verdicts[i] = judge(resources[i], kind, c)
 		}
-		return found
-	})...)
+	})
+	problems = append(problems, slices.Concat(found...)...)
 	problems = append(problems, resolveOrder(declared, resources)...)
 	problems = append(problems, check(resources, verdicts, r.kinds, c)...)
 	return output(slices.DeleteFunc(resources, func(r *lexicon.Resource) bool { return r == nil })), problems
@@ -74,22 +74,6 @@ func output(resources []*lexicon.Resource) *lexicon.Output {
 		}
 	}
 	return &lexicon.Output{Lexicon: Name, Document: value.List(documents...), Stream: true, Resources: resources}
-}
-
-// inParallel calls f for each position below n, and returns the problems in that order.
-func inParallel(n int, f func(i int) source.Diagnostics) source.Diagnostics {
-	const leastShare = 64
-	found := make([]source.Diagnostics, min(runtime.GOMAXPROCS(0), n/leastShare+1))
-	var workers sync.WaitGroup
-	for w := range found {
-		workers.Go(func() {
-			for i := n * w / len(found); i < n*(w+1)/len(found); i++ {
-				found[w] = append(found[w], f(i)...)
-			}
-		})
-	}
-	workers.Wait()
-	return slices.Concat(found...)
 }
 
 var followsFromClass = value.AddedFor(source.Span{}, "follows from the class")

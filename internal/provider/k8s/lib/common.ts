@@ -36,12 +36,22 @@ export function commonLabels({ name, labels }: Named): Labels {
   return { ...selector(name), "app.kubernetes.io/managed-by": "chant", ...labels };
 }
 
-export function metadata(app: Named, component: string, name: string = app.name, labels: Labels = {}): Named {
-  return { name, namespace: app.namespace, labels: { ...commonLabels(app), "app.kubernetes.io/component": component, ...labels } };
+export function metadata(app: Named, component: string, name: string = app.name, labels?: Labels): Named {
+  return {
+    name,
+    namespace: app.namespace,
+    labels: {
+      "app.kubernetes.io/name": app.name,
+      "app.kubernetes.io/managed-by": "chant",
+      ...app.labels,
+      "app.kubernetes.io/component": component,
+      ...labels,
+    },
+  };
 }
 
 /** The metadata of an object that belongs to no namespace. */
-export function clusterMetadata(app: Named, component: string, name: string = app.name, labels: Labels = {}): Named {
+export function clusterMetadata(app: Named, component: string, name: string = app.name, labels?: Labels): Named {
   return { ...metadata(app, component, name, labels), namespace: undefined };
 }
 

@@ -80,8 +80,8 @@ export function containerOf(app: Workload, fields: object): object {
   return mergeDefaults(container, app.defaults?.container);
 }
 
-export function podTemplate(app: Named, spec: object, labels: Labels = {}): object {
-  return { metadata: { labels: { ...selector(app.name), ...app.labels, ...labels } }, spec };
+export function podTemplate(app: Named, spec: object, labels?: Labels): object {
+  return { metadata: { labels: { "app.kubernetes.io/name": app.name, ...app.labels, ...labels } }, spec };
 }
 
 export function initContainersOf(containers: InitContainer[] | undefined): object[] | undefined {

@@ -59,8 +59,8 @@ func configUses(w pod) (uses []configUse) {
 // rootsOf returns the places that a value was made from.
 func rootsOf(v value.Value) (roots []source.Span) {
 	v.Origin.Walk(func(o *value.Origin) bool {
-		buildsOnOthers := o.Detail != nil && len(o.Inputs) > 0
-		if o.Detail != nil && o.From != nil {
+		buildsOnOthers := o.Basis != nil && len(o.Inputs) > 0
+		if o.Basis != nil && o.From != nil {
 			buildsOnOthers = true
 		}
 		if !buildsOnOthers {
