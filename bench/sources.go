@@ -71,7 +71,7 @@ func (s *stage) helmChart() error {
 	if _, err := shell("helm install " + release).run(nil); err != nil {
 		return err
 	}
-	samples, err := medians(9,
+	samples, err := medians(31,
 		s.ours.with("plan", "--strict", "--detailed-exitcode").with(flags...),
 		shell("helm template "+release+" | kubectl diff --server-side -n bench -f - >/dev/null; test $? -le 1"))
 	if err != nil {

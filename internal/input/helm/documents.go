@@ -3,6 +3,7 @@ package helm
 import (
 	"cmp"
 	"iter"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +16,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/bounded"
 )
 
 // A document is the text of one YAML document that a template gave.
@@ -87,20 +89,40 @@ func parseObjects(file *source.File) ([]value.Value, error) {
 	return object.Objects(slices.DeleteFunc(parsed, value.Value.Empty))
 }
 
-// readOutputs returns the objects that Helm's engine gave, in the order in which Helm installs them.
-func (r *release) readOutputs(templates []trace.Template) ([]*rendered, error) {
+// A reading is what [readObjects] made of a template's output.
+type reading struct {
+	output  string
+	objects []*rendered
+	faulty  document
+	err     error
+}
+
+// readAll reads the output of each template, on every core. It keeps those of the earlier readings that were of the same text.
+func readAll(templates []trace.Template, outputs map[string]string, earlier []reading) []reading {
+	readings := make([]reading, len(templates))
+	copy(readings, earlier)
+	bounded.Each(templates, runtime.GOMAXPROCS(0), func(i int, t trace.Template) {
+		if r := &readings[i]; r.output != outputs[t.Name] {
+			r.output = outputs[t.Name]
+			r.objects, r.faulty, r.err = readObjects(t, r.output)
+		}
+	})
+	return readings
+}
+
+// arrange returns the objects that Helm's engine gave, in the order in which Helm installs them.
+func (r *release) arrange(readings []reading) ([]*rendered, error) {
 	var objects []*rendered
 	var problems source.Diagnostics
-	for _, t := range templates {
-		found, faulty, err := readObjects(t, r.outputs[t.Name])
-		if err != nil {
-			problems.Add(r.placeInTemplate(err, faulty))
+	for _, read := range readings {
+		if read.err != nil {
+			problems.Add(r.placeInTemplate(read.err, read.faulty))
 		}
-		for _, o := range found {
+		for _, o := range read.objects {
 			o.props = r.withOrigins(o.document, o.body)
 			maskWhenResolved(o.props)
 		}
-		objects = append(objects, found...)
+		objects = append(objects, read.objects...)
 	}
 	slices.SortStableFunc(objects, func(a, b *rendered) int {
 		return cmp.Or(

@@ -79,10 +79,12 @@ func (r *release) runTemplates(ctx context.Context) ([]*rendered, error) {
 	if err := cmp.Or(r.checkFit(), refused); err != nil {
 		return nil, err
 	}
+	// Helm's engine nearly always gives the same texts, so they are read while it runs.
+	readings := readAll(first.templates, first.texts, nil)
 	if r.outputs, err = helm.wait(ctx); err != nil {
 		return nil, placeEngineError(err, first.templates)
 	}
-	objects, err := r.readOutputs(first.templates)
+	objects, err := r.arrange(readAll(first.templates, r.outputs, readings))
 	if err == nil && r.chance.used() {
 		err = r.findGenerated(ctx, objects, first)
 	}

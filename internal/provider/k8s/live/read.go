@@ -22,8 +22,6 @@ const (
 	markedSelector = object.ManagedByLabel + "=" + object.Tool
 	// stacklessSelector finds those of them that name no stack.
 	stacklessSelector = markedSelector + ",!" + object.StackLabel
-	// mostGets is how many objects of a kind are read one by one before a list is cheaper.
-	mostGets = 4
 )
 
 // A listing is the marked objects of one kind.
@@ -159,42 +157,6 @@ func match(targets []*target, objects []value.Value) (missed []*target) {
 		}
 	}
 	return missed
-}
-
-// fetch reads targets of one kind whatever their labels, in few requests. If
-// most are likely not to exist, it first asks only for names.
-func (s *session) fetch(ctx context.Context, targets []*target, likelyAbsent bool) {
-	if len(targets) <= mostGets {
-		s.getEach(ctx, targets)
-		return
-	}
-	groups := groupBy(targets, func(t *target) string { return t.key.Namespace })
-	if len(groups) > mostGets && s.fetchByList(ctx, targets, "", likelyAbsent) == nil {
-		return
-	}
-	cluster.Each(groups, func(_ int, group []*target) {
-		if len(group) == 1 || s.fetchByList(ctx, group, group[0].key.Namespace, likelyAbsent) != nil {
-			s.getEach(ctx, group)
-		}
-	})
-}
-
-func (s *session) fetchByList(ctx context.Context, targets []*target, namespace string, namesFirst bool) error {
-	objects, err := s.client.List(ctx, targets[0].read, cluster.ListOptions{Namespace: namespace, MetadataOnly: namesFirst})
-	if err != nil {
-		return err
-	}
-	match(targets, objects)
-	if namesFirst {
-		s.fetch(ctx, filter(targets, func(t *target) bool { return t.live.Defined() }), false)
-	}
-	return nil
-}
-
-func (s *session) getEach(ctx context.Context, targets []*target) {
-	cluster.Each(targets, func(_ int, t *target) {
-		t.live, t.readErr = s.client.Get(ctx, t.read, t.key.Namespace, t.key.Name)
-	})
 }
 
 // undiscovered returns the group versions that may hold objects, but whose kinds are not known.

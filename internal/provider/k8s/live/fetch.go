@@ -1,0 +1,103 @@
+package live
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+)
+
+// Declared objects that our markers do not lead to are read in few requests, and with little of what lies beside them.
+
+const (
+	// mostGets is how many objects of a kind are read one by one before a list of all is cheaper.
+	mostGets = 4
+	// mostLabelledGets is the same for a list that their labels narrow.
+	mostLabelledGets = 2
+	// oursPerStranger is how much of a bulky kind must be declared for a list of all to be worth its size.
+	oursPerStranger = 4
+)
+
+// identifyingLabels name an application, and stay the same from one version of it to the next.
+var identifyingLabels = []string{"app.kubernetes.io/instance", "app.kubernetes.io/name", "app.kubernetes.io/part-of", "app", "release"}
+
+// fetch reads targets of one kind, whatever their labels.
+func (s *session) fetch(ctx context.Context, targets []*target, likelyAbsent bool) {
+	groups := groupBy(targets, func(t *target) string { return t.key.Namespace })
+	if len(groups) > mostGets && s.fetchFrom(ctx, "", targets, likelyAbsent) == nil {
+		return
+	}
+	cluster.Each(groups, func(_ int, group []*target) {
+		// Who may not list them may still get them.
+		if s.fetchFrom(ctx, group[0].key.Namespace, group, likelyAbsent) != nil {
+			s.getEach(ctx, group)
+		}
+	})
+}
+
+// fetchFrom reads targets that lie in a namespace, or in any. After an error none of them counts as read.
+func (s *session) fetchFrom(ctx context.Context, namespace string, targets []*target, likelyAbsent bool) error {
+	kind := targets[0].read
+	list := func(options cluster.ListOptions) ([]value.Value, error) {
+		options.Namespace = namespace
+		return s.client.List(ctx, kind, options)
+	}
+	if selector := sharedSelector(targets); selector != "" && !likelyAbsent && len(targets) > mostLabelledGets {
+		labelled, err := list(cluster.ListOptions{Selector: selector})
+		if err != nil {
+			return err
+		}
+		targets = match(targets, labelled)
+		likelyAbsent = true
+	}
+	isWorthListing := len(targets) > mostGets
+	if isWorthListing && (likelyAbsent || isBulky(kind.GroupKind)) {
+		names, err := list(cluster.ListOptions{MetadataOnly: true})
+		if err != nil {
+			return err
+		}
+		match(targets, names)
+		targets = filter(targets, func(t *target) bool { return t.live.Defined() })
+		isCrowded := isBulky(kind.GroupKind) && (len(names)-len(targets))*oursPerStranger > len(targets)
+		isWorthListing = len(targets) > mostGets && !isCrowded
+	}
+	if !isWorthListing {
+		s.getEach(ctx, targets)
+		return nil
+	}
+	all, err := list(cluster.ListOptions{})
+	match(targets, all)
+	return err
+}
+
+// isBulky reports whether one object of a kind may well be a megabyte.
+func isBulky(kind object.GroupKind) bool {
+	return kind == object.ConfigMap || kind == object.Secret || kind == object.CRD
+}
+
+// sharedSelector returns the identifying labels that all targets declare alike, or "".
+func sharedSelector(targets []*target) string {
+	var terms []string
+	for _, key := range identifyingLabels {
+		label := targets[0].Body.Get("metadata", "labels", key)
+		differs := func(t *target) bool { return object.Label(t.Body, key) != label.Str() }
+		if label.Str() == "" || slices.ContainsFunc(targets, differs) {
+			continue
+		}
+		if fitsQuery := validation.IsValidLabelValue(label.Str()) == nil && !targets[0].secrets.Holds(label); fitsQuery {
+			terms = append(terms, key+"="+label.Str())
+		}
+	}
+	return strings.Join(terms, ",")
+}
+
+func (s *session) getEach(ctx context.Context, targets []*target) {
+	cluster.Each(targets, func(_ int, t *target) {
+		t.live, t.readErr = s.client.Get(ctx, t.read, t.key.Namespace, t.key.Name)
+	})
+}
