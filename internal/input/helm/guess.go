@@ -12,7 +12,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/input/helm/trace"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/imageref"
 )
 
 // guesses yields the guesses for a change, the likeliest and smallest first.
@@ -27,8 +27,8 @@ func (s *search) guesses(w *want) iter.Seq[guess] {
 			pieces := s.find(w.object.document, old.Origin.Span).Pieces
 			direct = s.replacements(pieces, old, w.New)
 			if w.Path.Last() == "image" {
-				before := object.ParseImage(old.Str())
-				after := object.ParseImage(w.New.Str())
+				before := imageref.Split(old.Str())
+				after := imageref.Split(w.New.Str())
 				// A new digest belongs in its own key, even though the tag's would take it.
 				if guesses := s.imageGuesses(pieces, before, after); before.Digest != after.Digest {
 					direct = append(guesses, direct...)

@@ -6,12 +6,12 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/input/helm/trace"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/imageref"
 )
 
 // imageGuesses covers the changes to an image in which a part comes or goes, so that the pieces
 // of the old text are no guide: a tag takes the place of a digest, or loses a suffix.
-func (s *search) imageGuesses(pieces []trace.Piece, old, now object.Image) (guesses []guess) {
+func (s *search) imageGuesses(pieces []trace.Piece, old, now imageref.Parts) (guesses []guess) {
 	var groups, switches []value.Path
 	for _, piece := range slices.Backward(pieces) {
 		for _, key := range s.keysOf(piece) {

@@ -45,7 +45,7 @@ func (r *release) target(key value.Path) *layer {
 func (w *writer) write(g guess) (patch edit.Patch, err error) {
 	description := source.Shorten(g.String(), describedLength)
 	g = w.withWholeLists(g)
-	if i := slices.IndexFunc(g, w.copiesSecret); i >= 0 {
+	if i := w.findCopiedSecret(g); i >= 0 {
 		return nil, fmt.Errorf("all of %s would have to be written out, and it holds a secret; make the change where that is kept", g[i].key)
 	}
 	for _, a := range g {
@@ -71,9 +71,9 @@ func (w *writer) withWholeLists(g guess) guess {
 	return g
 }
 
-// copiesSecret reports whether an assignment carries a secret along, such as one from an encrypted file.
+// findCopiedSecret returns the position of an assignment that carries a secret along, such as one from an encrypted file, or -1.
 // What is carried has lost its origins, so a short secret is known by its text among the user's values.
-func (w *writer) copiesSecret(a assignment) bool {
+func (w *writer) findCopiedSecret(g guess) int {
 	hidden := map[string]bool{}
 	for _, l := range w.given {
 		for _, leaf := range l.Leaves() {
@@ -85,12 +85,14 @@ func (w *writer) copiesSecret(a assignment) bool {
 	for _, leaf := range w.live.Leaves() {
 		delete(hidden, leaf.Text())
 	}
-	for _, leaf := range a.value.Leaves() {
-		if leaf.Text() != "" && (hidden[leaf.Text()] || w.secrets.Holds(leaf)) {
-			return true
+	for i, a := range g {
+		for _, leaf := range a.value.Leaves() {
+			if leaf.Text() != "" && (hidden[leaf.Text()] || w.secrets.Holds(leaf)) {
+				return i
+			}
 		}
 	}
-	return false
+	return -1
 }
 
 func (w *writer) assignment(a assignment) (edit.Patch, error) {

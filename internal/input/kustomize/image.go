@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/imageref"
 )
 
 // ImageEntry returns the entry of images for a text as kustomize edit set image takes it: [name=]image[:tag][@digest].
@@ -14,8 +14,8 @@ func ImageEntry(text value.Value) value.Value {
 	if !renames {
 		reference = name
 	}
-	now := object.ParseImage(reference)
-	entry := value.Record(value.F("name", value.String(cmp.Or(object.ParseImage(name).Name, now.Name))))
+	now := imageref.Split(reference)
+	entry := value.Record(value.F("name", value.String(cmp.Or(imageref.Split(name).Name, now.Name))))
 	if renames {
 		entry.Object().Set("newName", value.String(now.Name).From(computedFrom(text)))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/imageref"
 )
 
 var (
@@ -235,8 +236,8 @@ func (p *proposal) overrideReplicas() {
 }
 
 func (p *proposal) overrideImage() {
-	old := object.ParseImage(p.Old.Str())
-	now := object.ParseImage(p.New.Str())
+	old := imageref.Split(p.Old.Str())
+	now := imageref.Split(p.New.Str())
 	var settings []setting
 	if now.Name != old.Name {
 		settings = append(settings, setting{value.Keys("newName"), value.String(now.Name)})

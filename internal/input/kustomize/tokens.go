@@ -13,7 +13,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/imageref"
 )
 
 // A token is digits, so that it can stand wherever a tag, a label or a count can.
@@ -185,7 +185,7 @@ func (z *tokenizer) node(v value.Value, at value.Path) value.Value {
 	token := z.token(scalarOf(v))
 	if at.Last() == "image" && v.Str() != "" {
 		// An entry of images finds an image by its name, so the token is the tag.
-		token = object.ParseImage(v.Str()).Name + ":" + token
+		token = imageref.Split(v.Str()).Name + ":" + token
 	}
 	return value.String(token)
 }

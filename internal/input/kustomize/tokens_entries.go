@@ -10,7 +10,7 @@ import (
 	"github.com/cantor-iac/cantor/internal/edit"
 	"github.com/cantor-iac/cantor/internal/lang/codec"
 	"github.com/cantor-iac/cantor/internal/lang/value"
-	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/imageref"
 )
 
 // This file puts tokens into each kind of entry of a kustomization. Entries are changed in place, in a copy.
@@ -120,19 +120,19 @@ func (z *tokenizer) image(entry value.Value) {
 		z.newNames = append(z.newNames, name)
 	}
 	if tag := field(entry, "newTag"); tag.Str() != "" {
-		set(entry, "newTag", value.String(z.token(partOfImage(tag, func(i object.Image) string { return i.Tag }))))
+		set(entry, "newTag", value.String(z.token(partOfImage(tag, func(i imageref.Parts) string { return i.Tag }))))
 	}
 	if digest := field(entry, "digest"); digest.Str() != "" {
-		set(entry, "digest", value.String("sha256:"+z.token(partOfImage(digest, func(i object.Image) string { return i.Digest }))))
+		set(entry, "digest", value.String("sha256:"+z.token(partOfImage(digest, func(i imageref.Parts) string { return i.Digest }))))
 	}
 }
 
 // partOfImage is a scalar that gives only a part of a field.
-func partOfImage(v value.Value, part func(object.Image) string) scalar {
+func partOfImage(v value.Value, part func(imageref.Parts) string) scalar {
 	s := scalarOf(v)
 	whole := s.write
 	s.write = func(editors *edit.Editors, now value.Value) (edit.Patch, error) {
-		text := part(object.ParseImage(now.Str()))
+		text := part(imageref.Split(now.Str()))
 		if text == "" {
 			return nil, errors.New("the live image has no such part")
 		}

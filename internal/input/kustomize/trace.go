@@ -7,6 +7,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
+	"github.com/cantor-iac/cantor/internal/support/imageref"
 )
 
 // A reading finds the origins of the real objects from their twins in the run with tokens.
@@ -193,7 +194,7 @@ func (r *reading) leafOrigin(p place) *value.Origin {
 	case s == nil:
 		return r.steeringOrigin(p)
 	case p.path.Last() == "image":
-		return r.imageOrigin(s, object.ParseImage(real))
+		return r.imageOrigin(s, imageref.Split(real))
 	case isRelated(real, s.text), strings.Contains(s.text, "$("), r.cuts, s.write == nil:
 		// The engine has put a prefix or a suffix on it, cut it at a delimiter, or filled in a variable.
 		return computedFrom(value.Value{Origin: s.origin})
@@ -218,11 +219,11 @@ func isRelated(a, b string) bool {
 }
 
 // imageOrigin is the entry that gave an image its tag or digest, else the one that gave it its name.
-func (r *reading) imageOrigin(s *scalar, real object.Image) *value.Origin {
+func (r *reading) imageOrigin(s *scalar, real imageref.Parts) *value.Origin {
 	if s.text == real.Tag || s.text == real.Digest {
 		return r.given(s)
 	}
-	written := object.ParseImage(s.text)
+	written := imageref.Split(s.text)
 	if written.Tag != real.Tag && !strings.Contains(s.text, "$(") {
 		return nil
 	}

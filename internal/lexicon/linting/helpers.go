@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/support/imageref"
 )
 
 // Is reports whether the scalar v is one of texts, in any letter case. Templates
@@ -65,10 +66,7 @@ func Outside(inner value.Value, outers []value.Value) bool {
 
 // Unpinned reports whether an image has neither a digest nor a tag other than latest.
 func Unpinned(image string) bool {
-	if image == "" || strings.Contains(image, "@") {
-		return false
-	}
-	// A colon before the last slash is a registry's port.
-	_, tag, _ := strings.Cut(image[strings.LastIndex(image, "/")+1:], ":")
-	return tag == "" || tag == "latest"
+	parts := imageref.Split(image)
+	isLatest := parts.Tag == "" || parts.Tag == "latest"
+	return image != "" && parts.Digest == "" && isLatest
 }

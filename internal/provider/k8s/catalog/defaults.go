@@ -5,6 +5,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/schema"
 	"github.com/cantor-iac/cantor/internal/lang/value"
+	"github.com/cantor-iac/cantor/internal/support/imageref"
 )
 
 // IsDefault reports whether the field key of parent, a live object of type t,
@@ -38,10 +39,9 @@ func IsDefault(t *schema.Type, parent value.Value, key string) bool {
 }
 
 func defaultPullPolicy(image string) string {
-	name, _, pinned := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], "@")
-	_, tag, _ := strings.Cut(name, ":")
-	latestImplied := tag == "" && !pinned
-	if tag == "latest" || latestImplied {
+	parts := imageref.Split(image)
+	latestImplied := parts.Tag == "" && parts.Digest == ""
+	if parts.Tag == "latest" || latestImplied {
 		return "Always"
 	}
 	return "IfNotPresent"
