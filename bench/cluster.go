@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
@@ -104,17 +103,11 @@ func (s *stage) plans() (sample, error) {
 		if err != nil {
 			return sample{}, err
 		}
-		s.note(seen.writes == 0, "%s of 1,000 unchanged objects sends %d reads and %d writes", c.args[1], seen.reads, seen.writes)
+		s.note(seen.writes == 0, "%s of 1,000 unchanged objects sends %d reads and %d writes", c.args[1], len(seen.reads), seen.writes)
 	}
-	planned, err := medians(9, plan)
-	if err != nil {
+	if err := s.floor(plan); err != nil {
 		return sample{}, err
 	}
-	floor, err := s.floor()
-	if err != nil {
-		return sample{}, err
-	}
-	s.compare(comparison{work: "plan 1,000", peer: "two bare LISTs", ours: planned[0], theirs: sample{elapsed: floor}, goal: 0.5})
 	samples, err := medians(3, plan, s.peer("diff", "bench"), apply)
 	if err != nil {
 		return sample{}, err
@@ -129,11 +122,12 @@ func (s *stage) plans() (sample, error) {
 	return samples[0], nil
 }
 
-func (s *stage) send(method, path, body string) error {
+func (s *stage) send(method, path, accept, body string) error {
 	request, err := http.NewRequest(method, s.server.String()+path, strings.NewReader(body))
 	if err != nil {
 		return err
 	}
+	request.Header.Set("Accept", accept)
 	request.Header.Set("Content-Type", "application/merge-patch+json")
 	response, err := s.transport.RoundTrip(request)
 	if err != nil {
@@ -146,20 +140,6 @@ func (s *stage) send(method, path, body string) error {
 	return err
 }
 
-func (s *stage) floor() (time.Duration, error) {
-	var samples []sample
-	for range 9 {
-		start := time.Now()
-		for _, path := range []string{"/apis/apps/v1/namespaces/bench/deployments", "/api/v1/namespaces/bench/services"} {
-			if err := s.send(http.MethodGet, path, ""); err != nil {
-				return 0, err
-			}
-		}
-		samples = append(samples, sample{elapsed: time.Since(start)})
-	}
-	return median(samples).elapsed, nil
-}
-
 func (s *stage) reconcile() error {
 	const drifted = 100
 	var group errgroup.Group
@@ -167,7 +147,7 @@ func (s *stage) reconcile() error {
 	for i := range drifted {
 		group.Go(func() error {
 			return s.send(http.MethodPatch, fmt.Sprintf("/apis/apps/v1/namespaces/bench/deployments/app-%d",
-				5*i), `{"spec":{"replicas":7}}`)
+				5*i), plainJSON, `{"spec":{"replicas":7}}`)
 		})
 	}
 	if err := group.Wait(); err != nil {

@@ -110,7 +110,7 @@ func (s *stage) manyKinds() error {
 	}
 	seen, err := s.watch(s.ours.with("plan").with(flags...), 0)
 	if err == nil {
-		s.note(seen.reads < 1_000, "there, a plan that deletes 20 namespaces sends %d requests", seen.reads)
+		s.note(len(seen.reads) < 1_000, "there, a plan that deletes 20 namespaces sends %d requests", len(seen.reads))
 	}
 	return err
 }

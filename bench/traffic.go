@@ -15,9 +15,12 @@ import (
 // traffic is what one command has exchanged with the cluster.
 type traffic struct {
 	sample
-	reads, writes int
-	bytes         int
+	reads         []read
+	writes, bytes int
 }
+
+// A read is a GET that can be sent again.
+type read struct{ uri, accept string }
 
 type counted struct {
 	io.ReadCloser
@@ -46,7 +49,9 @@ func (s *stage) watch(c command, latency time.Duration) (traffic, error) {
 			r.Out.Header.Del("Accept-Encoding") // bytes are counted unpacked
 			time.Sleep(latency)
 			if r.In.Method == http.MethodGet {
-				count(&seen.reads, 1)
+				mu.Lock()
+				defer mu.Unlock()
+				seen.reads = append(seen.reads, read{r.In.RequestURI, r.In.Header.Get("Accept")})
 			} else {
 				count(&seen.writes, 1)
 			}
