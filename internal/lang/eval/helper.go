@@ -27,7 +27,7 @@ type helpers struct {
 	queue chan *expansion
 	idle  chan *Interp
 	open  atomic.Int32 // counts the calls that have no outcome yet
-	own   *Interp        // works on the build's own core, while the build waits
+	own   *Interp      // works on the build's own core, while the build waits
 }
 
 // An outcome is what a helper made of a call, and spent on it.

@@ -1,9 +1,9 @@
 package value
 
 import (
-"slices"
+	"slices"
 
-"github.com/cantor-iac/cantor/internal/lang/source"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 )
 
 // A composite's argument is not copied. The argument alone is marked as a

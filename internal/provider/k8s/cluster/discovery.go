@@ -94,16 +94,20 @@ type groupVersion struct {
 func (c *Client) Discover(ctx context.Context, beside ...func(context.Context)) (*API, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	// Requests that start together would each shake hands with the server, where HTTP/2 needs one connection.
-	connected := make(chan struct{})
-	release := sync.OnceFunc(func() { close(connected) })
+	connected := make(chan error, 1)
+	var once sync.Once
+	report := func(err error) { once.Do(func() { connected <- err }) }
 	var found [2][]groupVersion
 	group.Go(func() (err error) {
-		defer release()
-		trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { release() }}
+		trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { report(nil) }}
 		found[0], err = c.discoverBelow(httptrace.WithClientTrace(ctx, trace), "/api")
+		report(err)
 		return err
 	})
-	<-connected
+	// After a failed login, another request would only start the credential plugin again.
+	if err := <-connected; err != nil {
+		return nil, err
+	}
 	group.Go(func() (err error) {
 		found[1], err = c.discoverBelow(ctx, "/apis")
 		return err

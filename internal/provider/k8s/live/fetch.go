@@ -21,6 +21,8 @@ const (
 	mostLabelledGets = 2
 	// oursPerStranger is how much of a bulky kind must be declared for a list of all to be worth its size.
 	oursPerStranger = 4
+	// mostBulkyGets is how many are read one by one to avoid such a list.
+	mostBulkyGets = 256
 )
 
 // identifyingLabels name an application, and stay the same from one version of it to the next.
@@ -64,11 +66,14 @@ func (s *session) fetchFrom(ctx context.Context, namespace string, targets []*ta
 		match(targets, names)
 		targets = filter(targets, func(t *target) bool { return t.live.Defined() })
 		isCrowded := isBulky(kind.GroupKind) && (len(names)-len(targets))*oursPerStranger > len(targets)
-		isWorthListing = len(targets) > mostGets && !isCrowded
+		isWorthListing = len(targets) > mostBulkyGets || (len(targets) > mostGets && !isCrowded)
 	}
 	if !isWorthListing {
 		s.getEach(ctx, targets)
-		return nil
+		// Who may not get them may still list them.
+		if targets = filter(targets, func(t *target) bool { return cluster.IsDenied(t.readErr) }); len(targets) == 0 {
+			return nil
+		}
 	}
 	all, err := list(cluster.ListOptions{})
 	match(targets, all)
@@ -84,13 +89,14 @@ func isBulky(kind object.GroupKind) bool {
 func sharedSelector(targets []*target) string {
 	var terms []string
 	for _, key := range identifyingLabels {
-		label := targets[0].Body.Get("metadata", "labels", key)
-		differs := func(t *target) bool { return object.Label(t.Body, key) != label.Str() }
-		if label.Str() == "" || slices.ContainsFunc(targets, differs) {
-			continue
+		text := object.Label(targets[0].Body, key)
+		isOtherOrSecret := func(t *target) bool {
+			label := t.Body.Get("metadata", "labels", key)
+			return label.Str() != text || t.secrets.Holds(label)
 		}
-		if fitsQuery := validation.IsValidLabelValue(label.Str()) == nil && !targets[0].secrets.Holds(label); fitsQuery {
-			terms = append(terms, key+"="+label.Str())
+		fitsQuery := text != "" && validation.IsValidLabelValue(text) == nil
+		if fitsQuery && !slices.ContainsFunc(targets, isOtherOrSecret) {
+			terms = append(terms, key+"="+text)
 		}
 	}
 	return strings.Join(terms, ",")

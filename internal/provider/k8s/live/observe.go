@@ -46,8 +46,6 @@ type session struct {
 	relics     []*relic
 	// lingering are ours, and an earlier run has begun their deletion.
 	lingering []*candidate
-	// marked are the objects that the plan has read.
-	marked []value.Value
 	// incomplete is the entry of a search for undeclared objects that could not look everywhere.
 	incomplete *plan.Entry
 

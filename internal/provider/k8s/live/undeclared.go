@@ -55,15 +55,24 @@ func doubt(o value.Value, owner plan.Owner) string {
 
 // learn keeps the objects that were read, and who owns them.
 func (s *session) learn(listings []*listing) {
-	for _, t := range s.targets {
-		if t.live.Defined() {
-			s.marked = append(s.marked, t.live)
+	var objects []value.Value
+	// Of two readings of one object the first counts: a later one may come from the server's cache.
+	seen := make(map[string]bool, len(s.targets))
+	keep := func(o value.Value) {
+		if uid := uidOf(o); o.Defined() && !seen[uid] {
+			seen[uid] = true
+			objects = append(objects, o)
 		}
 	}
-	for _, l := range listings {
-		s.marked = append(s.marked, l.objects...)
+	for _, t := range s.targets {
+		keep(t.live)
 	}
-	s.lineage.learn(s.marked)
+	for _, l := range listings {
+		for _, o := range l.objects {
+			keep(o)
+		}
+	}
+	s.lineage.learn(objects)
 }
 
 // judgeUndeclared finds the candidates among the marked objects and, in a destroy, among the declared ones.
