@@ -128,7 +128,9 @@ func (s *stage) send(method, path, accept, body string) error {
 		return err
 	}
 	request.Header.Set("Accept", accept)
-	request.Header.Set("Content-Type", "application/merge-patch+json")
+	if body != "" {
+		request.Header.Set("Content-Type", "application/merge-patch+json")
+	}
 	response, err := s.transport.RoundTrip(request)
 	if err != nil {
 		return err
