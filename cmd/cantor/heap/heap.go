@@ -12,12 +12,12 @@ import (
 	"runtime/metrics"
 	"sync/atomic"
 
-	"github.com/cantor-iac/cantor/cmd/cantor/heap/ballast"
+	"github.com/cantor-iac/cantor/cmd/cantor/heap/hold"
 )
 
 const (
 	// firstCollection is the heap size below which collecting garbage is not worth its time.
-	firstCollection = 176<<20 + ballast.Size
+	firstCollection = 176 << 20
 	// mostGarbage is what the heap may grow by between collections, within the percentages below.
 	mostGarbage = 256 << 20
 
@@ -34,12 +34,11 @@ var (
 )
 
 func init() {
-	ballast.Weight = nil
 	runtime.MemProfileRate = 0 // a dependency links the profiler, which would sample every deep call stack
 	if tunedByUser {
+		debug.SetGCPercent(hold.Percent)
 		return
 	}
-	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(min(firstCollection, ceiling))
 	afterNextCollection()
 }
