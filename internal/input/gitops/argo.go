@@ -92,8 +92,7 @@ func (s *appSource) build(ctx context.Context) (*input.Result, source.Diagnostic
 // placeIn gives the destination's namespace to the objects that need one and name none.
 func placeIn(result *input.Result, namespace value.Value) {
 	for _, e := range result.Entities {
-		kind := catalog.Lookup(e.Props.Get("apiVersion").Str(), e.Props.Get("kind").Str())
-		isClusterWide := kind != nil && !kind.Namespaced
+		isClusterWide := catalog.IsClusterWide(e.Props.Get("apiVersion").Str(), e.Props.Get("kind").Str())
 		if namespace.Str() != "" && !isClusterWide && object.Meta(e.Props, "namespace") == "" {
 			props := e.Props.Clone()
 			props.Put(value.Keys("metadata", "namespace"), namespace)

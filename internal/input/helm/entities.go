@@ -79,8 +79,7 @@ func leaveNameOpen(metadata value.Value, prefix string) {
 
 func (r *release) keyOf(body value.Value) object.Key {
 	key := object.KeyOf(body)
-	known := catalog.Lookup(body.Get("apiVersion").Str(), key.Kind)
-	if known != nil && !known.Namespaced {
+	if catalog.IsClusterWide(body.Get("apiVersion").Str(), key.Kind) {
 		key.Namespace = ""
 	} else {
 		key.Namespace = cmp.Or(key.Namespace, r.namespace)

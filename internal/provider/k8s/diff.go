@@ -20,7 +20,7 @@ func (Lexicon) Identify(r *lexicon.Resource, c *lexicon.Context) (string, plan.R
 	if r.Native && r.Handling.Stage == entity.Filtered {
 		return r.Name, key.Ref() // each render gives it another name
 	}
-	if known := catalog.Lookup(r.Body.Get("apiVersion").Str(), key.Kind); known == nil || known.Namespaced {
+	if !catalog.IsClusterWide(r.Body.Get("apiVersion").Str(), key.Kind) {
 		key.Namespace = cmp.Or(key.Namespace, c.Setting(Name, "namespace"))
 	}
 	return key.ID(), key.Ref()

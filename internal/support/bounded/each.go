@@ -23,8 +23,10 @@ func Each[T any](items []T, limit int, f func(i int, item T)) {
 
 // OnCores is [Each] for many small pieces of work that never wait. Neighbours go to one core, since they mostly lie together in memory.
 func OnCores[T any](items []T, f func(i int, item T)) {
-	const neighbours = 32
-	Each(slices.Collect(slices.Chunk(items, neighbours)), runtime.GOMAXPROCS(0), func(run int, some []T) {
+	const mostNeighbours = 32
+	cores := runtime.GOMAXPROCS(0)
+	neighbours := min(len(items)/cores+1, mostNeighbours)
+	Each(slices.Collect(slices.Chunk(items, neighbours)), cores, func(run int, some []T) {
 		for i, item := range some {
 			f(run*neighbours+i, item)
 		}

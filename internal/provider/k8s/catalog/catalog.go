@@ -58,6 +58,12 @@ func IsBuiltIn(apiVersion, kind string) bool {
 	return ok
 }
 
+// IsClusterWide reports whether a kind is built in and has no namespace, without decoding its schema.
+func IsClusterWide(apiVersion, kind string) bool {
+	row, ok := kindTable.Lookup(apiVersion + " " + kind)
+	return ok && row.Column(2) != "namespaced"
+}
+
 // Generic returns the type of an object of which only the envelope is known.
 var Generic = sync.OnceValue(func() *schema.Type {
 	known := Lookup("v1", "ConfigMap").Type

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cantor-iac/cantor/internal/lang/value"
 	"github.com/cantor-iac/cantor/internal/plan"
+	"github.com/cantor-iac/cantor/internal/provider/k8s/catalog"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
 	"github.com/cantor-iac/cantor/internal/provider/k8s/object"
 	"github.com/cantor-iac/cantor/internal/support/phrase"
@@ -87,7 +88,9 @@ func (s *session) listMarked(ctx context.Context, l *listing) (missed []*target)
 	var beside sync.WaitGroup
 	beside.Go(func() {
 		// These can never be ours, so a plan spares the server a second pass through its storage.
-		s.listInto(ctx, stackless, cluster.ListOptions{Selector: stacklessSelector, MetadataOnly: true, MayLag: !s.Applying})
+		// A custom kind's cache may be yet to fill, and the server would have us wait.
+		mayLag := !s.Applying && catalog.IsBuiltIn(l.resource.APIVersion, l.resource.Kind)
+		s.listInto(ctx, stackless, cluster.ListOptions{Selector: stacklessSelector, MetadataOnly: true, MayLag: mayLag})
 	})
 	s.listInto(ctx, l, cluster.ListOptions{Selector: markedSelector + "," + object.StackLabel + "=" + s.Owner.Stack})
 	missed = match(l.targets, l.objects)
