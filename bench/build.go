@@ -38,7 +38,7 @@ func (b *bench) builds(growth bool) error {
 	if err != nil {
 		return err
 	}
-	var last sample
+	var ours command
 	for _, c := range []struct {
 		comparison
 		objects, rounds int
@@ -53,7 +53,7 @@ func (b *bench) builds(growth bool) error {
 		if c.command.dir, err = c.generate(c.objects); err != nil {
 			return err
 		}
-		ours := command{dir: c.command.dir, args: []string{b.cantor, "build"}}
+		ours = command{dir: c.command.dir, args: []string{b.cantor, "build"}}
 		if err := agree(c.objects, ours, c.command); err != nil {
 			return fmt.Errorf("%s: %w", c.work, err)
 		}
@@ -63,10 +63,9 @@ func (b *bench) builds(growth bool) error {
 		}
 		c.ours = samples[0]
 		c.theirs = samples[1]
-		last = samples[0]
 		b.compare(c.comparison)
 		if c.objects == 10_000 {
-			b.note(last.mib <= memoryGoal, "%s peaks at %d MiB; the goal is at most %d", c.work, last.mib, memoryGoal)
+			b.note(c.ours.mib <= memoryGoal, "%s peaks at %d MiB; the goal is at most %d", c.work, c.ours.mib, memoryGoal)
 		}
 	}
 	if !growth {
@@ -76,9 +75,9 @@ func (b *bench) builds(growth bool) error {
 	if err != nil {
 		return err
 	}
-	samples, err := medians(3, command{dir: dir, args: []string{b.cantor, "build"}})
+	samples, err := medians(5, ours, command{dir: dir, args: []string{b.cantor, "build"}})
 	if err == nil {
-		b.noteGrowth("build 100,000", last, samples[0])
+		b.noteGrowth("build 100,000", samples[0], samples[1])
 	}
 	return err
 }
