@@ -76,6 +76,7 @@ func TestYAML(t *testing.T) {
 		{"text that looks like more", "a: «x→\"1.20\"»\nb: «x→\"no\"»\nc: «x→\"a: b\"»\nd: «x→\"1:30\"»\ne: «x→\"\"»\n", `a="1.20" & b="no" & c="a: b" & d="1:30" & e=""`},
 		{"quotes", "a: «'x'→'it''s'»\nb: «\"x\"→\"y\"»\nc: «'x'→\"y\\n\"»\n", `a="it's" & b="y" & c="y\n"`},
 		{"anchor and tag", "a: &n «1→2»\nb: !!str «1→x»\nc: «!!str 1→2»\n", `a=2 & b="x" & c=2`},
+		{"anchor with no blank after it", "a: &n«:1 é→ x»\nb: [&m, «1→2»]\nc: {d: &o«→ 3», e: 1}\n", `a="x" & b.1=2 & c.d=3`},
 		{"null", "a:«→ 1» # why\nb: «~→2»\n", `a=1 & b=2`},
 		{"block scalar", "a: | # script\n    one\n    «two→2»\nb: 1\n", `a="one\n2\n"`},
 		{"block loses its end", "a: «|→|-»\n  one\n", `a="one"`},

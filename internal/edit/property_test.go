@@ -174,6 +174,7 @@ func FuzzYAMLFile(f *testing.F) {
 		f.Add(generate(rand.New(rand.NewPCG(seed, 0))))
 	}
 	f.Add("? a\n: [b: c, &d , *d]\n<<: {e: |\n}")
+	f.Add("a: &b:c#d 7\n  e ý")
 	f.Fuzz(func(t *testing.T, text string) {
 		file := fileOf("a.yaml", text)
 		documents, err := codec.ParseYAML(file, dialect)

@@ -100,6 +100,8 @@ func (y *yamlEditor) replaceWithScalar(n *yamlNode, v value.Value) Patch {
 		if n.Anchor != "" {
 			text = "&" + n.Anchor + " " + text
 		}
+	case n.Anchor != "" && n.start == y.afterProperties(n):
+		text = " " + text // or it would become a part of the anchor's name
 	}
 	return Patch{{Span: span, Text: text}}
 }

@@ -218,7 +218,7 @@ func skipBlanks(text string, at int) int {
 // skipProperties passes an anchor and a tag, and what follows them up to the value.
 func skipProperties(text string, at int) int {
 	for at < len(text) && (text[at] == '&' || text[at] == '!') {
-		at = skipBlanks(text, skipUntil(text, at, " \t\r\n"))
+		at = skipBlanks(text, codec.PropertyEnd(text, at))
 	}
 	return at
 }

@@ -23,7 +23,7 @@ func leafTexts(v value.Value) (texts []string) {
 }
 
 func TestSpansCoverWholeScalars(t *testing.T) {
-	scalars := []string{`é plain`, `"a \" b"`, `'it''s'`, "|\n  one\n\n   # two", ">- # note\n  a\n  b", "two\n  lines", `&x !!str 12`, `[ ]`, `{}`}
+	scalars := []string{`é plain`, `"a \" b"`, `'it''s'`, "|\n  one\n\n   # two", ">- # note\n  a\n  b", "two\n  lines", `&x !!str 12`, `&y:z#1 é`, `[&a, b]`, `{a: &b}`, `[ ]`, `{}`}
 	var text string
 	for i, s := range scalars {
 		text += fmt.Sprintf("empty%d:\nk%d: %s\n# comment\n", i, i, s)

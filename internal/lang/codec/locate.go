@@ -87,7 +87,7 @@ func (l *locator) skip(at int, also string) int {
 		case r == '#':
 			at = l.until(at, isBreak)
 		case r == '!' || r == '&':
-			at = l.until(at, isBlank)
+			at = PropertyEnd(l.file.Text, at)
 		case isBlank(r) || strings.ContainsRune(also, r):
 			at += size
 		default:
@@ -95,6 +95,17 @@ func (l *locator) skip(at int, also string) int {
 		}
 	}
 	return at
+}
+
+// PropertyEnd returns the end of the tag or anchor at an offset in YAML. A tag goes
+// up to a blank, but an anchor ends with its name, as in [&a, b].
+func PropertyEnd(text string, at int) int {
+	const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	rest := text[at:]
+	if name, isAnchor := strings.CutPrefix(rest, "&"); isAnchor {
+		return len(text) - len(strings.TrimLeft(name, nameCharacters))
+	}
+	return len(text) - len(strings.TrimLeftFunc(rest, func(r rune) bool { return !isBlank(r) }))
 }
 
 func (l *locator) until(at int, stop func(rune) bool) int {
@@ -107,7 +118,7 @@ func (l *locator) until(at int, stop func(rune) bool) int {
 func (l *locator) scalarEnd(n *yaml.Node, start int) int {
 	style := n.Style &^ yaml.TaggedStyle
 	if style == 0 && n.Value == "" {
-		return l.until(start, isBlank)
+		return PropertyEnd(l.file.Text, start)
 	}
 	text := l.file.Text
 	at := l.skip(start, "")
