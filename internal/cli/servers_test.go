@@ -98,25 +98,24 @@ func TestServerPastALimit(t *testing.T) {
 	}
 }
 
-func TestCredentialPluginThatNeverEnds(t *testing.T) {
+// projectWithPlugin returns a project whose cluster is silent, and whose credential plugin is a shell script.
+func projectWithPlugin(t *testing.T, script string) (dir string) {
 	server := httptest.NewTLSServer(http.HandlerFunc(silent))
-	defer server.Close()
-	dir := writeFiles(t, map[string]string{
+	t.Cleanup(server.Close)
+	return writeFiles(t, map[string]string{
 		"a.ts": clients["kubernetes"].files["a.ts"],
 		".kube/config": `{clusters: [{name: a, cluster: {server: "` + server.URL + `"}}], contexts: [{name: a, context: {cluster: a, user: a}}], current-context: a,
-  users: [{name: a, user: {exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: sh, args: [-c, "while echo; do sleep 0.1; done"]}}}]}`,
+  users: [{name: a, user: {exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: sh, args: [-c, "` + script + `"]}}}]}`,
 	})
+}
+
+func TestCredentialPluginThatNeverEnds(t *testing.T) {
+	dir := projectWithPlugin(t, "while echo; do sleep 0.1; done")
 	wantCapped(t, dir, "CANTOR_REQUEST_TIMEOUT=100ms cantor plan", 1, "timed out after 100ms")
 }
 
 func TestCredentialPluginThatFailsRunsOnce(t *testing.T) {
-	server := httptest.NewTLSServer(http.HandlerFunc(silent))
-	defer server.Close()
-	dir := writeFiles(t, map[string]string{
-		"a.ts": clients["kubernetes"].files["a.ts"],
-		".kube/config": `{clusters: [{name: a, cluster: {server: "` + server.URL + `"}}], contexts: [{name: a, context: {cluster: a, user: a}}], current-context: a,
-  users: [{name: a, user: {exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: sh, args: [-c, "echo run >> runs; exit 1"]}}}]}`,
-	})
+	dir := projectWithPlugin(t, "echo run >> runs; exit 1")
 	wantCapped(t, dir, "cantor plan", 1, "no-credentials")
 	if runs, err := os.ReadFile(filepath.Join(dir, "runs")); string(runs) != "run\n" {
 		t.Errorf("the plugin's runs are %q (%v), want one", runs, err)
