@@ -36,6 +36,7 @@ export function commonLabels({ name, labels }: Named): Labels {
   return { ...selector(name), "app.kubernetes.io/managed-by": "chant", ...labels };
 }
 
+// It runs for every member, so it spells out commonLabels and makes no object only to spread it.
 export function metadata(app: Named, component: string, name: string = app.name, labels?: Labels): Named {
   return {
     name,

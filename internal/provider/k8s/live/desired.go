@@ -117,15 +117,16 @@ func (t *target) hasDigest(digest string) bool {
 
 // public returns the desired body with its secrets hidden. Most have none, and are not copied.
 func (t *target) public() value.Value {
-	if t.key.GroupKind == object.Secret || t.secrets.Within(t.desired) {
+	if t.secrets.Within(t.desired) {
 		return t.secrets.HideDeclared(t.desired)
 	}
 	return t.desired
 }
 
-// digestOf hashes the desired body with its secrets hidden, whatever the order of its keys. It changes that of a Secret.
+// digestOf hashes the desired body with its secrets hidden, whatever the order of its keys.
 func (t *target) digestOf(public value.Value) string {
 	if data := public.Get("data"); t.key.GroupKind == object.Secret && data.Defined() {
+		public = public.Without("data")
 		public.Object().Set("data", data.Map(func(value.Value) value.Value { return value.String(source.Masked) }))
 	}
 	sum := sha256.Sum256(value.AppendJSON(make([]byte, 0, 1024), public, value.JSONStyle{Sort: strings.Compare}))

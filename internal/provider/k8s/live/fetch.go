@@ -49,7 +49,11 @@ func (s *session) fetchFrom(ctx context.Context, namespace string, targets []*ta
 		options.Namespace = namespace
 		return s.client.List(ctx, kind, options)
 	}
-	if selector := sharedSelector(targets); selector != "" && !likelyAbsent && len(targets) > mostLabelledGets {
+	selector := ""
+	if !likelyAbsent && len(targets) > mostLabelledGets {
+		selector = sharedSelector(targets)
+	}
+	if selector != "" {
 		labelled, err := list(cluster.ListOptions{Selector: selector})
 		if err != nil {
 			return err
