@@ -24,7 +24,8 @@ var shared struct {
 }
 
 // Start returns the cluster that all tests of this process share, so each needs
-// a stack and namespaces of its own. TestMain should call [Stop].
+// a stack and namespaces of its own. A marked object that names no stack needs an
+// environment of its own, or every test's plan lists it. TestMain should call [Stop].
 func Start(t testing.TB) *Cluster {
 	t.Helper()
 	for _, program := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl"} {
