@@ -20,6 +20,13 @@ func DecodeJSON[Text string | []byte](data Text) (Value, error) {
 	return d.document()
 }
 
+// DecodeJSONSharing is [DecodeJSON] for a long list that repeats itself below each field called key.
+// Objects there that are written alike may be one and the same, so none of them may be changed.
+func DecodeJSONSharing(text, key string) (Value, error) {
+	d := decoder{text: text, sharesBelow: key, last: map[string]reading{}}
+	return d.document()
+}
+
 // DecodeJSONFile reads JSON with origins. A repeated key is an error, and errors are positioned.
 func DecodeJSONFile(file *source.File) (Value, error) {
 	d := decoder{text: file.Text, file: file}
@@ -49,6 +56,17 @@ type decoder struct {
 	fields []Field
 	items  []Value
 	recent *[512]any // short strings already boxed: long lists repeat the same few
+
+	sharesBelow string
+	isSharing   bool
+	last        map[string]reading // by key; nil if nothing is shared
+}
+
+// A reading is an object, and the text that it was read from.
+type reading struct {
+	object Value
+	text   string
+	depth  int
 }
 
 func (d *decoder) document() (Value, error) {
@@ -201,7 +219,11 @@ func (d *decoder) object(depth int) *Object {
 		if !d.accept(':') {
 			d.expected("':'")
 		}
-		f.Value = d.value(depth)
+		if d.mayShare(f.Key) {
+			f.Value = d.sharedObject(f.Key, depth)
+		} else {
+			f.Value = d.value(depth)
+		}
 		d.fields = append(d.fields, f)
 	}
 	if !d.accept('}') {
@@ -216,6 +238,25 @@ func (d *decoder) object(depth int) *Object {
 	}
 	d.fields = d.fields[:base]
 	return o
+}
+
+func (d *decoder) mayShare(key string) bool {
+	return d.last != nil && (d.isSharing || key == d.sharesBelow) && d.peek() == '{'
+}
+
+// sharedObject reads the object under key, unless it is written just as the last one under that key was.
+func (d *decoder) sharedObject(key string, depth int) Value {
+	start := d.at
+	if last, seen := d.last[key]; seen && last.depth == depth && strings.HasPrefix(d.text[start:], last.text) {
+		d.at += len(last.text)
+		return last.object
+	}
+	wasSharing := d.isSharing
+	d.isSharing = true
+	object := d.value(depth)
+	d.isSharing = wasSharing
+	d.last[key] = reading{object, d.text[start:d.at], depth}
+	return object
 }
 
 func (d *decoder) string() string {

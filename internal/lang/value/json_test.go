@@ -35,8 +35,12 @@ func FuzzDecodeJSON(f *testing.F) {
 	for _, seed := range []string{``, `{`, `[1,]`, `{"a":1,}`, `01`, `1.`, `-`, `"\x"`, `"\`, "\"\n\"", `nul`, `1 2`, `"\ud83d\ude00"`, `{"a":1,"a":2}`, ` [ 1E5 ] `} {
 		f.Add(seed)
 	}
+	f.Add(`[{"a":{"b":{"c":1},"d":{}}},{"a":{"b":{"c":12},"d":{}}},{"a":{"b":{"c":12},"d":{}}},{"a":{"b":{"c":12}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		_, err := DecodeJSON([]byte(text))
+		v, err := DecodeJSON([]byte(text))
+		if shared, sharedErr := DecodeJSONSharing(text, "a"); shared.JSON() != v.JSON() || (err == nil) != (sharedErr == nil) {
+			t.Errorf("%q is %s, %v, but with sharing %s, %v", text, v.JSON(), err, shared.JSON(), sharedErr)
+		}
 		if err != nil && (strings.Contains(err.Error(), "limit") || strings.Contains(err.Error(), "range")) {
 			return
 		}
@@ -44,6 +48,19 @@ func FuzzDecodeJSON(f *testing.F) {
 			t.Errorf("%q: valid is %v, but the error is %v", text, valid, err)
 		}
 	})
+}
+
+func TestDecodeJSONSharesOnlyBelowItsKey(t *testing.T) {
+	const text = `[{"set":{"a":{"x":{}},"b":{"n":1}},"spec":{"a":{"x":{}}}},{"set":{"a":{"x":{}},"b":{"n":12}},"spec":{"a":{"x":{}}}}]`
+	list, err := DecodeJSONSharing(text, "set")
+	if err != nil || list.JSON() != text {
+		t.Fatalf("got %s, %v", list.JSON(), err)
+	}
+	for path, want := range map[string]bool{"set": false, "set.a": true, "set.b": false, "spec": false, "spec.a": false} {
+		if isShared := list.Items()[0].Follow(path).Object() == list.Items()[1].Follow(path).Object(); isShared != want {
+			t.Errorf("%s is shared: %v", path, isShared)
+		}
+	}
 }
 
 func TestDecodeJSONLimitsDepth(t *testing.T) {

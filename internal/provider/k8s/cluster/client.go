@@ -174,7 +174,8 @@ func (c *Client) send(ctx context.Context, r Request, body []byte) (value.Value,
 	if r.isStream && response.StatusCode == http.StatusOK {
 		data = "[" + strings.ReplaceAll(strings.TrimSpace(data), "\n", ",") + "]"
 	}
-	answer, err := value.DecodeJSON(data)
+	// Field sets are half of a list, and much the same from one object to the next.
+	answer, err := value.DecodeJSONSharing(data, "fieldsV1")
 	if response.StatusCode >= http.StatusMultipleChoices {
 		refusal := newStatusError(response.StatusCode, answer)
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))

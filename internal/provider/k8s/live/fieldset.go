@@ -11,6 +11,7 @@ import (
 // A field set (fieldsV1) is a tree whose keys are "f:name" for a field,
 // "k:{keys}" for an element of a keyed list, "v:value" for a member of a set,
 // and "." for the node itself, which a node without children also stands for.
+// Live objects share the parts of their sets that are alike, so only a clone may be changed.
 
 // writtenWhole reports whether one manager owns all of v or none of it. Without a schema, lists are.
 func writtenWhole(t *schema.Type, v value.Value) bool {
