@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -72,16 +73,22 @@ func (s *session) fetchFrom(ctx context.Context, namespace string, targets []*ta
 		isCrowded := isBulky(kind.GroupKind) && (len(names)-len(targets))*oursPerStranger > len(targets)
 		isWorthListing = len(targets) > mostBulkyGets || (len(targets) > mostGets && !isCrowded)
 	}
-	if !isWorthListing {
-		s.getEach(ctx, targets)
-		// Who may not get them may still list them.
-		if targets = filter(targets, func(t *target) bool { return cluster.IsDenied(t.readErr) }); len(targets) == 0 {
-			return nil
+	if isWorthListing {
+		all, err := list(cluster.ListOptions{})
+		match(targets, all)
+		return err
+	}
+	s.getEach(ctx, targets)
+	// Who may not get them may still list them. Such a list may leave out what it must not show, so it proves no absence.
+	denied := filter(targets, func(t *target) bool { return cluster.Status(t.readErr).Code == http.StatusForbidden })
+	if len(denied) > 0 {
+		refusal := denied[0].readErr
+		visible, _ := list(cluster.ListOptions{})
+		for _, t := range match(denied, visible) {
+			t.readErr = refusal
 		}
 	}
-	all, err := list(cluster.ListOptions{})
-	match(targets, all)
-	return err
+	return nil
 }
 
 // isBulky reports whether one object of a kind may well be a megabyte.
