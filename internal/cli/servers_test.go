@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/cantor-iac/cantor/internal/support/testenv"
 )
 
 func silent(_ http.ResponseWriter, r *http.Request) {
@@ -115,10 +117,12 @@ func TestCredentialPluginThatNeverEnds(t *testing.T) {
 }
 
 func TestCredentialPluginThatFailsRunsOnce(t *testing.T) {
-	dir := projectWithPlugin(t, "echo run >> runs; exit 1")
-	wantCapped(t, dir, "cantor plan", 1, "no-credentials")
-	if runs, err := os.ReadFile(filepath.Join(dir, "runs")); string(runs) != "run\n" {
-		t.Errorf("the plugin's runs are %q (%v), want one", runs, err)
+	for _, command := range []string{"cantor plan", "cantor plan --chart " + filepath.Join(testenv.Root(), "examples", "chart", "cache") + " --release cache"} {
+		dir := projectWithPlugin(t, "echo run >> runs; exit 1")
+		wantCapped(t, dir, command, 1, "no-credentials")
+		if runs, err := os.ReadFile(filepath.Join(dir, "runs")); string(runs) != "run\n" {
+			t.Errorf("%s: the plugin's runs are %q (%v), want one", command, runs, err)
+		}
 	}
 }
 

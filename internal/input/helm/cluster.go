@@ -126,13 +126,13 @@ func describeCluster(ctx context.Context, client *cluster.Client, contacts *lexi
 	api, err := client.Discover(ctx, func(ctx context.Context) {
 		version, versionErr = client.Do(ctx, cluster.Request{Path: "/version"})
 	})
+	client.Leave(contacts, api, err)
 	if err != nil {
 		return input.Answer{Failure: err.Error()}
 	}
 	if versionErr != nil {
 		return input.Answer{Value: value.Of(map[string]any{"failure": "a chart needs the cluster's version: " + versionErr.Error()})}
 	}
-	client.Leave(contacts, api)
 	var apis []string
 	for r := range api.All() {
 		apis = append(apis, r.APIVersion, r.APIVersion+"/"+r.Kind)
