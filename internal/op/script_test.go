@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -121,15 +120,12 @@ func (s *devServer) start(t *testing.T) setup {
 
 func (s *devServer) launch(program string) error {
 	ctx := context.Background()
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	port, err := testenv.FreePort()
 	if err != nil {
 		return err
 	}
-	s.address = listener.Addr().String()
-	if err := listener.Close(); err != nil {
-		return err
-	}
-	args := []string{"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}
+	s.address = net.JoinHostPort("127.0.0.1", port)
+	args := []string{"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port}
 	paths, _ := filepath.Glob("testdata/*/*.txtar")
 	for _, path := range paths {
 		args = append(args, "--namespace", strings.TrimSuffix(filepath.Base(path), ".txtar"))

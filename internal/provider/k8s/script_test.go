@@ -38,16 +38,22 @@ func TestBuild(t *testing.T) { clitest.Run(t, testscript.Params{Dir: "testdata/b
 //	fault, before, webhook     see faults_test.go
 func TestCluster(t *testing.T) {
 	server := kubetest.Start(t)
-	// Scripts that add and remove kinds would be seen by the others.
-	for _, dir := range []string{"alone", "script"} {
-		t.Run(dir, func(t *testing.T) { runScripts(t, server, filepath.Join("testdata", dir)) })
+	// Scripts that add and remove kinds would be seen by the others, and by each other.
+	alone, err := filepath.Glob(filepath.Join("testdata", "alone", "*.txtar"))
+	if err != nil {
+		t.Fatal(err)
 	}
+	for _, script := range alone {
+		t.Run("alone", func(t *testing.T) { runScripts(t, server, script) })
+	}
+	t.Run("script", func(t *testing.T) { runScripts(t, server) })
 }
 
-func runScripts(t *testing.T, server *kubetest.Cluster, dir string) {
+// runScripts runs some files, or else those in testdata/script.
+func runScripts(t *testing.T, server *kubetest.Cluster, files ...string) {
 	kubectl := testenv.Program(t, "kubectl")
 	clitest.Run(t, testscript.Params{
-		Dir: dir,
+		Files: files,
 		Setup: func(env *testscript.Env) error {
 			s := &stage{server: server, program: kubectl, dir: env.WorkDir, proxy: server.Proxy(t, "limited")}
 			env.Values[stageKey{}] = s

@@ -11,7 +11,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -44,15 +43,12 @@ func (m *Moto) URL() (string, error) {
 	if !ok {
 		return "", errors.New("moto_server is not installed")
 	}
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	port, err := testenv.FreePort()
 	if err != nil {
 		return "", err
 	}
-	address := listener.Addr().(*net.TCPAddr)
-	if err := listener.Close(); err != nil {
-		return "", err
-	}
-	process := exec.CommandContext(context.Background(), program, "-H", "127.0.0.1", "-p", strconv.Itoa(address.Port))
+	address := net.JoinHostPort("127.0.0.1", port)
+	process := exec.CommandContext(context.Background(), program, "-H", "127.0.0.1", "-p", port)
 	process.Env = append(os.Environ(), "AWS_EC2_METADATA_DISABLED=true", "MOTO_EC2_LOAD_DEFAULT_AMIS=false")
 	if err := process.Start(); err != nil {
 		return "", err
@@ -65,8 +61,8 @@ func (m *Moto) URL() (string, error) {
 	m.process = process
 	m.exited = exited
 	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); {
-		if connection, err := new(net.Dialer).DialContext(context.Background(), "tcp", address.String()); err == nil {
-			m.url = "http://" + address.String()
+		if connection, err := new(net.Dialer).DialContext(context.Background(), "tcp", address); err == nil {
+			m.url = "http://" + address
 			return m.url, connection.Close()
 		}
 		select {
