@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/cantor-iac/cantor/internal/cli/clitest"
 )
 
 // masks cover what differs from one run to the next, and nothing else.
@@ -43,7 +45,7 @@ func record(ts *testscript.TestScript, negated bool, args []string) {
 	}
 
 	output := ts.ReadFile("stdout")
-	if stderr := ts.ReadFile("stderr"); stderr != "" {
+	if stderr := clitest.WithoutHeartbeats(ts.ReadFile("stderr")); stderr != "" {
 		output += "[stderr]\n" + stackProgressLast(stderr)
 	}
 	output = strings.ReplaceAll(output, ts.Getenv("WORK"), "$WORK")

@@ -20,6 +20,8 @@ var (
 	exchange = regexp.MustCompile(`(?m)^\$ ((?:.*[\\|]\n)*.*)\n`)
 	// fileName finds the comment with which a block says that it is a whole file.
 	fileName = regexp.MustCompile(`^(?://|#) ([\w./-]+\.\w+)\n`)
+
+	heartbeat = regexp.MustCompile(`(?m)^\d+ of \d+ resources done\n`)
 )
 
 // follow does what a page of the manual tells its reader to do, in all of the page or under the given headings.
@@ -139,8 +141,11 @@ func (r *reader) run(command string) string {
 		return ""
 	}
 	r.status = exitStatus(ts, "bash", "-c", fmt.Sprintf("exec 2>&1; (exit %d); %s", r.status, command))
-	return ts.ReadFile("stdout")
+	return WithoutHeartbeats(ts.ReadFile("stdout"))
 }
+
+// WithoutHeartbeats drops the lines that an apply prints only because seconds have passed.
+func WithoutHeartbeats(output string) string { return heartbeat.ReplaceAllString(output, "") }
 
 // abridges reports whether shown is printed, but for its ellipses and for spaces at the ends of lines.
 func abridges(shown, printed string) bool {
