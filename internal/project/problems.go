@@ -2,6 +2,8 @@ package project
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/lang/entity"
@@ -16,26 +18,23 @@ const searchedBytes = 64 << 10
 // maskUnevaluated hides what may be a secret around the places that errors point at: their values may have reached no resource.
 func maskUnevaluated(problems source.Diagnostics) {
 	searched := map[source.Span]bool{}
-	maskAround := func(at source.Span) {
+	searchAround := func(at source.Span) {
 		if at.IsZero() {
 			return
 		}
 		block := int(at.Start) / searchedBytes * searchedBytes
-		around := at.File.Span(max(block-searchedBytes, 0), min(block+2*searchedBytes, len(at.File.Text)))
-		if !searched[around] {
-			searched[around] = true
-			secret.MaskLikely(around)
-		}
+		searched[at.File.Span(max(block-searchedBytes, 0), min(block+2*searchedBytes, len(at.File.Text)))] = true
 	}
 	for _, problem := range problems {
 		if problem.Severity != source.Error {
 			continue
 		}
-		maskAround(problem.Span)
+		searchAround(problem.Span)
 		for _, note := range problem.Notes {
-			maskAround(note.Span)
+			searchAround(note.Span)
 		}
 	}
+	secret.MaskLikely(slices.Collect(maps.Keys(searched))...)
 }
 
 func (p *Project) unknownLexicons() (warnings source.Diagnostics) {
@@ -49,18 +48,20 @@ func (p *Project) unknownLexicons() (warnings source.Diagnostics) {
 
 // unusedProperties warns of an exported property object that nothing uses. Some have the name that one would expect of a resource.
 func (p *Project) unusedProperties() (warnings source.Diagnostics) {
+	var sites []source.Span
 	for _, export := range p.exportedProperties {
 		instance := export.Value.Data.(*entity.Instance)
 		if instance.Inlined.Swap(true) {
 			continue
 		}
-		secret.MaskLikely(instance.Site())
+		sites = append(sites, instance.Site())
 		d := warnings.Warningf(instance.Site(), "%s is not part of the build: %s is a property of %s, and no resource uses it",
 			export.Key, instance.Class.Name, cmp.Or(strings.Split(instance.Class.Type, ".")[0], "a resource"))
 		if resources := p.resourcesLike(instance.Class); len(resources) > 0 {
 			d.Hint = "if a resource was meant, these have such a name: " + strings.Join(resources, ", ")
 		}
 	}
+	secret.MaskLikely(sites...)
 	return warnings
 }
 
@@ -88,6 +89,7 @@ const shownUnexported = 10
 // unexported warns of resources that source makes and then drops, once for each place.
 func (p *Project) unexported() (warnings source.Diagnostics) {
 	seen := map[source.Span]bool{}
+	var shown []source.Span
 	for _, r := range p.Interp.Resources {
 		site := r.Site()
 		isUsed := r.Exported() || r.Inlined.Load()
@@ -96,10 +98,11 @@ func (p *Project) unexported() (warnings source.Diagnostics) {
 		}
 		seen[site] = true
 		if len(seen) <= shownUnexported {
-			secret.MaskLikely(site)
+			shown = append(shown, site)
 			warnings.Warningf(site, "this %s is not exported, so it is not part of the build", r.Class.Name)
 		}
 	}
+	secret.MaskLikely(shown...)
 	if more := len(seen) - shownUnexported; more > 0 {
 		warnings.Warningf(source.Span{}, "%d more resources are not exported", more)
 	}

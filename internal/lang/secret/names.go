@@ -16,21 +16,35 @@ var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
 // maxSearched is the size of the largest file that is searched beyond the span in question. Its tokens take far more memory than its text.
 const maxSearched = 2 << 20
 
-// MaskLikely masks the strings within a span that look as if they were meant for
+// MaskLikely masks the strings within some spans that look as if they were meant for
 // a secret. It is for source whose values reached no resource, so that no origin
 // tells: it goes by the names of calls, keys and the constants that those use.
-func MaskLikely(within source.Span) {
-	if within.IsZero() {
-		return
+func MaskLikely(spans ...source.Span) {
+	found := map[source.Span][]source.Span{} // by what was searched
+	for _, within := range spans {
+		if within.IsZero() {
+			continue
+		}
+		searched := within.File.Span(0, len(within.File.Text))
+		if len(within.File.Text) > maxSearched {
+			searched = within
+		}
+		if _, isSearched := found[searched]; !isSearched {
+			found[searched] = likelyStrings(searched)
+		}
+		for _, token := range found[searched] {
+			if within.Contains(token) {
+				token.Mask()
+			}
+		}
 	}
-	searched := within.File.Span(0, len(within.File.Text))
-	if len(within.File.Text) > maxSearched {
-		searched = within
-	}
+}
+
+func likelyStrings(searched source.Span) (likely []source.Span) {
 	var tokens []source.Span
 	for _, at := range tokenPattern().FindAllStringIndex(searched.Text(), -1) {
 		start := int(searched.Start)
-		if token := within.File.Span(start+at[0], start+at[1]); !strings.HasPrefix(token.Text(), "//") && !strings.HasPrefix(token.Text(), "/*") {
+		if token := searched.File.Span(start+at[0], start+at[1]); !strings.HasPrefix(token.Text(), "//") && !strings.HasPrefix(token.Text(), "/*") {
 			tokens = append(tokens, token)
 		}
 	}
@@ -39,11 +53,12 @@ func MaskLikely(within source.Span) {
 		for _, token := range secretValues(tokens, used) {
 			if text := token.Text(); !strings.ContainsAny(text[:1], "\"'`") {
 				used[text] = true
-			} else if within.Contains(token) {
-				token.Mask()
+			} else {
+				likely = append(likely, token)
 			}
 		}
 	}
+	return likely
 }
 
 // secretValues returns the tokens, other than keys, that are passed or assigned to a name that suggests a secret or is in used.
