@@ -17,9 +17,11 @@ import (
 
 const (
 	// firstCollection is the heap size below which collecting garbage is not worth its time.
-	firstCollection = 176 << 20
+	firstCollection = 160 << 20
+	// goFirstCollection is that size at a pace of 100 percent. It grows with the pace.
+	goFirstCollection = 4 << 20
 	// mostGarbage is what the heap may grow by between collections, within the percentages below.
-	mostGarbage = 256 << 20
+	mostGarbage = 384 << 20
 
 	leastPercent = 20
 	usualPercent = 100
@@ -39,7 +41,9 @@ func init() {
 		debug.SetGCPercent(hold.Percent)
 		return
 	}
-	debug.SetMemoryLimit(min(firstCollection, ceiling))
+	debug.SetGCPercent(100 * firstCollection / goFirstCollection)
+	// On busy cores the pace is set late. Until then this bounds the heap, and leaves room so that no second collection starts at once.
+	debug.SetMemoryLimit(min(firstCollection+mostGarbage, ceiling))
 	afterNextCollection()
 }
 
