@@ -1,9 +1,11 @@
 package secret_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/cantor-iac/cantor/internal/lang/secret"
+	"github.com/cantor-iac/cantor/internal/lang/source"
 	"github.com/cantor-iac/cantor/internal/lang/value"
 )
 
@@ -56,6 +58,19 @@ func TestWhatIsGuessedToBeASecret(t *testing.T) {
 		secret.Suspects(v, func(string, value.Value) { got = true })
 		if got != want {
 			t.Errorf("%s: got %v", body, got)
+		}
+	}
+}
+
+func TestLikelySecretsAreMaskedWithinEachSpan(t *testing.T) {
+	const line = `f({ name: "db", password: "hunter2" });` + "\n"
+	first := &source.File{Name: "a.ts", Text: strings.Repeat(line, 3)}
+	second := &source.File{Name: "b.ts", Text: line}
+	lineOf := func(file *source.File, n int) source.Span { return file.Span(n*len(line), (n+1)*len(line)) }
+	secret.MaskLikely(lineOf(first, 0), source.Span{}, lineOf(second, 0), lineOf(first, 2))
+	for span, isMasked := range map[source.Span]bool{lineOf(first, 0): true, lineOf(first, 1): false, lineOf(first, 2): true, lineOf(second, 0): true} {
+		if shown := span.Shown(); strings.Contains(shown, "hunter2") == isMasked || !strings.Contains(shown, `"db"`) {
+			t.Errorf("%s at %d reads %s", span.File.Name, span.Start, shown)
 		}
 	}
 }
