@@ -21,8 +21,12 @@ import (
 	"github.com/cantor-iac/cantor/internal/op/step"
 )
 
-// stopTimeout lets a stopping worker end its steps' processes and hand the steps back.
-const stopTimeout = 10 * time.Second
+const (
+	// stopTimeout lets a stopping worker end its steps' processes and hand the steps back.
+	stopTimeout = 10 * time.Second
+	// slowAttempts is how often a call is made that the server does not answer in the SDK's time.
+	slowAttempts = 6
+)
 
 // Serve works on the task queues of some Ops, and keeps their schedules, until ctx ends.
 func (x *Executor) Serve(ctx context.Context, ops []*op.Op) error {
@@ -47,7 +51,8 @@ func (x *Executor) Serve(ctx context.Context, ops []*op.Op) error {
 				x.Say("serving the task queue %s in the namespace %s", queue, key[0])
 			}
 		}
-		if err := x.schedule(ctx, c, o); err != nil {
+		// A busy server is slow to describe a schedule that another worker has just made.
+		if err := retryIfSlow(func() error { return x.schedule(ctx, c, o) }); err != nil {
 			return fmt.Errorf("schedule %s: %w", o.Name, err)
 		}
 	}
@@ -58,6 +63,15 @@ func (x *Executor) Serve(ctx context.Context, ops []*op.Op) error {
 	case err := <-fatal:
 		return err
 	}
+}
+
+func retryIfSlow(call func() error) (err error) {
+	for range slowAttempts {
+		if err = call(); !errors.As(err, new(*serviceerror.DeadlineExceeded)) {
+			break
+		}
+	}
+	return err
 }
 
 func stopAll(stops []func()) {
