@@ -105,7 +105,7 @@ func (p *Project) build(ctx context.Context, files []string) (*Build, error) {
 	problems = append(problems, b.checkStandIns()...)
 	// In a part of the build, anything might look unexported.
 	if b.Evaluated && p.Only == "" {
-		problems = slices.Concat(problems, p.unexported(), p.unusedProperties())
+		problems = append(problems, p.leftOut()...)
 	}
 	if !p.ReplacesSource() {
 		problems = slices.Concat(problems, p.Interp.Warnings, p.unknownLexicons(), p.warnOfUnread())

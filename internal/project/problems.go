@@ -46,22 +46,30 @@ func (p *Project) unknownLexicons() (warnings source.Diagnostics) {
 	return warnings
 }
 
+// leftOut warns of what source makes and the build does not hold. No resource tells of the secrets there, so likely ones are masked.
+func (p *Project) leftOut() source.Diagnostics {
+	warnings := slices.Concat(p.unexported(), p.unusedProperties())
+	sites := make([]source.Span, len(warnings))
+	for i, warning := range warnings {
+		sites[i] = warning.Span
+	}
+	secret.MaskLikely(sites...)
+	return warnings
+}
+
 // unusedProperties warns of an exported property object that nothing uses. Some have the name that one would expect of a resource.
 func (p *Project) unusedProperties() (warnings source.Diagnostics) {
-	var sites []source.Span
 	for _, export := range p.exportedProperties {
 		instance := export.Value.Data.(*entity.Instance)
 		if instance.Inlined.Swap(true) {
 			continue
 		}
-		sites = append(sites, instance.Site())
 		d := warnings.Warningf(instance.Site(), "%s is not part of the build: %s is a property of %s, and no resource uses it",
 			export.Key, instance.Class.Name, cmp.Or(strings.Split(instance.Class.Type, ".")[0], "a resource"))
 		if resources := p.resourcesLike(instance.Class); len(resources) > 0 {
 			d.Hint = "if a resource was meant, these have such a name: " + strings.Join(resources, ", ")
 		}
 	}
-	secret.MaskLikely(sites...)
 	return warnings
 }
 
@@ -89,7 +97,6 @@ const shownUnexported = 10
 // unexported warns of resources that source makes and then drops, once for each place.
 func (p *Project) unexported() (warnings source.Diagnostics) {
 	seen := map[source.Span]bool{}
-	var shown []source.Span
 	for _, r := range p.Interp.Resources {
 		site := r.Site()
 		isUsed := r.Exported() || r.Inlined.Load()
@@ -98,11 +105,9 @@ func (p *Project) unexported() (warnings source.Diagnostics) {
 		}
 		seen[site] = true
 		if len(seen) <= shownUnexported {
-			shown = append(shown, site)
 			warnings.Warningf(site, "this %s is not exported, so it is not part of the build", r.Class.Name)
 		}
 	}
-	secret.MaskLikely(shown...)
 	if more := len(seen) - shownUnexported; more > 0 {
 		warnings.Warningf(source.Span{}, "%d more resources are not exported", more)
 	}
