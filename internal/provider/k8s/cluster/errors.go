@@ -54,6 +54,9 @@ func Status(err error) *StatusError {
 // exist. A bare 404 may come from a proxy, and proves nothing.
 func IsNotFound(err error) bool { return Status(err).Reason == "NotFound" }
 
+// IsForbidden reports whether the server knows who asks, and does not allow the request.
+func IsForbidden(err error) bool { return Status(err).Code == http.StatusForbidden }
+
 // IsDenied reports whether credentials are missing, have expired or do not allow the request.
 func IsDenied(err error) bool {
 	if e, ok := errors.AsType[*transportError](err); ok {

@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -63,7 +62,7 @@ func list(ctx context.Context, client *cluster.Client, r *importing.Request, kin
 	}
 	objects, err := client.List(ctx, kind, options)
 	// Few accounts may list every kind, so a refusal is an error only for a kind that was asked for.
-	if cluster.Status(err).Code == http.StatusForbidden && len(r.Types) == 0 {
+	if cluster.IsForbidden(err) && len(r.Types) == 0 {
 		r.Warn("%s is not imported: %v", kind.GroupKind, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("list %s: %w", kind.GroupKind, err)

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -80,7 +79,7 @@ func (s *session) fetchFrom(ctx context.Context, namespace string, targets []*ta
 	}
 	s.getEach(ctx, targets)
 	// Who may not get them may still list them. Such a list may leave out what it must not show, so it proves no absence.
-	denied := filter(targets, func(t *target) bool { return cluster.Status(t.readErr).Code == http.StatusForbidden })
+	denied := filter(targets, func(t *target) bool { return cluster.IsForbidden(t.readErr) })
 	if len(denied) > 0 {
 		refusal := denied[0].readErr
 		visible, _ := list(cluster.ListOptions{})

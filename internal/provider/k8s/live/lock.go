@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -200,7 +199,7 @@ func (l *lease) release(ctx context.Context) {
 			err = l.client.Delete(ctx, l.resource, l.held, false)
 		}
 	}
-	if cluster.Status(err).Code == http.StatusForbidden { // credentials that may only create and update
+	if cluster.IsForbidden(err) { // credentials that may only create and update
 		freed := l.held.Clone()
 		freed.Get("spec").Object().Delete("holderIdentity")
 		_, err = l.client.Update(ctx, l.resource, freed, bookkeeper)

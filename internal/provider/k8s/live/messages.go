@@ -2,7 +2,6 @@ package live
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/cantor-iac/cantor/internal/provider/k8s/cluster"
@@ -11,7 +10,7 @@ import (
 
 // explainRead words a failed read alike for all objects of a kind, so that a report can say it once.
 func (s *session) explainRead(r *cluster.Resource, err error) string {
-	if cluster.Status(err).Code == http.StatusForbidden {
+	if cluster.IsForbidden(err) {
 		return fmt.Sprintf("reading %s is forbidden for context %s", r.Plural, s.client.Context)
 	}
 	return s.explain(r.GroupKind, err)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -183,7 +182,7 @@ const bookkeeper = "cantor"
 
 // isNoPlace reports whether a namespace is closed to us, is being deleted or is not there.
 func isNoPlace(err error) bool {
-	return cluster.Status(err).Code == http.StatusForbidden || cluster.IsNotFound(err)
+	return cluster.IsForbidden(err) || cluster.IsNotFound(err)
 }
 
 // note is [applier.save] for what an apply can do without.
